@@ -1,0 +1,80 @@
+"""The one exception that users see, and the wording that its messages share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+BINDING = "xforms-binding-exception"
+COMPUTE = "xforms-compute-exception"
+LINK = "xforms-link-exception"
+VERSION = "xforms-version-exception"
+
+
+class FormError(Exception):
+    """Something that a form, its data or a step got wrong.
+
+    `event` is the name of the XForms exception, where the standard has one for the fault.
+    """
+
+    def __init__(
+        self,
+        message: str,
+        file: str | None = None,
+        line: int | None = None,
+        event: str | None = None,
+    ) -> None:
+        super().__init__(message)
+        self.message = message
+        self.file = file
+        self.line = line
+        self.event = event
+        self.excerpt = ""  # the expression at fault, with a caret
+
+    def locate(self, file: str | None, line: int | None, event: str | None = None) -> FormError:
+        """Fill in what the code that raised the error could not know."""
+        if self.file is None:
+            self.file, self.line = file, line
+        self.event = self.event or event
+        return self
+
+    def __str__(self) -> str:
+        place = ":".join(str(part) for part in (self.file, self.line) if part)
+        text = f"{place}: {self.message}" if place else self.message
+        if self.event:
+            text += f" ({self.event})"
+        return f"{text}\n{self.excerpt}" if self.excerpt else text
+
+
+class LimitError(FormError):
+    """One of the `Limits` was passed."""
+
+    def locate(self, file: str | None, line: int | None, event: str | None = None) -> FormError:
+        return super().locate(file, line)
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """The end of a message, offering the known name that `name` is a near miss for."""
+    import difflib
+
+    close = difflib.get_close_matches(name[:100], sorted(known), n=1)
+    return f"; did you mean '{close[0]}'?" if close else ""
+
+
+def excerpt(text: str, at: int) -> str:
+    """The part of an expression around offset `at`, with a caret under that offset."""
+    from wcwidth import wcswidth
+
+    def squeezed(part: str) -> str:
+        return " ".join(f"|{part}|".split())[1:-1]
+
+    before, after = squeezed(text[:at]).lstrip(), squeezed(text[at:]).rstrip()
+    if len(before) > 60:
+        before = "…" + before[-59:]
+    if len(after) > 36:
+        after = after[:35] + "…"
+    return f"    {before}{after}\n    {' ' * max(wcswidth(before), 0)}^"
+
+
+def brief(text: str) -> str:
+    """A value, quoted and short enough for a message."""
+    return repr(text if len(text) <= 40 else text[:39] + "…")

@@ -1,0 +1,52 @@
+"""Reading files within the limits, and keeping a form inside its own folder."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from .errors import LINK, FormError
+from .limits import Limits
+
+
+def read(path: str | os.PathLike[str], limits: Limits) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            too_large = os.fstat(file.fileno()).st_size > limits.file_bytes
+            data = b"" if too_large else file.read(int(limits.file_bytes) + 1)
+    except OSError as error:
+        raise FormError(f"cannot read {os.fspath(path)}: {error.strerror}") from None
+    except ValueError as error:
+        raise FormError(f"cannot read {os.fspath(path)!r}: {error}") from None
+    if too_large or len(data) > limits.file_bytes:
+        raise limits.exceeded("file_bytes", f"{os.fspath(path)} is too large")
+    return data
+
+
+class Folder:
+    """The files that one form may read. A form given as bytes or as a tree has none."""
+
+    def __init__(self, path: Path | None, limits: Limits) -> None:
+        self.path = path and Path(os.path.realpath(path))
+        self.limits = limits
+
+    def find(self, address: str, base: Path | None = None) -> Path:
+        """The file at a relative address, taken from `base` or from the form's folder."""
+        try:
+            parts = urlsplit(address.strip())
+            if parts.netloc or parts.scheme not in ("", "file"):
+                raise ValueError("a form opens no connection")
+            if self.path is None:
+                raise ValueError("a form that is not loaded from a file has no folder")
+            path = Path(os.path.realpath((base or self.path) / unquote(parts.path)))
+            if not path.is_relative_to(self.path):
+                raise ValueError("a form reads only files in or below its own folder")
+            if not path.is_file():
+                raise ValueError("there is no such file")
+        except (ValueError, OSError) as error:
+            raise FormError(f"cannot read '{address}': {error}", event=LINK) from None
+        return path
+
+    def read(self, address: str, base: Path | None = None) -> bytes:
+        return read(self.find(address, base), self.limits)

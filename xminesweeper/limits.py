@@ -1,0 +1,91 @@
+"""What a form may spend, and the account of what it has spent in the present step."""
+
+from __future__ import annotations
+
+import sys
+from dataclasses import dataclass
+from time import monotonic
+from typing import Any
+
+from .errors import FormError, LimitError
+
+_FRAMES_PER_LEVEL = 20
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Bounds that keep a stranger's form from exhausting the machine."""
+
+    file_bytes: int = 64_000_000
+    nodes: int = 1_000_000
+    depth: int = 200
+    iterations: int = 1_000_000
+    value_chars: int = 10_000_000
+    seconds: float = 30
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if not isinstance(value, int | float) or not value > 0:
+                raise FormError(f"the limit '{name}' must be a positive number, not {value!r}")
+
+    def exceeded(self, name: str, what: str) -> LimitError:
+        return LimitError(
+            f"{what}: past the limit '{name}' of {getattr(self, name):,}; "
+            f"raise it with --limit {name} N or Limits({name}=N)"
+        )
+
+    def check_depth(self, depth: int, what: str) -> None:
+        if depth > self.depth:
+            raise self.exceeded("depth", f"{what} nested too deeply")
+        # Python's own limit must not be the one that a deep but lawful form meets.
+        if depth > 20 and sys.getrecursionlimit() < (frames := 1000 + depth * _FRAMES_PER_LEVEL):
+            sys.setrecursionlimit(frames)
+
+
+class Budget:
+    """The time, iterations and depth that are left."""
+
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
+        self.renew()
+
+    def renew(self) -> None:
+        self.deadline = monotonic() + self.limits.seconds
+        self.iterations = self.limits.iterations
+        self.depth = 0
+        self.crowded = 1_000_000
+        self.compacted = False  # some record of reads has lost its order
+
+    def tick(self) -> None:
+        if monotonic() > self.deadline:
+            raise self.overtime()
+
+    def overtime(self) -> LimitError:
+        return self.limits.exceeded("seconds", "this is taking too long")
+
+    def pace(self, *records: list[Any]) -> None:
+        """A tick from inside an expression, whose records of reads must not fill the memory."""
+        if monotonic() > self.deadline:
+            raise self.overtime()
+        for record in records:
+            if len(record) > self.crowded:
+                record[:] = dict.fromkeys(record)
+                self.compacted = True
+                self.crowded = max(self.crowded, 2 * len(record))
+
+    def iterate(self, what: str) -> None:
+        self.iterations -= 1
+        if self.iterations < 0:
+            raise self.limits.exceeded("iterations", what)
+        if monotonic() > self.deadline:
+            raise self.overtime()
+
+    def descend(self, what: str) -> None:
+        """Go one level deeper. The caller lowers `depth` again when it comes back."""
+        self.depth += 1
+        self.limits.check_depth(self.depth, what)
+        self.tick()
+
+    def check_length(self, length: int) -> None:
+        if length > self.limits.value_chars:
+            raise self.limits.exceeded("value_chars", f"a text of {length:,} characters")

@@ -1,0 +1,305 @@
+"""Instance data: light nodes that are tracked cells and know their place among their siblings."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from .tracking import Cell, Reads
+
+XML = "http://www.w3.org/XML/1998/namespace"
+
+# Keys of `Element.groups` beside the names of child elements.
+CHILDREN, ELEMENTS, ATTRIBUTES, SUBTREE = "#", "*", "@", "//"
+
+EMPTY: dict[Any, Any] = {}  # shared by every node that has none of something; never written
+
+
+class Group(Cell):
+    """The children of one element that share a name, or all of them.
+
+    The group itself wakes its readers on any change. `order` wakes its own only when a member
+    moves or leaves, so that appending does not disturb those who looked up a position.
+    """
+
+    __slots__ = ("nodes", "order", "positions")
+
+    def __init__(self, nodes: list[Node]) -> None:
+        self.value = self.readers = self.writer = None
+        self.nodes = nodes
+        self.order = Cell()
+        self.positions: dict[Node, int] = EMPTY
+
+    def number(self) -> dict[Node, int]:
+        if self.positions is EMPTY:
+            self.positions = dict(zip(self.nodes, range(len(self.nodes)), strict=True))
+        return self.positions
+
+    def find(self, node: Node) -> int:
+        """A member's index, without renumbering for the sake of one edit."""
+        if self.nodes[-1] is node:
+            return len(self.nodes) - 1
+        return self.positions[node] if self.positions else self.nodes.index(node)
+
+    def insert(self, index: int, node: Node) -> None:
+        if index < len(self.nodes):
+            self.positions = EMPTY
+            self.order.notify()
+        elif self.positions is not EMPTY:
+            self.positions[node] = index
+        self.nodes.insert(index, node)
+        if self.readers:
+            self.notify()
+
+    def remove(self, node: Node) -> int:
+        index = self.find(node)
+        del self.nodes[index]
+        if index < len(self.nodes):
+            self.positions = EMPTY
+        elif self.positions is not EMPTY:
+            del self.positions[node]
+        if self.order.readers:
+            self.order.notify()
+        if self.readers:
+            self.notify()
+        return index
+
+
+class Node(Cell):
+    """A node of the XPath data model. Its `value` is None where other nodes hold its text."""
+
+    __slots__ = ("boolean", "facts", "name", "parent", "type")
+
+    kind = "node"
+    attributes: dict[str, Attribute] = EMPTY
+    children: Sequence[Node] = ()
+    groups: dict[str, Group] = EMPTY
+    live_sets: dict[Any, Any] = EMPTY
+
+    def __init__(self, name: str, value: str | None, parent: Element | None) -> None:
+        self.name = name  # "{namespace}local", or just "local"
+        self.value = value
+        self.parent = parent
+        self.readers = self.writer = None
+        self.boolean = False
+        self.type: Any = None  # `type` and `facts` belong to the binds
+        self.facts: Any = None
+
+    def group(self, key: str) -> Group:
+        return Group([])
+
+    def top(self) -> Node:
+        node = self
+        while node.parent is not None:
+            node = node.parent
+        return node
+
+    def lineage(self) -> Iterator[Node]:
+        """The node, then its ancestors."""
+        node: Node | None = self
+        while node is not None:
+            yield node
+            node = node.parent
+
+    @property
+    def local_name(self) -> str:
+        return self.name.rpartition("}")[2]
+
+    @property
+    def namespace(self) -> str:
+        return self.name.rpartition("}")[0][1:]
+
+    @property
+    def qualified_name(self) -> str:
+        return self.name
+
+    def rank(self) -> tuple[int, Any]:
+        """Sorts the nodes of one parent into document order."""
+        assert self.parent is not None
+        return 2, self.parent.group(CHILDREN).number()[self]
+
+
+class Attribute(Node):
+    __slots__ = ()
+    kind = "attribute"
+
+    @property
+    def qualified_name(self) -> str:
+        known = {"xml": XML, **(self.parent.namespaces if self.parent else {})}
+        prefix = next((p for p, uri in known.items() if p and uri == self.namespace), None)
+        return f"{prefix}:{self.local_name}" if prefix else self.local_name
+
+    def rank(self) -> tuple[int, Any]:
+        assert self.parent is not None
+        return 1, list(self.parent.attributes).index(self.name)
+
+
+class Text(Node):
+    __slots__ = ()
+    kind = "text"
+
+
+class LeafText(Text):
+    """Stands for the text of an element that holds its own value."""
+
+    __slots__ = ()
+
+    def rank(self) -> tuple[int, Any]:
+        return 3, 0
+
+
+class Comment(Node):
+    __slots__ = ()
+    kind = "comment"
+
+
+class Instruction(Node):
+    __slots__ = ()
+    kind = "processing-instruction"
+
+
+class Namespace(Node):
+    __slots__ = ()
+    kind = "namespace"
+
+    def rank(self) -> tuple[int, Any]:
+        return 0, self.name
+
+
+class Element(Node):
+    """Either a leaf, whose `value` is its text and whose children are at most comments and
+    processing instructions, or a branch, whose text is in `Text` children."""
+
+    __slots__ = ("attributes", "children", "groups", "live_sets", "namespaces", "prefix", "virtual")
+    kind = "element"
+
+    def __init__(
+        self,
+        name: str,
+        value: str | None,
+        parent: Element | None,
+        namespaces: Mapping[str | None, str] = EMPTY,
+        prefix: str | None = None,
+    ) -> None:
+        self.name = name
+        self.value = value
+        self.parent = parent
+        self.readers = self.writer = self.type = self.facts = None
+        self.boolean = False
+        self.namespaces = namespaces
+        self.prefix = prefix
+        self.children = ()
+        self.attributes = self.groups = self.live_sets = EMPTY
+        self.virtual: dict[str, Any] = EMPTY  # its text and namespace nodes, once asked for
+
+    def group(self, key: str) -> Group:
+        if self.groups is EMPTY:
+            groups = self.groups = {}
+            for child in self.children:
+                if child.kind == "element":
+                    if child.name in groups:
+                        groups[child.name].nodes.append(child)
+                    else:
+                        groups[child.name] = Group([child])
+        group = self.groups.get(key)
+        if group is None:
+            nodes = []
+            if key == CHILDREN:
+                nodes = self.children = list(self.children)
+            elif key == ELEMENTS:
+                nodes = [child for child in self.children if child.kind == "element"]
+            group = self.groups[key] = Group(nodes)
+        return group
+
+    @property
+    def qualified_name(self) -> str:
+        return f"{self.prefix}:{self.local_name}" if self.prefix else self.local_name
+
+    def leaf_text(self) -> LeafText:
+        if "text" not in self.virtual:
+            self.virtual = {**self.virtual, "text": LeafText("", None, self)}
+        return self.virtual["text"]  # type: ignore[no-any-return]
+
+    def namespace_nodes(self) -> list[Node]:
+        if "namespaces" not in self.virtual:
+            known = {prefix or "": uri for prefix, uri in self.namespaces.items() if uri}
+            nodes = [Namespace(*item, self) for item in sorted({**known, "xml": XML}.items())]
+            self.virtual = {**self.virtual, "namespaces": nodes}
+        return self.virtual["namespaces"]  # type: ignore[no-any-return]
+
+
+class Root(Element):
+    """The root node of an instance. `serial` puts the instances of a form in order."""
+
+    __slots__ = ("id", "serial")
+    kind = "root"
+
+    def __init__(self, id: str | None = None, serial: int = 0) -> None:
+        super().__init__("", None, None)
+        self.id = id
+        self.serial = serial
+
+    @property
+    def element(self) -> Element:
+        return self.group(ELEMENTS).nodes[0]  # type: ignore[return-value]
+
+
+def walk(node: Node) -> list[Node]:
+    """The node and its stored descendants in document order, without attributes."""
+    found, stack = [], [node]
+    while stack:
+        node = stack.pop()
+        found.append(node)
+        if node.children:
+            stack += reversed(node.children)
+    return found
+
+
+def string_value(node: Node, reads: Reads) -> str:
+    if isinstance(node, LeafText) and node.parent is not None:
+        node = node.parent
+    reads.append(node)
+    if node.value is not None:
+        return node.value  # type: ignore[no-any-return]
+    reads.append(node.group(SUBTREE))
+    parts = [part for part in walk(node) if part.kind in ("element", "text")]
+    reads += parts
+    return "".join([part.value or "" for part in parts])
+
+
+def document_order(node: Node) -> list[tuple[int, Any]]:
+    """A sort key. No edit moves a node, so the order of two nodes is never a dependency."""
+    key = []
+    while node.parent is not None:
+        key.append(node.rank())
+        node = node.parent
+    key.append((0, node.serial if isinstance(node, Root) else -1))
+    key.reverse()
+    return key
+
+
+def path(node: Node) -> str:
+    """An XPath expression that selects just this node."""
+    steps: list[str] = []
+    while (parent := node.parent) is not None:
+        if isinstance(parent, Root) and parent.serial and parent.id and node.kind == "element":
+            return "/".join([f"instance('{parent.id}')", *reversed(steps)])
+        steps.append(_step(node, parent))
+        node = parent
+    if not isinstance(node, Root):
+        steps.append(node.qualified_name)
+    return "/" * isinstance(node, Root) + "/".join(reversed(steps))
+
+
+def _step(node: Node, parent: Element) -> str:
+    if node.kind == "attribute":
+        return "@" + node.qualified_name
+    if node.kind == "namespace":
+        return f"namespace::*[name()='{node.name}']"
+    if node.kind != "element":
+        alike = [child for child in parent.children if child.kind == node.kind] or [node]
+        return f"{node.kind}()[{alike.index(node) + 1}]"
+    unnameable = node.namespace and ":" not in node.qualified_name
+    group = parent.group(ELEMENTS if unnameable else node.name)
+    name = "*" if unnameable else node.qualified_name
+    return f"{name}[{group.number()[node] + 1}]" if len(group.nodes) > 1 else name

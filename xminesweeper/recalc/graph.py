@@ -1,0 +1,505 @@
+"""Bringing calculated values up to date, cycles included.
+
+The values in a cycle are those reached from blank. To get them without starting afresh, a value
+is stamped when it leaves blank, and must be *founded*: it would be the same if every younger
+value of its rank were blank, so it cannot be holding itself up. A value that fails this test is
+*doubted*. It is blanked with all that may rest on it, and that region is derived again.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from heapq import heappop
+from typing import Any
+
+from ..errors import FormError, LimitError
+from ..limits import Budget
+from ..nodes import Node
+from ..tracking import NO_LITERALS, Cell, Journal, Reads
+from .agenda import BLANK, DOUBTS, HELD, SELECTING, Agenda, Rule, Task
+from .components import components
+
+Evaluate = Callable[[Node, Any, Reads, Reads], Any]
+
+# After this many retractions of one value in a recalculation, it is left to plain iteration.
+_PATIENCE = 8
+
+
+class Formula(Rule):
+    """The rule of computations.
+
+    A `stored` formula writes into instance data. The others only describe it, so nothing can
+    depend on their history.
+    """
+
+    phase = BLANK
+
+    def __init__(self, graph: Graph, evaluate: Evaluate, source: Any, stored: bool) -> None:
+        super().__init__(graph)
+        self.graph = graph
+        self.evaluate = evaluate
+        self.source = source
+        self.stored = stored
+        self.literals = NO_LITERALS
+        self.boolean = False  # it yields only "true" and "false"
+        self.volatile = False  # the same inputs may give another value
+        self.cyclic = False  # a computation that reads itself has been found on a larger cycle
+
+
+class Computation(Task):
+    """Keeps `cell` equal to a formula's value at `node`."""
+
+    __slots__ = ("born", "cell", "node", "reads_self", "scope", "stamp")
+
+    rule: Formula
+
+    def __init__(self, rule: Formula, cell: Any, node: Node, scope: Any) -> None:
+        self.rule, self.cell, self.node, self.scope = rule, cell, node, scope
+        self.reads = self.tests = ()
+        self.reads_self = False
+        self.born = self.stamp = 0  # when it left blank and when it last changed; 0 while blank
+        cell.writer = self
+        if cell.readers:
+            for reader in cell.readers:
+                if isinstance(reader, Task) and rule not in reader.rule.inputs:
+                    reader.rule.follow(rule)
+        if rule.stored:
+            rule.graph.adopted.append(self)
+        Task.wake(self)
+
+    def wake(self) -> None:
+        rule = self.rule
+        if (self.reads_self or rule.volatile) and not rule.graph.settling:
+            rule.graph.provoked.add(self)
+        if self.stamp and rule.recursive and rule.graph.diverted is None:
+            self.stale = True
+            rule.graph.push(rule.rank, HELD, self.born, self)
+        else:
+            Task.wake(self)
+
+    def overwritten(self) -> None:
+        """Someone else wrote the cell, so the value there has no known support."""
+        self.born = self.stamp = 0
+        self.restamp(self.cell.value)
+        self.born = 0
+        self.rule.graph.provoked.add(self)
+        if not self.stale:
+            self.wake()
+
+    def outputs(self) -> Iterable[Cell]:
+        return (self.cell,)
+
+    def blank(self) -> str:
+        return "false" if self.cell.boolean else ""
+
+    def restamp(self, value: str) -> None:
+        rule = self.rule
+        if not value or (value == "false" and (rule.boolean or self.cell.boolean)):
+            self.born = self.stamp = 0
+        else:
+            self.stamp = rule.graph.clock = rule.graph.clock + 1
+            self.born = self.born or self.stamp
+
+
+class Unsettled(Exception):
+    """A cycle used up the iterations. `history` has the first values of some of its members."""
+
+    def __init__(self, limit: LimitError, history: dict[Computation, list[str]]) -> None:
+        self.limit = limit
+        self.history = history
+
+
+class Graph(Agenda):
+    def __init__(self, journal: Journal, budget: Budget) -> None:
+        super().__init__()
+        self.journal = journal
+        self.budget = budget
+        self.evaluations = 0
+        self.refreshes = 0  # of tasks that run on demand, in the middle of an evaluation
+        self.settling = False
+        self.frozen = False
+        self.adopted: list[Computation] = []
+        self.provoked: set[Computation] = set()  # woken by more than a passing value
+        self.shared_rules: dict[object, Rule] = {}
+        self._forget()
+
+    def _forget(self) -> None:
+        """Drop what is true of one recalculation only."""
+        self.start: dict[Cell, Any] = {}  # the value that each rewritten cell began with
+        self.hidden: dict[Cell, Any] = {}  # values blanked without their readers being told
+        self.failed: dict[Task, FormError] = {}
+        self.postponed: list[Task] = []
+        self.doubted: dict[Task, None] = {}
+        self.doubts: dict[Task, int] = {}
+        self.on_cycle: dict[Computation, bool] = {}
+        self.region: list[Task] = []
+        self.released: set[Cell] = set()
+        self.history: dict[Computation, list[str]] = {}
+        self.sorted_at = self.evaluations
+
+    def settle(self) -> None:
+        """Run stale tasks until there are none. Only then does a fault count as one."""
+        if not (self.entries or self.postponed):
+            return
+        self.settling = True
+        try:
+            while self.entries or self.postponed:
+                self._advance()
+            for error in self.failed.values():
+                raise error
+        except BaseException:
+            self._recover()
+            raise
+        finally:
+            self.settling = False
+            self.current = -1
+            self.provoked.clear()
+            self._forget()
+
+    def select(self) -> None:
+        """Run just the tasks that decide what is bound."""
+        while rules := [rule for rule in self.rules if rule.phase == SELECTING and rule.waiting]:
+            for rule in rules:
+                while rule.waiting:
+                    if rule.waiting[0].stale:
+                        rule.waiting[0].run()
+                    rule.waiting.popleft()
+
+    def release(self, computation: Computation) -> None:
+        cell = computation.cell
+        computation.dispose()
+        cell.writer = None
+        self.failed.pop(computation, None)
+        if cell in self.released:
+            # It was given its old value back and was bound again: its own result releases it.
+            self._spin(computation)
+        elif cell in self.start and not self.frozen:
+            self.released.add(cell)
+            self._store(cell, self.start[cell])
+
+    def readopt(self, computation: Computation) -> None:
+        """Start a computation afresh, because what blank means for its node has changed."""
+        computation.born = computation.stamp = 0
+        self.adopted.append(computation)
+        if not computation.stale:
+            computation.wake()
+
+    def doubt(self, task: Task) -> bool:
+        """Set a task aside until its rank is otherwise quiet, unless that has not been helping."""
+        if self.diverted is not None or self.doubts.get(task, 0) >= _PATIENCE:
+            return False
+        if task not in self.doubted:
+            self.doubted[task] = None
+            self.push(task.rule.rank, DOUBTS, 0, task)
+        return True
+
+    def _advance(self) -> None:
+        if self.adopted:
+            self._blank_adopted()
+        # Sorting takes a pass over the rules, so among many it waits until work has paid for it.
+        if self.unsorted and self.evaluations - self.sorted_at + 100 >= len(self.rules):
+            self._resume()
+        if not self.entries:
+            self._resume()
+            return
+        self.budget.tick()
+        self.current, phase, _, _, item = self.entries[0]
+        self.interrupted = False
+        if phase == DOUBTS:
+            self._resolve_doubts()
+        elif phase == HELD:
+            self._run(heappop(self.entries)[-1])
+        elif not item.waiting:
+            heappop(self.entries)
+            item.queued = False
+        else:
+            waiting, run = item.waiting, self._run
+            for _ in range(64):
+                run(waiting.popleft())
+                if self.interrupted or not waiting:
+                    break
+
+    def _run(self, task: Task) -> None:
+        if not task.stale:
+            return
+        try:
+            if type(task) is Computation:
+                self._update(task)
+            else:
+                self.failed.pop(task, None)
+                task.run()
+        except FormError as error:
+            if isinstance(error, LimitError):
+                self.postponed.append(task)
+                raise
+            self.failed[task] = error
+            task.stale = False
+        except BaseException:
+            self.postponed.append(task)
+            raise
+
+    def _resume(self) -> None:
+        if self.unsorted:
+            self.sort()
+        self.sorted_at = self.evaluations
+        postponed, self.postponed = self.postponed, []
+        for task in reversed(postponed):
+            if task.stale:
+                task.wake()
+                if task.rule.waiting and task.rule.waiting[-1] is task:
+                    task.rule.waiting.rotate()  # ahead of those that came up after it
+
+    def _recover(self) -> None:
+        """Put back on the agenda whatever a fault left half done."""
+        self.postponed += self.diverted or ()
+        self.diverted = None
+        for cell, value in self.hidden.items():
+            cell.value = value
+            cell.notify()
+        for task in (*self.postponed, *self.doubted, *self.region):
+            if task.stale:
+                Task.wake(task)
+        for task in self.failed:
+            Task.wake(task)
+
+    def _blank_adopted(self) -> None:
+        """Newly calculated nodes start blank. Readers hear of it with the first result."""
+        changes = self.journal.changes
+        for computation in self.adopted:
+            cell = computation.cell
+            if cell.writer is not computation:
+                continue
+            blank = "false" if cell.boolean else ""
+            if self.frozen:
+                computation.overwritten()
+            elif cell.value != blank:
+                self.start.setdefault(cell, cell.value)
+                if changes is not None:
+                    changes.values.setdefault(cell, cell.value)
+                if cell.readers:
+                    self.hidden.setdefault(cell, cell.value)
+                cell.value = blank
+        self.adopted.clear()
+
+    def _update(self, this: Computation) -> None:
+        rule, cell = this.rule, this.cell
+        if (this.reads_self or rule.volatile) and self._unprovoked(this):
+            this.stale = False
+            return
+        value = self._evaluate(this, bool(self.region and this.stamp))
+        circular = this.reads_self and rule.stored and self._on_cycle(this)
+        if self.unsorted and (this.reads_self or any(r.rank > rule.rank for r in rule.inputs)):
+            self.postponed.append(this)
+            self.interrupted = True
+            return
+        if not rule.stored or self.frozen:
+            this.stale = False
+            if not rule.stored and value != cell.value:
+                cell.set(value)
+            return
+        if this.reads_self and not circular:
+            own = self.start.get(cell, cell.value)
+            value = value if own == cell.value else self._suppose(this, {cell: own})
+        founded = False
+        if this.stamp and rule.recursive:
+            founded = not self.region and self._founded(this, value)
+            if not founded:
+                if self.doubt(this):
+                    return
+                self._spin(this)
+        this.stale = not circular  # stale, it is deaf to its own write
+        if value != cell.value:
+            if not founded or not value or value == "false":
+                this.restamp(value)
+            self._store(cell, value)
+        elif self.hidden and cell in self.hidden:
+            self._store(cell, value)
+        if not circular:
+            this.stale = False
+
+    def _evaluate(self, this: Computation, add: bool) -> Any:
+        """Evaluate, and depend on what was read: as well as before, if `add`, or instead."""
+        rule = this.rule
+        reads: Reads = []
+        tests: Reads = []
+        self.evaluations += 1
+        try:
+            value = rule.evaluate(this.node, this.scope, reads, tests)
+            if self.failed:
+                self.failed.pop(this, None)
+        except LimitError as error:
+            raise rule.source.explain(error) from None
+        except FormError as error:
+            # An input may still be on its way to another value.
+            self.failed[this] = rule.source.explain(error)
+            value = this.cell.value
+        if reads != this.reads or tests != this.tests:
+            if add:
+                reads = list(dict.fromkeys([*this.reads, *reads]))
+                tests = list(dict.fromkeys([*this.tests, *tests]))
+            this.link(reads, tests, rule.literals)
+            this.discover(reads + tests if tests else reads)
+            readers = this.cell.readers
+            this.reads_self = readers is not None and this in readers
+        return value
+
+    def _suppose(self, this: Computation, values: dict[Cell, Any]) -> Any:
+        """Evaluate as if some cells held other values."""
+        actual = {cell: cell.value for cell in values}
+        refreshes = self.refreshes
+        try:
+            for cell, value in values.items():
+                cell.value = value
+            return self._evaluate(this, True)
+        finally:
+            for cell, value in actual.items():
+                cell.value = value
+                if self.refreshes != refreshes:
+                    cell.notify()
+
+    def _store(self, cell: Cell, value: Any) -> None:
+        if cell not in self.start:
+            self.start[cell] = cell.value
+            if (changes := self.journal.changes) is not None:
+                changes.values.setdefault(cell, cell.value)
+        elif self.hidden and cell in self.hidden:
+            del self.hidden[cell]
+            cell.notify()
+        cell.set(value)
+
+    def _unprovoked(self, this: Computation) -> bool:
+        """Whether the inputs only passed through other values, which must leave no trace."""
+        if this in self.provoked or this.cell in self.start or not (this.reads or this.tests):
+            return False
+        return all(
+            isinstance(cell, Node) and self.start.get(cell, cell.value) == cell.value
+            for cell in (*this.reads, *this.tests)
+            if cell.writer is not None
+        ) and any(cell in self.start for cell in (*this.reads, *this.tests))
+
+    def _peers(self, this: Task, *lists: Sequence[Cell]) -> Iterator[Any]:
+        """The other tasks of its rank that derive these cells."""
+        rank = this.rule.rank
+        for cells in lists:
+            for cell in cells:
+                writer = cell.writer
+                if writer is not None and writer.rule.rank == rank and writer is not this:
+                    yield writer
+
+    def _founded(self, this: Computation, value: str) -> bool:
+        born = this.born if this.born > this.rule.since else 0
+        masked: dict[Cell, Any] = {}
+        tried, result, failure = 0, value, self.failed.get(this)
+        while True:
+            for peer in self._peers(this, this.reads, this.tests):
+                if peer.stamp > born:
+                    if type(peer) is not Computation:
+                        return False
+                    masked[peer.cell] = peer.blank()
+            if this.reads_self and self._on_cycle(this):
+                masked[this.cell] = this.blank()
+            if len(masked) == tried:
+                break
+            tried, result = len(masked), self._suppose(this, masked)
+        if result != value or self.failed.get(this) is not failure:
+            return False
+        # A younger value that is no part of the cycle may be a gate, which blanking has opened.
+        readers = this.cell.readers or ()
+        gates = [cell for cell in masked if cell.writer not in readers] if tried > 1 else []
+        return len(gates) < 8 and all(
+            self._suppose(this, {cell: masked[cell] for cell in masked if cell is not gate})
+            == value
+            for gate in gates
+        )
+
+    def _spin(self, this: Computation) -> None:
+        """Count a repeated evaluation, and keep some of its values for the report."""
+        if this in self.history or len(self.history) < 1000:
+            values = self.history.setdefault(this, [])
+            if len(values) < 4:
+                values.append(this.cell.value)
+        try:
+            self.budget.iterate("a cycle does not settle")
+        except LimitError as limit:
+            busy = {task: values for task, values in self.history.items() if len(values) == 4}
+            raise Unsettled(limit, busy or self.history or {this: []}) from None
+
+    def _on_cycle(self, this: Computation) -> bool:
+        """Whether a computation that reads itself is also on a larger cycle.
+
+        This goes by all that expressions refer to: what they happen to read depends on the very
+        values that are in question.
+        """
+        if this.rule.cyclic and any(self._peers(this, this.reads, this.tests)):
+            return True
+        if this not in self.on_cycle:
+            peers = self._referred(this)
+            if peers and (
+                this.rule.cyclic or any(this in self._referred(peer) for peer in peers[:8])
+            ):
+                self.on_cycle[this] = True
+            elif not self.unsorted:
+                for members in components([this], self._referred):
+                    self.on_cycle.update(dict.fromkeys(members, len(members) > 1))
+        this.rule.cyclic |= self.on_cycle.get(this, False)
+        return self.on_cycle.get(this, False)
+
+    def _referred(self, this: Computation) -> list[Computation]:
+        if self.on_cycle.get(this) is False:
+            return []
+        cells = this.rule.source.references(this.node, this.scope)
+        this.discover(cells)
+        return list(self._peers(this, cells))
+
+    def _dependents(self, task: Task, blanks: bool) -> list[Task]:
+        rank = task.rule.rank
+        return [
+            reader
+            for cell in task.outputs()
+            for reader in cell.readers or ()
+            if isinstance(reader, Task) and reader.rule.rank == rank and (blanks or reader.stamp)
+        ]
+
+    def _resolve_doubts(self) -> None:
+        tasks = []
+        while self.entries and self.entries[0][:2] == (self.current, DOUBTS):
+            tasks.append(heappop(self.entries)[-1])
+        if doubted := [task for task in tasks if task in self.doubted]:
+            self._retract(doubted)
+
+    def _retract(self, doubted: list[Task]) -> None:
+        # A second doubt means that the cycle runs through values that were blank the first time.
+        blanks = any(task in self.doubts for task in doubted)
+        order = components(doubted, lambda task: self._dependents(task, blanks))
+        self.region = [
+            task
+            for members in order
+            for task in members
+            if type(task) is Computation and task.cell.writer is task
+        ]
+        for task in doubted:
+            self.doubts[task] = self.doubts.get(task, 0) + 1
+        for task in self.region:
+            task.stale = True
+        for task in (*self.region, *doubted):
+            self.doubted.pop(task, None)
+        woken = self.diverted = []
+        for task in self.region:
+            assert isinstance(task, Computation)
+            task.born = task.stamp = 0
+            self._store(task.cell, task.blank())
+        for members in reversed(order):
+            self._iterate(members, woken)
+        self.region, self.diverted = [], None
+        self._resume()
+
+    def _iterate(self, members: list[Task], woken: list[Task]) -> None:
+        """Run one component until none of it is stale."""
+        self.budget.tick()
+        inside, waiting = set(members), deque(members)
+        while waiting:
+            self._run(waiting.popleft())
+            for task in woken:
+                (waiting if task in inside else self.postponed).append(task)
+            woken.clear()

@@ -1,0 +1,235 @@
+"""Edits to instance data: each one is checked against the limits, journalled, and announced."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any
+
+from .errors import BINDING, FormError
+from .limits import Budget
+from .nodes import (
+    ATTRIBUTES,
+    CHILDREN,
+    ELEMENTS,
+    EMPTY,
+    SUBTREE,
+    Attribute,
+    Element,
+    LeafText,
+    Node,
+    Root,
+    Text,
+    path,
+    string_value,
+    walk,
+)
+from .tracking import Cell, Changes, Journal
+
+XSI_TYPE = "{http://www.w3.org/2001/XMLSchema-instance}type"
+
+
+def declares_boolean(node: Node) -> bool:
+    declared = node.attributes.get(XSI_TYPE)
+    return declared is not None and declared.value.strip().rpartition(":")[2] == "boolean"
+
+
+def measure(node: Node) -> int:
+    if not node.children:
+        return 1 + len(node.attributes)
+    return sum([1 + len(part.attributes) for part in walk(node)])
+
+
+class Tree:
+    """All the instance data of one form."""
+
+    def __init__(self, budget: Budget) -> None:
+        self.budget = budget
+        self.journal = Journal()
+        self.size = 0
+        self.copied = 0  # in this step: deleted nodes live on in the journal
+        # Node-sets that depend on structure alone, by expression and context.
+        self.memo: defaultdict[object, dict[Any, Any]] = defaultdict(dict)
+        # How things were when the journal was first opened, for whatever has changed since.
+        self._first_values: dict[Cell, Any] = {}
+        self._first_shapes: dict[Node, tuple[list[Node], dict[str, Attribute]]] = {}
+
+    def grow(self, count: int) -> None:
+        if self.size + count > self.budget.limits.nodes:
+            raise self.budget.limits.exceeded("nodes", "the data has too many nodes")
+        self.size += count
+
+    def write(self, node: Node, text: str) -> None:
+        self.budget.check_length(len(text))
+        if node.value is None:
+            node = self.holder(node)
+        if type(node) is Text and not text:
+            self.delete(node)
+        else:
+            self.journal.write(node, text)
+
+    def holder(self, node: Node) -> Node:
+        """The node that holds `node`'s text as its own value, made so if need be."""
+        if isinstance(node, LeafText) and node.parent is not None:
+            node = node.parent
+        if node.value is None:
+            if node.group(ELEMENTS).nodes:
+                message = f"{path(node)} has child elements, so it cannot take a value"
+                raise FormError(message, event=BINDING)
+            text = string_value(node, [])
+            for child in [child for child in node.children if child.kind == "text"]:
+                self._detach(child)
+            self.journal.write(node, text)
+        return node
+
+    def insert(self, parent: Element, index: int, node: Node) -> None:
+        """Add a parentless node: an attribute, or a child at `index`."""
+        count = measure(node)
+        self.copied += count
+        if max(self.size + count, self.copied) > self.budget.limits.nodes:
+            raise self.budget.limits.exceeded("nodes", "too many nodes are inserted")
+        if node.children:
+            self.budget.limits.check_depth(len(list(parent.lineage())) + _height(node), "XML")
+        elif not parent.children:
+            self.budget.limits.check_depth(len(list(parent.lineage())), "XML")
+        if node.kind == "attribute":
+            if node.name in parent.attributes:
+                self._detach(parent.attributes[node.name])
+            self._attach(parent, len(parent.attributes), node, count)
+            return
+        if (text := parent.value) is not None:
+            self.journal.write(parent, None)
+            if text:
+                self._attach(parent, len(parent.children), Text("", text, None), 1)
+        self._attach(parent, index, node, count)
+        if node.kind == "text":
+            self._join_text(parent, index + 1)
+            self._join_text(parent, index)
+
+    def delete(self, node: Node) -> None:
+        parent = node.parent
+        assert parent is not None
+        if isinstance(node, LeafText):
+            self.write(parent, "")
+        else:
+            index = self._detach(node)
+            if node.kind != "attribute":
+                self._join_text(parent, index)
+
+    def replace_element(self, root: Root, element: Node) -> None:
+        self.insert(root, self._detach(root.element), element)
+
+    def copy(self, node: Node) -> Node:
+        if isinstance(node, LeafText):
+            return Text("", string_value(node, []), None)
+        return _copy(node, None, EMPTY, EMPTY)
+
+    def remember(self, changes: Changes) -> None:
+        for cell, value in changes.values.items():
+            if cell not in self._first_values:
+                self._first_values[cell] = value
+
+    def first_copy(self, root: Root) -> Element:
+        """A copy of an instance as it was when the journal was first opened."""
+        if self.journal.changes is not None:
+            self.remember(self.journal.changes)
+        children = self._first_shapes[root][0] if root in self._first_shapes else root.children
+        element = next(child for child in children if child.kind == "element")
+        return _copy(element, None, self._first_values, self._first_shapes)  # type: ignore[return-value]
+
+    def _join_text(self, parent: Element, index: int) -> None:
+        """XPath never has two text nodes side by side."""
+        if 0 < index < len(parent.children):
+            left, right = parent.children[index - 1], parent.children[index]
+            if left.kind == "text" == right.kind:
+                self.journal.write(left, left.value + right.value)
+                self._detach(right)
+
+    def _attach(self, parent: Element, index: int, node: Node, count: int) -> None:
+        self._before_edit(parent)
+        node.parent = parent
+        if isinstance(node, Attribute):
+            items = list(parent.attributes.items())
+            items.insert(index, (node.name, node))
+            parent.attributes = dict(items)
+            parent.group(ATTRIBUTES).notify()
+        else:
+            children = parent.groups.get(CHILDREN) or parent.group(CHILDREN)
+            if node.kind == "element":
+                parent.group(node.name)
+                for key in (node.name, ELEMENTS):
+                    if (group := parent.groups.get(key)) is not None:
+                        before = _previous(children.nodes, index, key) if group.nodes else None
+                        group.insert(group.find(before) + 1 if before else 0, node)
+            children.insert(index, node)
+        self.size += count
+        self.journal.record(self._detach, node)
+        self._after_edit(parent, node)
+
+    def _detach(self, node: Node) -> int:
+        parent = node.parent
+        assert parent is not None
+        self._before_edit(parent)
+        if node.kind == "attribute":
+            index = list(parent.attributes).index(node.name)
+            del parent.attributes[node.name]
+            parent.group(ATTRIBUTES).notify()
+            node.notify()  # whoever read its value recorded nothing else
+        else:
+            index = (parent.groups.get(CHILDREN) or parent.group(CHILDREN)).remove(node)
+            if node.kind == "element":
+                parent.groups[node.name].remove(node)
+                if ELEMENTS in parent.groups:
+                    parent.groups[ELEMENTS].remove(node)
+        node.parent = None
+        count = measure(node)
+        self.size -= count
+        self.journal.record(self._attach, parent, index, node, count)
+        self._after_edit(parent, node)
+        return index
+
+    def _before_edit(self, parent: Element) -> None:
+        if parent not in self._first_shapes and self.journal.changes is not None:
+            self._first_shapes[parent] = list(parent.children), dict(parent.attributes)
+        if self.memo:
+            self.memo.clear()
+
+    def _after_edit(self, parent: Element | None, node: Node) -> None:
+        while parent is not None:
+            if SUBTREE in parent.groups:
+                parent.groups[SUBTREE].notify()
+            for live_set in parent.live_sets.values():
+                live_set.moved(node)
+            parent = parent.parent
+
+
+def _previous(children: list[Node], index: int, key: str) -> Node | None:
+    for at in range(index - 1, -1, -1):
+        child = children[at]
+        if child.kind == "element" and key in (child.name, ELEMENTS):
+            return child
+    return None
+
+
+def _height(node: Node) -> int:
+    return 1 + max([_height(child) for child in node.children if child.children], default=0)
+
+
+def _copy(
+    node: Node, parent: Element | None, values: Mapping[Cell, Any], shapes: Mapping[Node, Any]
+) -> Node:
+    value = values.get(node, node.value)
+    if not isinstance(node, Element):
+        return type(node)(node.name, value, parent)
+    copy = Element(node.name, value, parent, node.namespaces, node.prefix)
+    children, attributes = shapes.get(node) or (node.children, node.attributes)
+    if attributes:
+        copy.attributes = {
+            name: Attribute(name, values.get(old, old.value), copy)
+            for name, old in attributes.items()
+        }
+        if XSI_TYPE in attributes:
+            copy.boolean = declares_boolean(copy)
+    if children:
+        copy.children = [_copy(child, copy, values, shapes) for child in children]
+    return copy
