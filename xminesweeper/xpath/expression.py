@@ -1,0 +1,111 @@
+"""An expression as it stands in a form: compiled when first needed, and able to place a fault."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from functools import cached_property, lru_cache
+from traceback import walk_tb
+from typing import Any
+
+from ..errors import FormError, excerpt
+from ..limits import Limits
+from ..nodes import Node
+from ..tracking import Reads
+from .generate import generate
+from .resolve import Resolver, convert
+from .scope import Scope
+from .syntax import XPathError
+from .terms import Names, Term
+
+
+@lru_cache(maxsize=4000)
+def _resolve(text: str, names: Names, type: str, limits: Limits) -> tuple[Term, Term]:
+    natural = Resolver(names, limits).expression(text)
+    return natural, convert(natural, type)
+
+
+@lru_cache(maxsize=4000)
+def _generate(text: str, names: Names, type: str, limits: Limits, share: bool) -> Any:
+    return generate(_resolve(text, names, type, limits)[1], share)
+
+
+class Expression:
+    """`type` is what the value is converted to: see `resolve.convert`."""
+
+    def __init__(
+        self,
+        text: str,
+        names: Names,
+        type: str,
+        limits: Limits,
+        file: str | None = None,
+        line: int | None = None,
+        event: str | None = None,
+        share: bool = True,
+    ) -> None:
+        self.text, self.names, self.type, self.limits = text, names, type, limits
+        self.file, self.line, self.event = file, line, event
+        self.share = share
+
+    @cached_property
+    def term(self) -> Term:
+        """The expression's meaning, before its value is converted."""
+        try:
+            return _resolve(self.text, self.names, self.type, self.limits)[0]
+        except FormError as error:
+            raise self.explain(error) from None
+
+    @cached_property
+    def function(self) -> Any:
+        _ = self.term
+        return _generate(self.text, self.names, self.type, self.limits, self.share)
+
+    def __call__(self, scope: Scope, reads: Reads | None = None) -> Any:
+        if reads is None:
+            reads = []
+        try:
+            return self.function(scope.node, scope, reads, reads)
+        except FormError as error:
+            raise self.explain(error) from None
+
+    def at(self, node: Node, scope: Scope) -> Any:
+        """Evaluate from another node, while context() still gives that of the scope."""
+        reads: Reads = []
+        try:
+            return self.function(node, scope, reads, reads)
+        except FormError as error:
+            raise self.explain(error) from None
+
+    def references(self, node: Node, scope: Scope) -> Reads:
+        """The cells that it refers to, whether or not its value depends on them just now."""
+        return self._reads(self._thorough, node, scope)
+
+    def inputs(self, node: Node, scope: Scope) -> Reads:
+        """The cells that decide its value just now, with no shared set standing in for them."""
+        return self._reads(self._plain, node, scope)
+
+    @cached_property
+    def _plain(self) -> Any:
+        return generate(convert(self.term, self.type), share=False, plain=True)
+
+    @cached_property
+    def _thorough(self) -> Any:
+        return generate(convert(self.term, self.type), share=False, plain=True, thorough=True)
+
+    def _reads(self, function: Any, node: Node, scope: Scope) -> Reads:
+        reads: Reads = []
+        with scope.model.dice.at("aside"), suppress(XPathError):
+            function(node, scope, reads, reads)
+        return reads
+
+    def explain(self, error: FormError) -> FormError:
+        """Say where a fault arose, unless an expression nearer to it already has."""
+        if not error.excerpt and error.file is None:
+            at = error.at if isinstance(error, XPathError) else None
+            if at is None:
+                frames = walk_tb(error.__traceback__)
+                offsets = (f.f_globals["offsets"][n] for f, n in frames if "offsets" in f.f_globals)
+                at = next(offsets, 0)
+            error.excerpt = excerpt(self.text, min(at, len(self.text)))
+            error.locate(self.file, self.line, self.event)
+        return error

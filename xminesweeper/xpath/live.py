@@ -1,0 +1,276 @@
+"""Live sets: the nodes that match a pattern, updated member by member as the data changes."""
+
+from __future__ import annotations
+
+from bisect import insort
+from collections.abc import Callable, Collection, Iterable
+from typing import Any, NamedTuple
+
+from ..nodes import Element, Node, document_order, walk
+from ..recalc import Graph, Rule, Task
+from ..tracking import Cell, Reads
+from .patterns import Pattern
+from .scope import Scope
+from .values import NUMBERS, in_order
+
+Code = Callable[[Node, Scope, Reads, Reads], Any]
+
+_FEW = 24  # with fewer candidates, testing them all costs less than keeping a set
+_PLAIN = (True,)  # the keys of a member when the pattern has none
+
+
+class Matcher(NamedTuple):
+    """A pattern, compiled. There is one for each pattern, so its `path` can stand for it."""
+
+    pattern: Pattern
+    path: Code
+    test: Code | None
+    key: Code | None
+
+    def keys(self, node: Node, scope: Scope, reads: Reads) -> Collection[Any]:
+        """The buckets that a candidate belongs in."""
+        if self.test is not None and not self.test(node, scope, reads, reads):
+            return ()
+        if self.key is None:
+            return _PLAIN
+        return as_keys(self.key(node, scope, reads, reads), self.pattern.numeric)
+
+
+def as_keys(value: Any, numeric: bool) -> Collection[Any]:
+    if not isinstance(value, list):
+        return (value,) if value == value else ()
+    if numeric:
+        value = [number for text in value if (number := NUMBERS[text]) == number]
+    return tuple(value) if len(value) < 2 else set(value)
+
+
+class Bucket(Cell):
+    __slots__ = ("members", "ordered")
+
+    def __init__(self, writer: Task) -> None:
+        super().__init__()
+        self.writer = writer
+        self.members: dict[Node, None] = {}
+        self.ordered: list[Node] | None = None
+
+
+class LiveSet(Task):
+    """Keeps each candidate's keys, and tells `changed` when they differ.
+
+    It reads a cell with the candidate as its interest, and never lets go: a needless test is
+    cheaper than a record of what each test read.
+    """
+
+    def __init__(self, rule: Rule, matcher: Matcher, anchor: Element, scope: Scope) -> None:
+        super().__init__(rule)
+        self.matcher, self.anchor, self.scope = matcher, anchor, scope
+        self.candidates: dict[Node, Collection[Any]] = {}
+        self.subtrees: dict[Node, None] = {}  # inserted or deleted since the last run
+        self.untested: dict[Node, None] = {}
+        self.started = False
+        self.wake()
+
+    def register(self, key: object) -> None:
+        self.anchor.live_sets = {**self.anchor.live_sets, key: self}
+
+    def changed(self, node: Node, old: Collection[Any], new: Collection[Any]) -> None:
+        raise NotImplementedError
+
+    def moved(self, node: Node) -> None:
+        if self.started and node.kind in ("element", "attribute"):
+            self.subtrees[node] = None
+            if not self.stale:
+                self.wake()
+
+    def poke(self, interest: Any) -> None:
+        if type(interest) is dict:
+            self.untested.update(interest)
+        else:
+            self.untested[interest] = None
+        if not self.stale:
+            self.wake()
+
+    def start(self, candidates: Iterable[Node]) -> None:
+        self.candidates = dict.fromkeys(candidates, ())
+        self.untested = dict.fromkeys(self.candidates)
+        self.started = True
+
+    def run(self) -> None:
+        if not self.started:
+            self.start(self.matcher.path(self.anchor, self.scope, [], []))
+        while self.stale:
+            self.stale = False
+            subtrees, self.subtrees = self.subtrees, {}
+            untested, self.untested = self.untested, {}
+            try:
+                if subtrees:
+                    self._survey(subtrees, untested)
+                self._test(untested)
+            except BaseException:
+                self.subtrees.update(subtrees)
+                self.untested.update(untested)
+                self.stale = True
+                raise
+
+    def _survey(self, subtrees: Iterable[Node], untested: dict[Node, None]) -> None:
+        pattern, candidates = self.matcher.pattern, self.candidates
+        steps, test = len(pattern.steps), pattern.steps[-1][1]
+        for subtree in subtrees:
+            nodes = walk(subtree) if subtree.children else [subtree]
+            if test.kind == "attribute":
+                nodes += [attribute for node in nodes for attribute in node.attributes.values()]
+            for node in nodes:
+                if node.name != test.name and "*" not in test.name:
+                    continue
+                if pattern.reaches(self.anchor, node, steps):
+                    candidates.setdefault(node, ())
+                    untested[node] = None
+                elif old := candidates.pop(node, None):
+                    self.changed(node, old, ())
+
+    def _test(self, nodes: Iterable[Node]) -> None:
+        candidates, scope, inputs = self.candidates, self.scope, self.rule.inputs
+        matcher, changed = self.matcher, self.changed
+        test = matcher.test if matcher.key is None else None
+        budget, tested = scope.model.budget, 0
+        reads: Reads = []
+        for node in nodes:
+            old = candidates.get(node)
+            if old is None:
+                continue
+            tested += 1
+            if not tested & 255:
+                budget.tick()
+            if test is not None:
+                new: Collection[Any] = _PLAIN if test(node, scope, reads, reads) else ()
+            else:
+                new = matcher.keys(node, scope, reads)
+            for cell in reads:
+                readers = cell.readers
+                if readers is None:
+                    cell.readers = {self: node}
+                elif (interest := readers.setdefault(self, node)) is not node:
+                    if type(interest) is not dict:
+                        interest = readers[self] = {interest: None}
+                    interest[node] = None
+                if cell.writer is not None and cell.writer.rule not in inputs:
+                    self.rule.follow(cell.writer.rule)
+            reads.clear()
+            if new != old:
+                changed(node, old, new)
+                candidates[node] = new
+        scope.model.graph.evaluations += tested
+
+
+class SharedSet(LiveSet):
+    """A live set that expressions read. It is brought up to date when they do."""
+
+    def __init__(self, graph: Graph, matcher: Matcher, anchor: Element, scope: Scope) -> None:
+        if matcher.path not in graph.shared_rules:
+            graph.shared_rules[matcher.path] = Rule(graph)
+        self.graph = graph
+        self.buckets: dict[Any, Bucket] = {}
+        self.insertions = 0
+        super().__init__(graph.shared_rules[matcher.path], matcher, anchor, scope)
+        self.register(matcher.path)
+
+    def outputs(self) -> Iterable[Cell]:
+        return self.buckets.values()
+
+    def run(self) -> None:
+        if any(bucket.readers for bucket in self.buckets.values()):
+            self.refresh()
+        else:
+            self.stale = False  # so that it is woken again, in case it has readers by then
+
+    def refresh(self) -> None:
+        self.stale, self.insertions = True, 0
+        self.graph.refreshes += 1
+        super().run()
+        if self.rule.recursive and self.graph.settling:
+            # It keeps no stamps, so it may be what holds a cycle up.
+            self.graph.doubt(self)
+
+    def bucket(self, key: Any, reads: Reads) -> Bucket:
+        if self.untested or self.subtrees:
+            self.refresh()
+        bucket = self.buckets.get(key) or self.buckets.setdefault(key, Bucket(self))
+        reads.append(bucket)
+        return bucket
+
+    def changed(self, node: Node, old: Collection[Any], new: Collection[Any]) -> None:
+        self.insertions += 1
+        for key in (*old, *new):
+            if (key in old) == (key in new):
+                continue
+            bucket = self.buckets.get(key) or self.buckets.setdefault(key, Bucket(self))
+            if self.insertions > 16:
+                bucket.ordered = None  # one pass later costs less than many more searches
+            if key in new:
+                bucket.members[node] = None
+                if bucket.ordered is not None:
+                    _place(bucket.ordered, node)
+            else:
+                del bucket.members[node]
+                if bucket.ordered is not None:
+                    bucket.ordered.remove(node)
+            if bucket.readers:
+                bucket.notify()
+
+    def in_order(self, bucket: Bucket) -> list[Node]:
+        if bucket.ordered is None:
+            if len(bucket.members) * 8 < len(self.candidates):
+                bucket.ordered = in_order(bucket.members)
+            else:
+                candidates = self.matcher.path(self.anchor, self.scope, [], [])
+                bucket.ordered = [node for node in candidates if node in bucket.members]
+        return bucket.ordered
+
+
+def _place(ordered: list[Node], node: Node) -> None:
+    if not ordered or document_order(node) > document_order(ordered[-1]):
+        ordered.append(node)
+    else:
+        insort(ordered, node, key=document_order)
+
+
+def select(
+    matcher: Matcher,
+    anchor: Node | None,
+    keys: Collection[Any],
+    ordered: bool,
+    share: bool,
+    scope: Scope,
+    reads: Reads,
+) -> Collection[Node]:
+    """The matching nodes that have one of `keys`. A new set is kept only if `share` allows it."""
+    if anchor is None:
+        return []
+    live = anchor.live_sets.get(matcher.path)
+    if live is None or live.scope.model is not scope.model:
+        seen: Reads = []
+        candidates = matcher.path(anchor, scope, seen, seen)
+        deep = matcher.pattern.steps[0][0].startswith("descendant")
+        keep = share and live is None and (deep or len(candidates) >= _FEW)
+        if not (keep and isinstance(anchor, Element)):
+            reads += seen
+            return _scan(matcher, candidates, keys, scope, reads)
+        live = SharedSet(scope.model.graph, matcher, anchor, scope.model.scope)
+        live.start(candidates)
+    if len(keys) == 1:
+        (key,) = keys
+        bucket = live.bucket(key, reads)
+        return live.in_order(bucket) if ordered else bucket.members
+    return in_order({node: None for key in keys for node in live.bucket(key, reads).members})
+
+
+def _scan(
+    matcher: Matcher, candidates: list[Node], keys: Collection[Any], scope: Scope, reads: Reads
+) -> list[Node]:
+    scope.model.budget.pace(reads)
+    if matcher.key is not None:
+        wanted = set(keys)
+        return [n for n in candidates if not wanted.isdisjoint(matcher.keys(n, scope, reads))]
+    if (test := matcher.test) is not None:
+        return [node for node in candidates if test(node, scope, reads, reads)]
+    return candidates

@@ -1,0 +1,107 @@
+"""Finding the node-sets that can be kept up to date member by member."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from ..nodes import Node
+from .axes import Test
+from .resolve import convert, step
+from .terms import FOCUS, Term, conjunction, conjuncts, context
+
+_DOWNWARD = ("child", "attribute", "descendant", "descendant-or-self")
+_OWN = frozenset({"node", "values", "home"})  # all that a member's test may depend on
+
+
+class Pattern(NamedTuple):
+    """Steps down from an anchor, then a test of each node reached, and perhaps its key."""
+
+    steps: tuple[tuple[str, Test], ...]
+    test: Term
+    key: Term | None = None  # a list of strings, or one string or number
+    numeric: bool = False  # keys are compared as numbers
+
+    def path(self) -> Term:
+        nodes = context()
+        for axis, test in self.steps:
+            nodes = step(nodes, axis, test)
+        return convert(nodes, "list")
+
+    def reaches(self, anchor: Node, node: Node, count: int) -> bool:
+        """Whether the first `count` steps lead from the anchor to the node."""
+        if not count:
+            return node is anchor
+        axis, test = self.steps[count - 1]
+        if not test.matches(node):
+            return False
+        if axis == "descendant-or-self" and self.reaches(anchor, node, count - 1):
+            return True
+        while node.parent is not None:
+            node = node.parent
+            if self.reaches(anchor, node, count - 1):
+                return True
+            if axis in ("child", "attribute"):
+                break
+        return False
+
+
+def match(term: Term) -> tuple[Term, Pattern] | None:
+    """The anchor and the pattern of a node-set, if it has that form."""
+    steps: list[tuple[str, Test]] = []
+    tests: list[Term] = []
+    while not term.single:
+        if term.op == "where" and term.args[1].uses <= _OWN:
+            if any(axis not in ("child", "attribute") for axis, _ in steps):
+                return None
+            tests.append(_of_ancestor(term.args[1], len(steps)))
+        elif term.op == "step" and _downward(*term.value):
+            steps.append(term.value)
+        else:
+            return None
+        term = term.args[0]
+    if not steps or sum(axis.startswith("descendant") for axis, _ in steps) > 2:
+        return None
+    return term, Pattern(tuple(reversed(steps)), conjunction(tests[::-1]))
+
+
+def worth_sharing(pattern: Pattern) -> bool:
+    axes = [axis for axis, _ in pattern.steps]
+    return pattern.test.op != "constant" or len(axes) > 1 or axes[0].startswith("descendant")
+
+
+def match_key(term: Term) -> tuple[Term, Pattern, Term, Term] | None:
+    """For `nodes[key = sought and rest]`: the anchor, the pattern, `sought` and `rest`."""
+    if term.op != "where" or term.args[1].uses <= _OWN - {"home"}:
+        return None
+    if (found := match(term.args[0])) is None:
+        return None
+    parts = conjuncts(term.args[1])
+    for part in parts:
+        if part.op not in ("some", "compare", "compare_nodes") or part.value != "=":
+            continue
+        for key, sought in (part.args, part.args[::-1]):
+            keyed = "node" in key.uses and key.uses <= _OWN and key.type != "boolean"
+            if keyed and not sought.uses & (FOCUS | {"unsafe"}):
+                numeric = "number" in (key.type, sought.type)
+                key, sought = (
+                    convert(t, "strings") if t.type == "nodes" else t for t in (key, sought)
+                )
+                rest = conjunction([other for other in parts if other is not part])
+                return found[0], found[1]._replace(key=key, numeric=numeric), sought, rest
+    return None
+
+
+def _downward(axis: str, test: Test) -> bool:
+    if axis == "attribute":
+        return test.kind == "attribute"
+    return axis in _DOWNWARD and test.kind in ("element", "parent")
+
+
+def _of_ancestor(predicate: Term, levels: int) -> Term:
+    if not levels:
+        return predicate
+    nodes = context()
+    for _ in range(levels):
+        nodes = step(nodes, "parent", Test("node"))
+    kept = Term("where", "nodes", (nodes, predicate), shape=nodes.shape)
+    return convert(Term("count", "number", (kept,)), "boolean")

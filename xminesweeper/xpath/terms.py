@@ -1,0 +1,112 @@
+"""Resolved expressions, and the static context that they are resolved in."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+NOTHING: frozenset[str] = frozenset()
+FOCUS = frozenset({"node", "position", "size"})
+PLACE = frozenset({"position", "size"})
+
+
+class Definition(NamedTuple):
+    """A function that a form defines."""
+
+    name: str
+    parameters: tuple[str, ...]
+    variables: tuple[tuple[str, str], ...]
+    result: str
+    namespaces: tuple[tuple[str, str], ...]
+
+
+class Names(NamedTuple):
+    """What names mean where an expression stands."""
+
+    namespaces: tuple[tuple[str, str], ...] = ()
+    variables: tuple[tuple[str, str], ...] = ()  # each with its type, or "node" for at most one
+    functions: tuple[Definition, ...] = ()
+    in_bind: bool = False  # context() is then the bound node
+
+
+class Term:
+    """A typed operation. Terms are equal if they mean the same, wherever they were written.
+
+    `type` is "nodes", "boolean", "number", "string", "strings" (a list), or "any".
+    `uses` says what the value depends on:
+      node, position, size   the focus
+      current, home          the node that the whole expression started from; its root
+      $name                  a parameter or local variable of an inlined function
+      scope                  anything else that varies with the caller
+      values                 text or types, and not structure alone
+      random, clock          chance; the time
+      unsafe                 it can fail, so it must not be evaluated ahead of need
+    """
+
+    __slots__ = ("args", "at", "hash", "op", "shape", "type", "uses", "value")
+
+    def __init__(
+        self,
+        op: str,
+        type: str,
+        args: tuple[Term, ...] = (),
+        value: Any = None,
+        at: int = 0,
+        uses: frozenset[str] | set[str] = NOTHING,
+        shape: frozenset[str] = NOTHING,
+    ) -> None:
+        self.op, self.type, self.args, self.value, self.at = op, type, args, value, at
+        # What is sure of a node-set: "single" (at most one node), "ordered", "flat" (no member is
+        # inside another), "local" (all in the document of the starting node).
+        self.shape = shape
+        inherited = [arg.uses for arg in args]
+        if op in ("where", "pick", "each"):
+            inherited[1] = inherited[1] - FOCUS
+        elif op == "let":
+            inherited[1] = inherited[1] - {value}
+        self.uses: frozenset[str] = frozenset(uses).union(*inherited)
+        self.hash = hash((op, type, args, value))
+
+    def __hash__(self) -> int:
+        return self.hash
+
+    def __eq__(self, other: Any) -> bool:
+        return self is other or (
+            self.hash == other.hash
+            and (self.op, self.type, self.value) == (other.op, other.type, other.value)
+            and self.args == other.args
+        )
+
+    @property
+    def single(self) -> bool:
+        return "single" in self.shape
+
+    def parts(self) -> Iterator[Term]:
+        yield self
+        for arg in self.args:
+            yield from arg.parts()
+
+
+ORDERED = frozenset({"ordered"})
+LOCAL = frozenset({"local"})
+SINGLE = frozenset({"single", "ordered", "flat"})
+
+
+def constant(value: bool | float | str, at: int = 0) -> Term:
+    return Term(
+        "constant", {bool: "boolean", float: "number", str: "string"}[type(value)], (), value, at
+    )
+
+
+def context(local: bool = True, at: int = 0) -> Term:
+    return Term("context", "nodes", at=at, uses={"node"}, shape=SINGLE | LOCAL if local else SINGLE)
+
+
+def conjuncts(term: Term) -> tuple[Term, ...]:
+    return term.args if term.op == "and" else (term,)
+
+
+def conjunction(terms: list[Term]) -> Term:
+    if len(terms) < 2:
+        return terms[0] if terms else constant(True)
+    return Term("and", "boolean", tuple(terms), at=terms[0].at)

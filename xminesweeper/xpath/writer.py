@@ -1,0 +1,118 @@
+"""Writing the Python function that evaluates an expression.
+
+The source is made of the generator's own templates and of numbered names. Whatever a form wrote
+reaches the function only as a constant, bound to one of those names.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from types import CodeType
+from typing import Any, NamedTuple
+
+from ..nodes import ATTRIBUTES, string_value
+from . import axes, live, values
+from .terms import FOCUS, PLACE, Term
+
+_RUNTIME = {
+    **{name: getattr(axes, name) for name in ("along", "children", "siblings", "window")},
+    **{name: getattr(axes, name) for name in ("nth_child", "nth_sibling", "count_siblings")},
+    **{name: getattr(values, name) for name in ("NUMBERS", "STRINGS", "TRUTHS", "NAN", "strings")},
+    **{
+        name: getattr(values, name) for name in ("to_boolean", "to_number", "to_string", "to_nodes")
+    },
+    **{name: getattr(values, name) for name in ("divide", "modulo", "compare", "compare_lists")},
+    "in_order": values.in_order,
+    "string_value": string_value,
+    "select": live.select,
+    "as_keys": live.as_keys,
+    "ATTRIBUTES": ATTRIBUTES,
+}
+
+
+class Focus(NamedTuple):
+    node: str
+    position: str
+    size: str
+
+
+@lru_cache(maxsize=2000)
+def _compile(source: str) -> CodeType:
+    return compile(source, "<xpath>", "exec")
+
+
+class Writer:
+    """The text of one function, and which of its variables already hold which term."""
+
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+        self.offsets: list[int] = []  # for each line, where in the expression its term stands
+        self.constants: dict[str, Any] = {}
+        self.known: list[dict[Any, str]] = [{}]  # one for each open block
+        self.locals: dict[str, str] = {}
+        self.loops = 0
+        self.costly = False  # code has been written whose time is not bounded by its length
+        self.at = 0
+        self.serial = 0
+
+    def emit(self, *lines: str) -> None:
+        for line in lines:
+            self.lines.append(" " * len(self.known) + line)
+            self.offsets.append(self.at)
+
+    def name(self) -> str:
+        self.serial += 1
+        return f"v{self.serial}"
+
+    def let(self, code: str) -> str:
+        name = self.name()
+        self.emit(f"{name} = {code}")
+        return name
+
+    def constant(self, value: Any) -> str:
+        name = f"k{len(self.constants)}"
+        self.constants[name] = value
+        return name
+
+    @contextmanager
+    def block(self, header: str) -> Iterator[None]:
+        self.emit(header + ":")
+        self.known.append({})
+        yield
+        self.known.pop()
+
+    @contextmanager
+    def loop(self, header: str) -> Iterator[None]:
+        self.loops += 1
+        self.costly = False
+        with self.block(header):
+            start = len(self.lines)
+            yield
+            if self.costly:
+                self.lines.insert(start, " " * len(self.known) + "S.model.budget.pace(R, T)")
+                self.offsets.insert(start, self.at)
+        self.loops -= 1
+        self.costly = True
+
+    def identity(self, term: Term, focus: Focus) -> Any:
+        """Equal for two terms whose values are sure to be the same."""
+        return (
+            term,
+            focus.node if "node" in term.uses else None,
+            focus.position if term.uses & PLACE else None,
+            *(self.locals[name] for name in sorted(term.uses) if name[0] == "$"),
+        )
+
+    def invariant(self, term: Term) -> bool:
+        """Whether a term inside a loop can be evaluated once, before it."""
+        return not term.uses & (FOCUS | {"random", "unsafe"}) and all(
+            name in self.locals for name in term.uses if name[0] == "$"
+        )
+
+    def finish(self, parameters: str) -> Any:
+        source = "\n".join([f"def function({parameters}):", *self.lines])
+        namespace = {**_RUNTIME, **self.constants, "offsets": [0, 0, *self.offsets]}
+        exec(_compile(source), namespace)
+        return namespace["function"]
