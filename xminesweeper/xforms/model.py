@@ -1,0 +1,279 @@
+"""A model: its instances, its binds, and what they say of each node."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from lxml import etree
+
+from ..errors import BINDING, COMPUTE, LINK, VERSION, FormError, brief
+from ..nodes import ATTRIBUTES, SUBTREE, XML, Element, Node, Root, path, string_value, walk
+from ..recalc import Graph, Unsettled
+from ..tracking import Cell, Reader, Reads
+from ..tree import XSI_TYPE, Tree
+from ..xmlio import Xml, build_root, parse
+from ..xpath import Scope
+from ..xpath.functions import LIBRARY
+from ..xpath.resolve import INTRINSICS
+from ..xpath.values import SPACE, in_order
+from .binds import Bind, Selection, claim_of, facts
+from .datatypes import Datatype, Schemas
+from .dice import Dice
+from .document import Document, children, own_text
+
+XSI_NIL = XSI_TYPE.replace("}type", "}nil")
+
+
+class Model:
+    """`element` is None for a form that declares no model."""
+
+    def __init__(
+        self,
+        document: Document,
+        element: Xml | None,
+        tree: Tree,
+        dice: Dice,
+        index: Callable[[str, Scope, Reads], float],
+        data: dict[int, Xml],
+        serial: int,
+    ) -> None:
+        self.document, self.element, self.tree, self.dice = document, element, tree, dice
+        self.budget, self.memo, self.random, self.index = tree.budget, tree.memo, dice.roll, index
+        self.graph = Graph(tree.journal, tree.budget)
+        self.flags: set[str] = set()  # the deferred updates, by the names of their events
+        self.stated: set[str] = set()  # the properties that some bind gives
+        self.draws = False
+        self.contested: dict[tuple[Selection, str, Node], None] = {}
+        if element is not None:
+            self._check_requirements(element)
+        self.schemas = Schemas(document, element)
+        self._verdicts: dict[Node, _Verdict] = {}
+        declared = [] if element is None else children(element, "instance")
+        self.instances: dict[Root, Xml | None] = {
+            self._load(source, data.get(number), number): source
+            for number, source in enumerate(declared or [None], serial)
+        }
+        self.lazy = not declared and serial not in data
+        self._roots = {root.id or "": root for root in reversed(self.instances)}
+        self.default = self._roots[""] = next(iter(self.instances))
+        self.scope = Scope(self, self.default.element)
+        self.binds = (
+            [] if element is None else [Bind(self, e, None) for e in children(element, "bind")]
+        )
+        self.by_element = {bind.element: bind for top in self.binds for bind in top.walk()}
+        self.selections: list[Selection] = []
+        self._anchors: list[Node] = []
+
+    def _check_requirements(self, element: Xml) -> None:
+        versions = element.get("version", "").split()
+        if versions and not {"1.0", "1.1", "2.0"}.intersection(versions):
+            message = f"XForms {' '.join(versions)} is not supported; 1.1 is"
+            raise self.document.error(element, message, VERSION)
+        defined = {definition.name for definition in self.document.functions}
+        for name in element.get("functions", "").split():
+            local = name.rpartition(":")[2]
+            if local not in (*LIBRARY, *INTRINSICS) and not any(d.endswith(local) for d in defined):
+                message = f"the model needs the function {name}(), which does not exist"
+                raise self.document.error(element, message, COMPUTE)
+
+    def _load(self, instance: Xml | None, data: Xml | None, serial: int) -> Root:
+        if instance is None:
+            return build_root(
+                etree.Element("instanceData") if data is None else data, self.tree, None, serial
+            )
+        try:
+            data = self._initial_data(instance) if data is None else data
+            return build_root(data, self.tree, instance.get("id"), serial)
+        except FormError as error:
+            raise error.locate(self.document.file, instance.sourceline, LINK) from None  # type: ignore[arg-type]
+
+    def _initial_data(self, instance: Xml) -> Xml:
+        document, inline = self.document, list(instance.iterchildren(etree.Element))
+        address = instance.get("src", None if inline else instance.get("resource"))
+        if address is None:
+            if len(inline) != 1 or own_text(instance).strip(SPACE):
+                raise FormError("an instance holds exactly one element, and no text beside it")
+            return inline[0]
+        if address.startswith("#") and address[1:] in document.ids:
+            return document.ids[address[1:]]
+        return parse(document.folder.read(address), address, document.limits)
+
+    # Updates
+
+    def follow_roots(self) -> None:
+        """An action may have replaced the element at the top of an instance."""
+        if self.scope.node is not self.default.element:
+            self.scope = Scope(self, self.default.element)
+
+    def _start_binds(self) -> None:
+        anchors: list[Node] = [root.element for root in self.instances]
+        if anchors != self._anchors:
+            self.follow_roots()
+            while self.selections:
+                self.selections.pop().stop()
+            self._anchors = anchors
+            self.selections = [bind.start(self.scope) for bind in self.binds]
+
+    def rebuild(self) -> None:
+        """An explicit rebuild: bind new nodes now, and make the next recalculation a full one."""
+        self._start_binds()
+        self.graph.select()
+        for selection in (part for top in self.selections for part in top.walk()):
+            for name, formula in selection.bind.formulas.items():
+                for node in selection.members() if formula.volatile else ():
+                    if (claim := claim_of(node, name)) and not claim.stale:
+                        claim.wake()
+
+    def recalculate(self) -> None:
+        if self.draws:
+            self.tree.journal.write(self.dice.round, self.dice.round.value + 1)
+        self.settle()
+
+    def settle(self) -> None:
+        self._start_binds()
+        try:
+            self.graph.settle()
+            while self.contested:
+                self._hand_over()
+                self.graph.settle()
+        except Unsettled as cycle:
+            raise self._report(cycle) from None
+
+    def _hand_over(self) -> None:
+        """Give contested properties to the binds that waited, now that all have had their say."""
+        claims = list(self.contested)
+        self.contested.clear()
+        if not any([selection.claim(name, node) for selection, name, node in claims]):
+            selection, name, node = claims[0]
+            other = node.type.bind.ref if name == "type" else claim_of(node, name).rule.source  # type: ignore[union-attr]
+            message = f"{path(node)} already has '{name}', from the bind on line {other.line}"
+            raise self.document.error(selection.bind.element, message, BINDING)
+
+    def _report(self, cycle: Unsettled) -> FormError:
+        lines = [cycle.limit.message]
+        for computation, values in list(cycle.history.items())[:6]:
+            source = computation.rule.source
+            went = ", ".join([*map(brief, values), "…", brief(computation.cell.value)])
+            lines.append(f"  {path(computation.cell)} went through {went}")
+            lines.append(
+                f"    by the bind on line {source.line}: {' '.join(source.text.split())[:200]}"
+            )
+        error = FormError(lines[0], self.document.file, source.line, COMPUTE)
+        error.excerpt = "\n".join(lines[1:])
+        return error
+
+    # What expressions ask
+
+    def instance(self, id: str) -> Root | None:
+        return self._roots.get(id)
+
+    def bound(self, id: str, node: Node, reads: Reads) -> list[Node]:
+        element = self.document.ids.get(id)
+        if element not in self.by_element:
+            raise FormError(f"this model has no bind with the id {brief(id)}")
+        return self.select(self.by_element[element], node, reads)
+
+    def select(self, bind: Bind, near: Node, reads: Reads) -> list[Node]:
+        """A bind's nodes. Those of a nested bind are the ones in the context around `near`."""
+        found = {scope.node: None for scope in self._contexts(bind, set(near.lineage()), reads)}
+        return list(found) if bind.parent is None else in_order(found)
+
+    def _contexts(self, bind: Bind, near: set[Node], reads: Reads) -> list[Scope]:
+        outer = [self.scope]
+        reads += [root.group("*") for root in self.instances]
+        if bind.parent is not None:
+            outer = self._contexts(bind.parent, near, reads)
+            outer = [scope for scope in outer if scope.node in near] or outer
+        found = []
+        for scope in map(bind.scope, outer):
+            nodes = bind.ref(scope, reads)
+            found += [
+                scope.at(node, position, len(nodes)) for position, node in enumerate(nodes, 1)
+            ]
+        return found
+
+    def identifies(self, node: Node, reads: Reads) -> bool:
+        datatype = self.datatype(node, reads)
+        return node.name == f"{{{XML}}}id" or (datatype is not None and datatype.family == "ID")
+
+    # What controls ask
+
+    def datatype(self, node: Node, reads: Reads) -> Datatype | None:
+        reads.append(node.facts or facts(node))
+        return node.type.datatype if node.type else self._declared_type(node, reads)
+
+    def _declared_type(self, node: Node, reads: Reads) -> Datatype | None:
+        if not isinstance(node, Element) or not node.namespaces:
+            return None
+        reads.append(node.group(ATTRIBUTES))
+        if (declared := node.attributes.get(XSI_TYPE)) is None:
+            return None
+        return self.schemas.datatype(string_value(declared, reads), node.namespaces)
+
+    def holds(self, node: Node, name: str, reads: Reads) -> bool | None:
+        """A property of the node itself, or None where no bind has given one."""
+        if name not in self.stated:
+            return None
+        reads.append(node.facts or facts(node))
+        if (claim := node.facts.claims.get(name)) is None:
+            return None
+        reads.append(claim.cell)
+        return claim.cell.value  # type: ignore[no-any-return]
+
+    def relevant(self, node: Node, reads: Reads) -> bool:
+        return "relevant" not in self.stated or not any(
+            self.holds(ancestor, "relevant", reads) is False for ancestor in node.lineage()
+        )
+
+    def sealed(self, node: Node, reads: Reads) -> bool:
+        """Whether the node or an ancestor is stated to be read-only."""
+        return "readonly" in self.stated and any(
+            self.holds(ancestor, "readonly", reads) for ancestor in node.lineage()
+        )
+
+    def readonly(self, node: Node, reads: Reads) -> bool:
+        """Whether its value may not be written: being calculated implies that, and no more."""
+        if claim_of(node, "calculate") and self.holds(node, "readonly", reads) is None:
+            return True
+        return self.sealed(node, reads)
+
+    def valid(self, node: Node, reads: Reads) -> bool:
+        if self.holds(node, "constraint", reads) is False:
+            return False
+        if self.holds(node, "required", reads) and not string_value(node, reads):
+            return False
+        if self.schemas.declares_elements and isinstance(top := node.top(), Root):
+            verdict = self._verdicts.get(top) or self._verdicts.setdefault(top, _Verdict(self, top))
+            if node in verdict.read(reads):
+                return False
+        declared = self._declared_type(node, reads)
+        if not (declared or node.type) or (node.value is None and node.group("*").nodes):
+            return True
+        text, nil = string_value(node, reads), node.attributes.get(XSI_NIL)
+        if declared and nil and not text and string_value(nil, reads) in ("true", "1"):
+            declared = None
+        return all(t.accepts(text, node) for t in (declared, node.type and node.type.datatype) if t)
+
+
+class _Verdict(Reader):
+    """The nodes of an instance that its schemas reject. Any change has it validated again."""
+
+    def __init__(self, model: Model, root: Root) -> None:
+        super().__init__()
+        self.model, self.root, self.cell = model, root, Cell(frozenset())
+        self.stale = True
+
+    def wake(self) -> None:
+        self.stale = True
+        self.cell.notify()
+
+    def read(self, reads: Reads) -> Any:
+        if self.stale:
+            nodes = walk(self.root)
+            attributes = [part for node in nodes for part in node.attributes.values()]
+            self.link([self.root.group(SUBTREE), *nodes, *attributes])
+            self.cell.value = self.model.schemas.invalid_nodes(self.root)
+            self.stale = False
+        reads.append(self.cell)
+        return self.cell.value

@@ -1,0 +1,123 @@
+"""The view as it is written: one part for each control, container, and host element that varies."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from lxml import etree
+
+from ..xmlio import Xml
+from ..xpath import Expression
+from .binding import Binding, Models, templates, text_of
+from .document import Document, kind
+from .selects import Choices, choice_elements
+from .vocabulary import CONTAINERS, CONTROLS, NOTIFICATIONS, TEXTS, XFORMS
+
+_REPEATING = [
+    f"{space}repeat-{name}"
+    for space in ("", f"{{{XFORMS}}}")
+    for name in ("nodeset", "ref", "bind")
+]
+
+
+class Part:
+    """`kind` is an XForms element's name, "host" for a host element, or "root" around them all."""
+
+    def __init__(self, parts: Parts, element: Xml, kind: str, parent: Part | None) -> None:
+        document, models = parts.document, parts.models
+        self.element, self.kind, self.parent = element, kind, parent
+        self.number = document.numbers[element]
+        self.children: list[Part] = []
+        self.index = len(parent.children) if parent else 0
+        # The repeats around it, outermost first.
+        self.repeats: tuple[Part, ...] = ()
+        if parent is not None:
+            parent.children.append(self)
+            self.repeats = (*parent.repeats, parent) if parent.kind == "repeat" else parent.repeats
+        own = kind not in ("host", "root") and element.tag == f"{{{XFORMS}}}{kind}"
+        self.prefix = "repeat-" if kind == "repeat" and not own else ""
+        self.binding = None
+        if own or self.prefix:
+            self.binding = Binding(document, models, element, kind == "repeat", self.prefix)
+        if self.binding and not self.binding.expressed and kind in _BOUND:
+            raise document.error(element, f"<{kind}> needs the attribute 'ref' or 'bind'")
+        self.value = document.attribute(element, "value", "string") if kind == "output" else None
+        named = [*TEXTS, "mediatype"] if kind == "output" else TEXTS if own else ()
+        self.texts = {n: text for n in named if (text := text_of(document, models, element, n))}
+        self.templates = {} if kind == "root" else templates(document, element)
+        self.choices = [
+            Choices(document, models, e, element)
+            for e in choice_elements(element)
+            if kind.startswith("select")
+        ]
+        self.copies = any(choices.copies for choices in self.choices)
+        self.declares = kind != "root" and len(document.variables[element]) > (
+            len(document.variables[parent.element]) if parent else 0
+        )
+        self.draws = any(
+            "random" in expression.term.uses for expression in self.expressions()
+        ) or any("random" in variable.get("value", "") for variable in document.variables[element])
+        self.listened = (
+            own
+            and kind not in ("case", "repeat")
+            and any(
+                observer in document.listeners.get(event, ())
+                for event in NOTIFICATIONS & document.listeners.keys()
+                for observer in (element, *element.iterancestors())
+            )
+        )
+        # Kept up to date by each step, and not just when looked at.
+        self.eager = not self.repeats
+        # For a repeat: whether anything could ask for its index.
+        self.indexed = kind == "repeat" and bool(element.xpath("descendant-or-self::*/@id"))
+        for outer in self.lineage() if self.listened else ():
+            outer.eager = True
+
+    def lineage(self) -> Iterator[Part]:
+        part: Part | None = self
+        while part is not None:
+            yield part
+            part = part.parent
+
+    def expressions(self) -> Iterator[Expression]:
+        yield from [self.value] if self.value else ()
+        for piece in (self.binding, *self.texts.values(), *self.templates.values(), *self.choices):
+            yield from piece.expressions() if piece else ()
+
+    def attribute(self, name: str) -> str | None:
+        name = self.prefix + name
+        return self.element.get(name, self.element.get(f"{{{XFORMS}}}{name}"))
+
+
+_BOUND = {"repeat", *CONTROLS} - {"output", "trigger", "submit"}
+
+
+class Parts(dict[Xml, Part]):
+    """Every part, by its element. The root part is not among them."""
+
+    def __init__(self, document: Document, models: Models) -> None:
+        self.document, self.models = document, models
+        self.root = Part(self, document.root, "root", None)
+        self._survey(document.root, self.root)
+
+    def _survey(self, element: Xml, outer: Part) -> None:
+        name = kind(element)
+        if any(attribute in element.attrib for attribute in _REPEATING):
+            name = "repeat"
+        elif name is None and etree.QName(element).localname in ("script", "style", "schema"):
+            return
+        elif name is None and templates(self.document, element):
+            name = "host"
+        if name in CONTROLS or name in CONTAINERS or name == "host":
+            outer = self[element] = Part(self, element, name, outer)
+        elif name not in (None, "form"):
+            return
+        for part in () if name in CONTROLS else element.iterchildren(etree.Element):
+            self._survey(part, outer)
+
+    def around(self, element: Xml) -> Part:
+        """The part that an element is, or else is inside."""
+        for candidate in (element, *element.iterancestors()):
+            if candidate in self:
+                return self[candidate]
+        return self.root

@@ -1,0 +1,453 @@
+"""The processing model: initialisation, events and their default actions, deferred updates."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from ..errors import BINDING, FormError
+from ..limits import Budget
+from ..nodes import EMPTY, Element, Node, Root
+from ..tracking import Cell
+from ..tree import Tree
+from ..xmlio import Xml
+from ..xpath import Scope
+from ..xpath.syntax import NCNAME
+from .binding import Binding
+from .binds import declare
+from .dice import Dice
+from .document import Document, Listener, children, kind
+from .events import route
+from .model import Model
+from .selects import key_of, stored
+from .view import View
+from .vocabulary import (
+    ACTIONS,
+    CANCELABLE,
+    CONTROLS,
+    NOT_BUBBLING,
+    OUTPUT_ERROR,
+    PREDEFINED,
+    UPDATES,
+)
+from .widgets import Control, Item, Repeat, Widget
+
+REBUILD, RECALCULATE, REVALIDATE, REFRESH = UPDATES
+
+
+class Delayed(NamedTuple):
+    due: int
+    name: str
+    target: Xml
+    items: tuple[Node, ...]
+    bubbles: bool
+    cancelable: bool
+
+
+class Processor:
+    """One running form. `data` replaces the initial data of instances, counted from 0."""
+
+    perform: Callable[[Xml, Scope], None]  # runs an action; set by the layer that defines them
+
+    def __init__(self, document: Document, seed: int, data: dict[int, Xml]) -> None:
+        self.document = document
+        self.budget = Budget(document.limits)
+        self.tree = Tree(self.budget)
+        self.journal = self.tree.journal
+        self.dice = Dice(seed, self.journal)
+        self.messages: list[str] = []
+        self.addresses: list[str] = []  # that `load` was given
+        self.clock = Cell(0)
+        self.delayed = Cell(())
+        self.trace: list[tuple[str, Xml]] | None = None  # the events of this step
+        self.models: dict[Xml | None, Model] = {}
+        self.roots: dict[Root, Model] = {}
+        elements: list[Any] = list(document.of_kind("model"))
+        if kind(document.root) == "form" and children(document.root, "instance", "bind"):
+            elements.insert(0, document.root)
+        for element in elements or [None]:
+            model = Model(
+                document, element, self.tree, self.dice, self._index, data, len(self.roots)
+            )
+            self.models[element] = model
+            self.roots.update(dict.fromkeys(model.instances, model))
+        self.model = next(iter(self.models.values()))
+        self.view = View(document, self.models, self.journal, self.dice)
+        self._routes: dict[tuple[str, Xml, bool], list[list[Listener]]] = {}
+        self.handling = 0  # how many handlers, or deferred updates, are under way
+        self.updating = False  # the listeners of an update are running
+        self.waiting = False  # a delayed event is being handled
+        self._make_lazy_instances()
+
+    def _index(self, id: str, scope: Scope, reads: Any) -> float:
+        return self.view.index_of(id, scope, reads)
+
+    def _make_lazy_instances(self) -> None:
+        for part in self.view.parts.values():
+            chosen = (p.binding.model for p in part.lineage() if p.binding and p.binding.model)
+            model, ref = next(chosen, self.model), part.binding and part.binding.ref
+            if not (model.lazy and ref and part.kind in CONTROLS):
+                continue
+            if not re.fullmatch(f"{NCNAME}(:{NCNAME})?", text := ref.text.strip()):
+                message = f"the model has no instance, so '{text}' must be a plain element name"
+                raise self.document.error(part.element, message, BINDING)
+            name, top = self.document.expand(part.element, text), model.default.element
+            if not top.group(name).nodes:
+                prefix = text.rpartition(":")[0] or None
+                namespaces = {prefix: part.element.nsmap[prefix]} if prefix else EMPTY
+                self.tree.insert(
+                    top, len(top.children), Element(name, "", None, namespaces, prefix)
+                )
+
+    def start(self) -> None:
+        for model in self.models.values():
+            self._tell("xforms-model-construct", model)
+            model.recalculate()
+            model.flags.clear()
+        for model in self.models.values():
+            self._tell("xforms-model-construct-done", model)
+        self.view.started.set(True)
+        self.settle()
+        for widget in self.view.root.shown() if OUTPUT_ERROR in self.document.listeners else ():
+            if widget.unrenderable:
+                self.dispatch(OUTPUT_ERROR, widget.part.element, widget.item)
+        for model in self.models.values():
+            self._tell("xforms-ready", model)
+
+    def settle(self) -> None:
+        """Bring models and view up to date, telling nobody."""
+        while True:
+            for model in self.models.values():
+                model.settle()
+                model.flags.clear()
+            self.view.refresh()
+            self.view.notifications(None)
+            if not any(model.graph.entries for model in self.models.values()):
+                return
+            self.budget.iterate("the repeat indexes and the binds keep changing each other")
+
+    def model_of(self, node: Node) -> Model | None:
+        return self.roots.get(node.top())  # type: ignore[call-overload, no-any-return]
+
+    def append(self, record: list[str], text: str) -> None:
+        record.append(text)
+        self.journal.record(self._retract, record)
+
+    def _retract(self, record: list[str]) -> None:
+        self.journal.record(self.append, record, record.pop())
+
+    # Events
+
+    def dispatch(
+        self,
+        name: str,
+        target: Xml,
+        near: Item | None = None,
+        info: Mapping[str, Any] = EMPTY,
+        bubbles: bool = True,
+        cancelable: bool = True,
+        within: Scope | None = None,
+    ) -> bool:
+        """Run an event's listeners, and say whether its default action should follow.
+
+        `near` is the repeat item of the target, and `within` the context inside a select's item.
+        """
+        if self.trace is not None:
+            self.trace.append((name, target))
+        if name not in self.document.listeners:
+            return True
+        if name in PREDEFINED:
+            bubbles, cancelable = name not in NOT_BUBBLING, name in CANCELABLE
+        if (stops := self._routes.get((name, target, bubbles))) is None:
+            stops = self._routes[name, target, bubbles] = route(
+                self.document, name, target, bubbles
+            )
+        # Who listens is settled first: a handler may hide the control that the next one is in.
+        plan = [
+            [
+                (listener, self._context(listener.handler, name, item, target, within))
+                for listener in stop
+                for item in self._copies(listener, near)
+            ]
+            for stop in stops
+        ]
+        proceed = True
+        for listeners in plan:
+            heard = [(listener, scope) for listener, scope in listeners if scope is not None]
+            for listener, scope in heard:
+                self._handle(listener.handler, scope, {"type": name, **info})
+            proceed &= not (cancelable and any(listener.cancels for listener, _ in heard))
+            if any(listener.stops for listener, _ in heard):
+                break
+        return proceed
+
+    def _copies(self, listener: Listener, near: Item | None) -> list[Item | None]:
+        """The repeat items whose copy of a handler listens: all, if it observes from inside."""
+        if listener.observer is None or not self.view.started.value:
+            return [near]
+        shared = self.view.parts.around(listener.observer).repeats
+        items = [near]
+        for part in reversed([*self.view.parts.around(listener.handler).lineage()]):
+            if part.kind == "repeat" and part not in shared:
+                repeats = filter(None, (self.view.locate(part, item, []) for item in items))
+                items = [item for repeat in repeats for item in repeat.children()]
+        return items
+
+    def _context(
+        self, handler: Xml, event: str, near: Item | None, target: Xml, within: Scope | None
+    ) -> Scope | None:
+        """A handler's in-scope context, or None while it is disabled."""
+        if within is not None and target in handler.iterancestors():
+            return declare(self.document, within, handler, target)
+        part = self.view.parts.around(handler)
+        if part.parent is None:
+            owner = next((e for e in handler.iterancestors() if e in self.models), None)
+            return declare(self.document, self.models.get(owner, self.model).scope, handler, None)
+        if not self.view.started.value:
+            return declare(self.document, self.model.scope, handler, None)
+        widget = self.view.locate(part, near, [])
+        if isinstance(widget, Repeat):
+            known = near.nodes if near else ()
+            node = next((node for node in known if widget.position(node)), None)
+            widget = self.view.enter(widget, node, []) or widget
+        scope = widget and (widget.last_scope if event == "xforms-disabled" else widget.inner)
+        return scope and declare(self.document, scope, handler, part.element)
+
+    def _handle(self, handler: Xml, scope: Scope, info: Mapping[str, Any]) -> None:
+        if kind(handler) not in ACTIONS:
+            return
+        scope = scope.at(scope.node, scope.position, scope.size)
+        scope.event = info
+        try:
+            self.budget.descend("events are")
+            self.handling += 1
+            self.perform(handler, scope)
+            self.handling -= 1
+            if not self.handling:
+                self.update()
+            self.budget.depth -= 1
+        except FormError as error:
+            raise error.locate(self.document.file, handler.sourceline) from None  # type: ignore[arg-type]
+
+    def _tell(self, name: str, model: Model) -> bool:
+        return model.element is None or self.dispatch(name, model.element)
+
+    def send(self, name: str, target: Xml, near: Item | None, **options: Any) -> None:
+        """Dispatch any event to any element, then take its default action."""
+        if target in self.models and name == "xforms-reset":
+            self.reset(self.models[target])
+            return
+        part, widget = self.view.parts.around(target), None
+        if part.parent is not None:
+            if (widget := self.view.locate(part, near, [])) is None:
+                return
+            near = widget.item
+        if not self.dispatch(name, target, near, **options):
+            return
+        if target in self.models and name in UPDATES:
+            self.carry_out(name, self.models[target], explicit=True)
+        elif kind(target) == "submission" and name == "xforms-submit":
+            self._submit(target)
+        elif widget is not None and part.element is target and widget.relevant:
+            self._default_for_widget(name, widget)
+
+    def _default_for_widget(self, name: str, widget: Widget) -> None:
+        if name == "xforms-focus":
+            if isinstance(widget, Repeat):
+                widget = self.view.enter(widget, None, []) or widget
+            if target := next(filter(_focusable, widget.shown()), None):
+                self.focus(target)  # type: ignore[arg-type]
+        elif name in ("xforms-next", "xforms-previous"):
+            ring = sorted(filter(_focusable, self.view.controls()), key=_navigation)
+            if widget in ring:
+                step = 1 if name == "xforms-next" else -1
+                self.focus(ring[(ring.index(widget) + step) % len(ring)])
+        elif name in ("xforms-help", "xforms-hint"):
+            if text := widget.text(name.removeprefix("xforms-")):
+                self.append(self.messages, text)
+        elif name == "DOMActivate" and widget.part.kind == "submit":
+            assert widget.inner is not None
+            self.request_submission(widget.attribute("submission"), widget.inner.model)
+
+    def postpone(self, event: Delayed) -> None:
+        queue = self.delayed.value
+        if all(other[1:4] != event[1:4] for other in queue):
+            self.journal.write(self.delayed, tuple(sorted((*queue, event), key=lambda e: e.due)))
+
+    def advance(self, milliseconds: int) -> None:
+        """Move the clock on, sending the delayed events that fall due."""
+        end = self.clock.value + milliseconds
+        while (queue := self.delayed.value) and queue[0].due <= end:
+            self.budget.iterate("delayed events keep coming")
+            event, part = queue[0], self.view.parts.around(queue[0].target)
+            self.journal.write(self.delayed, queue[1:])
+            self.journal.write(self.clock, max(event.due, self.clock.value))
+            if widget := self.view.find((part, event.items)):
+                options = {"bubbles": event.bubbles, "cancelable": event.cancelable}
+                self.waiting, outer = True, self.waiting
+                self.send(event.name, event.target, widget.item, **options)
+                self.waiting = outer
+                self.update()
+        self.journal.write(self.clock, end)
+
+    # Deferred updates
+
+    def flag(self, model: Model, structure: bool = False) -> None:
+        model.flags.update(UPDATES if structure else UPDATES[1:])
+
+    def update(self) -> None:
+        """The deferred update behaviour."""
+        if self.updating or not self.view.started.value:
+            return
+        rounds = 0
+        while model := next((model for model in self.models.values() if model.flags), None):
+            rounds += 1
+            if rounds > 8:
+                self.budget.iterate("the handlers of updates keep changing the data")
+            for name in UPDATES:
+                if name in model.flags:
+                    model.flags.remove(name)
+                    self._announce(name, model)
+        if self.view.due:
+            self._refresh(None)
+
+    def _announce(self, name: str, model: Model) -> None:
+        # What its listeners change waits until this update has had its default action.
+        outer, self.updating = self.updating, True
+        proceed = self._tell(name, model)
+        self.updating = outer
+        if proceed:
+            self.carry_out(name, model)
+
+    def carry_out(self, name: str, model: Model, explicit: bool = False) -> None:
+        """The default action of one of the four updates."""
+        model.flags.discard(name)
+        if name == REBUILD and explicit:
+            model.rebuild()
+        elif name == RECALCULATE:
+            model.recalculate()
+        elif name == REFRESH and self.view.started.value:
+            self._refresh(model)
+
+    def _refresh(self, model: Model | None) -> None:
+        idle = [other for other in self.models.values() if not other.graph.entries]
+        self.view.refresh()
+        for other in idle:
+            if other.graph.entries:  # a bind reads a repeat index that has moved
+                self.flag(other)
+        for widget, event in self.view.notifications(model):
+            if not widget.disposed:
+                self.dispatch(event, widget.part.element, widget.item)
+
+    def reset(self, model: Model) -> None:
+        if not self._tell("xforms-reset", model):
+            return
+        for root in model.instances:
+            self.tree.replace_element(root, self.tree.first_copy(root))
+        model.follow_roots()
+        for name in UPDATES:
+            self._announce(name, model)
+
+    def request_submission(self, id: str | None, model: Model) -> None:
+        declared = [] if model.element is None else children(model.element, "submission")
+        target = next(iter(declared), None) if id is None else self.document.ids.get(id)
+        if target is not None and kind(target) == "submission":
+            self.send("xforms-submit", target, None)
+
+    def _submit(self, submission: Xml) -> None:
+        binding = Binding(self.document, self.models, submission)
+        binding.node(binding.enter(self.models[submission.getparent()].scope), [])
+        if (id := submission.get("instance")) is not None:
+            self.document.find(submission, id, "instance")
+        raise self.document.error(
+            submission, "submission is not supported: a form opens no connection"
+        )
+
+    # Changing data
+
+    def write(self, model: Model, node: Node, text: str) -> None:
+        """What `setvalue` does once it has its node."""
+        if model.readonly(node, []):
+            return
+        # A listener of an update that writes the same value must not ask for that update again.
+        if text != node.value or not self.updating:
+            self.tree.write(node, text)
+            model.flags.update(UPDATES[1:])
+
+    def announce_edit(self, name: str, parent: Node, info: Mapping[str, Any]) -> None:
+        """After an insert or a delete below `parent`."""
+        root = parent.top()
+        if isinstance(root, Root):
+            model = self.roots[root]
+            model.flags.update(UPDATES)
+            if (instance := model.instances[root]) is not None:
+                self.dispatch(name, instance, None, info)
+
+    def move_index(self, repeat: Repeat, index: int) -> None:
+        if repeat.part.indexed and index != self.view.index(repeat, []):
+            self.view.set_index(repeat, index)
+            for model in self.models.values():
+                if model.graph.entries or (repeat.inner and repeat.inner.model is model):
+                    self.flag(model)
+
+    # What a person does
+
+    def focus(self, control: Control) -> None:
+        view, key = self.view, control.key
+        moved = view.focus.value != key
+        if moved and view.focus.value and (old := view.find(view.focus.value)) and old.relevant:
+            self.commit(old)
+            self.dispatch("DOMFocusOut", old.part.element, old.item)
+        self.journal.write(view.focus, key)
+        item = control.item
+        while item is not None:
+            if item.part.indexed and not item.disposed:
+                self.move_index(item.parent, item.parent.fresh().position(item.node))
+            item = item.parent.item
+        if not self.handling:
+            self.update()
+        if moved:
+            self.dispatch("DOMFocusIn", control.part.element, control.item)
+
+    def commit(self, control: Control) -> None:
+        """Store a selection that has been waiting for the focus to leave."""
+        pending = self.view.state.get(("pending", control.key))
+        if pending is not None and pending.value is not None:
+            chosen = control.fresh().selected
+            self.journal.write(pending, None)
+            self.store_selection(control, chosen)
+            if not self.handling:
+                self.update()
+
+    def store_selection(self, control: Control, chosen: list[int]) -> None:
+        node, scope, multiple = control.node, control.inner, control.part.kind == "select"
+        assert node is not None and scope is not None
+        present = stored(node, control.value, multiple, control.part.copies, [])
+        offered = {key_of(choice, []) for choice in control.choices}
+        wanted = {key_of(control.choices[at], []): control.choices[at] for at in chosen}
+        # What no item stands for is kept, unless there is room for only one thing.
+        kept = [key for key in present if key in wanted or (multiple and key not in offered)]
+        if not control.part.copies:
+            self.write(scope.model, node, " ".join(filter(None, dict.fromkeys([*kept, *wanted]))))
+            return
+        if not isinstance(node, Element):
+            message = "a select that copies its items must be bound to an element"
+            raise self.document.error(control.part.element, message, BINDING)
+        for key, old in present.items():
+            if key not in kept:
+                self.tree.delete(old)
+                self.announce_edit("xforms-delete", node, {"deleted-nodes": [old]})
+        for key, choice in wanted.items():
+            if key not in present and choice.copy is not None:
+                self.tree.insert(node, len(node.children), copy := self.tree.copy(choice.copy))
+                self.announce_edit("xforms-insert", node, {"inserted-nodes": [copy]})
+
+
+def _focusable(widget: Widget) -> bool:
+    return isinstance(widget, Control) and widget.part.kind != "output"
+
+
+def _navigation(widget: Widget) -> float:
+    index = widget.attribute("navindex") or ""
+    return (index.isascii() and index.isdigit() and int(index[:9])) or float("inf")

@@ -1,0 +1,118 @@
+"""Steps as transactions, and the history of them."""
+
+from __future__ import annotations
+
+import gc
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from ..errors import FormError
+from ..tracking import Changes
+from .actions import Actions
+from .processor import Processor
+
+HISTORY = 1000  # steps that can be undone
+
+
+@contextmanager
+def collection_paused() -> Iterator[None]:
+    """Building a graph makes many objects and no garbage, so collecting meanwhile is wasted."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+class Session:
+    def __init__(self, processor: Processor) -> None:
+        self.processor = processor
+        processor.perform = Actions(processor).perform
+        self.done: deque[Changes] = deque(maxlen=HISTORY)
+        self.undone: list[Changes] = []
+        self.last = Changes()
+
+    @contextmanager
+    def look(self) -> Iterator[None]:
+        """Work under the limits that changes nothing."""
+        budget = self.processor.budget
+        budget.renew()
+        try:
+            with collection_paused():
+                yield
+        except RecursionError:
+            raise budget.limits.exceeded("depth", "the form is nested too deeply") from None
+
+    @contextmanager
+    def step(self) -> Iterator[None]:
+        """Work that either completes or leaves the form as it was."""
+        processor = self.processor
+        changes = processor.journal.changes = Changes()
+        processor.tree.copied = 0
+        processor.trace = []
+        with self.look():
+            try:
+                yield
+                processor.update()
+                if processor.delayed.value:
+                    processor.advance(0)
+            except BaseException:
+                self._revert(changes)
+                raise
+        processor.journal.changes = None
+        processor.tree.remember(changes)
+        self.last = changes
+        if changes.values or changes.edits:
+            self.done.append(changes)
+            self.undone.clear()
+
+    def undo(self) -> None:
+        if not self.done:
+            raise FormError("there is nothing to undo")
+        with self.look():
+            self.last = self._revert(self.done.pop())
+        self.undone.append(self.last)
+
+    def redo(self) -> None:
+        if not self.undone:
+            raise FormError("there is nothing to redo")
+        with self.look():
+            self.last = self._revert(self.undone.pop())
+        self.done.append(self.last)
+
+    def _revert(self, changes: Changes) -> Changes:
+        """Take changes back, and return those that would make them again."""
+        processor = self.processor
+        processor.handling, processor.updating, processor.waiting = 0, False, False
+        processor.trace = []
+        reverse = processor.journal.changes = Changes()
+        processor.journal.revert(changes)
+        self.restore()
+        return reverse
+
+    def restore(self) -> None:
+        """Rebuild what is derived from data that has been put in place, leaving the data as it is.
+
+        An ordinary recalculation finds what supports each value. Where history or chance makes a
+        value come out differently, it is put back, and then only its inputs are noted.
+        """
+        processor, journal = self.processor, self.processor.journal
+        graphs = [model.graph for model in processor.models.values()]
+        drift = journal.changes = Changes()
+        processor.budget.renew()
+        with suppress(FormError):
+            processor.settle()
+        journal.changes = None
+        journal.revert(drift)
+        processor.budget.renew()
+        processor.budget.deadline = float("inf")  # stopping now would leave the form unusable
+        try:
+            for graph in graphs:
+                graph.frozen = True
+            processor.settle()
+        finally:
+            for graph in graphs:
+                graph.frozen = False

@@ -1,0 +1,254 @@
+"""The tree of widgets: its state, finding one's way in it, and refreshing it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ..nodes import Node
+from ..tracking import Cell, Journal, Reads
+from ..xmlio import Xml
+from ..xpath import Scope
+from ..xpath.values import NAN, NUMBERS
+from .binding import Models
+from .binds import declare
+from .dice import Dice
+from .document import Document
+from .model import Model
+from .parts import Part, Parts
+from .vocabulary import CONTROLS, OUTPUT_ERROR
+from .widgets import Control, Item, Repeat, Widget
+
+Key = tuple[Part, tuple[Node, ...]]  # names a widget, whether or not it has been built
+
+
+class View:
+    def __init__(self, document: Document, models: Models, journal: Journal, dice: Dice) -> None:
+        self.document, self.journal, self.dice = document, journal, dice
+        self.model = next(iter(models.values()))
+        self.parts = Parts(document, models)
+        self.indexed = [part for part in self.parts.values() if part.indexed]
+        self.triggers = [part for part in self.parts.values() if part.kind in ("trigger", "submit")]
+        # All that the view keeps beside the data: "index", "case" and "pending" selection.
+        self.state: dict[tuple[str, Key], Cell] = {}
+        self.focus = Cell()  # a key
+        self.started = Cell(False)
+        self.updates = 0
+        self.root = Widget(self, self.parts.root, None)
+        self.due: list[Widget] = [self.root]  # stale, and to be updated by the next refresh
+        self.changed: dict[Widget, None] = {}  # listened to, and updated since they last told
+        self.touched: dict[Widget, None] | None = None  # woken, for whoever keeps a rendering
+
+    def cell(self, name: str, key: Key) -> Cell:
+        return self.state.get((name, key)) or self.state.setdefault((name, key), Cell())
+
+    def scope_at(self, element: Xml, part: Part, scope: Scope) -> Scope:
+        return declare(self.document, scope, element, part.element)
+
+    # Refreshing
+
+    def woken(self, widget: Widget) -> None:
+        if widget.part.eager or widget.pinned:
+            self.due.append(widget)
+        if self.touched is not None:
+            self.touched[widget] = None
+
+    def regrouped(self, repeat: Repeat) -> None:
+        if repeat.part.eager:
+            self.due.append(repeat)
+
+    def refresh(self) -> None:
+        """Update, and build, the widgets that each step keeps up to date."""
+        while self.due:
+            widget = self.due[-1]
+            count = len(self.due)
+            self.model.budget.tick()
+            if not widget.fresh().disposed:
+                self._build(widget)
+            del self.due[count - 1]
+
+    def _build(self, widget: Widget) -> None:
+        eager = [part for part in widget.part.children if part.eager]
+        if isinstance(widget, Repeat):
+            if widget.part.indexed and not widget.part.repeats and widget.relevant:
+                self.set_index(widget, self.index(widget, []))
+            for node in list(widget.unbuilt()) if eager else ():
+                self._build(widget.member(node))
+        elif eager and not widget.expanded:
+            for part in eager:
+                self._build(widget.child(part))
+            widget.expanded = True
+
+    def notifications(self, model: Model | None) -> list[tuple[Widget, str]]:
+        """The events that a refresh of one model, or of all, owes to the controls."""
+        owed = []
+        for widget in sorted(self.changed, key=_order) if self.changed else ():
+            scope = widget.inner or widget.last_scope
+            if model is None or scope is None or scope.model is model:
+                del self.changed[widget]
+                if not widget.disposed:
+                    events = _news(widget)
+                    if widget.unrenderable and "xforms-value-changed" in events:
+                        events.append(OUTPUT_ERROR)
+                    owed += [(widget, event) for event in events]
+        return owed
+
+    # State
+
+    def case(self, switch: Widget, reads: Reads) -> Part | None:
+        """The selected case of a switch."""
+        while switch.part.kind != "switch" and switch.parent is not None:
+            switch = switch.parent
+        cell = self.cell("case", switch.key)
+        reads.append(cell)
+        if cell.value is not None:
+            return cell.value  # type: ignore[no-any-return]
+        cases = list(_cases(switch.part))
+        marked = (
+            case for case in cases if case.element.get("selected", "").strip() in ("true", "1")
+        )
+        return next(marked, cases[0] if cases else None)
+
+    def index(self, repeat: Repeat, reads: Reads) -> int:
+        cell = self.cell("index", repeat.key)
+        reads += (cell, repeat.collection)
+        return min(
+            max(_start(repeat.part) if cell.value is None else cell.value, 1), len(repeat.nodes)
+        )
+
+    def set_index(self, repeat: Repeat, index: int) -> None:
+        self.journal.write(self.cell("index", repeat.key), index)
+
+    def index_of(self, id: str, scope: Scope, reads: Reads) -> float:
+        """The function index()."""
+        part = self.parts.get(self.document.ids.get(id))  # type: ignore[arg-type]
+        if part is None or part.kind != "repeat":
+            return NAN
+        if not self.started.value:
+            reads.append(self.started)
+            return float(_start(part))
+        repeat = self.locate(part, scope.item, reads)
+        if repeat is None:
+            return 0.0
+        widget = repeat
+        while widget is not None and not widget.pinned:
+            widget.pinned, widget = True, widget.parent
+        return float(self.index(repeat, reads))
+
+    # Finding widgets
+
+    def locate(self, part: Part, near: Any, reads: Reads) -> Any:
+        """The widget that an id reference means: in the repeat item `near`, or the current one."""
+        known = {}
+        while isinstance(near, Item):
+            known[near.part] = near.node
+            near = near.parent.item
+        return self._descend(part, known, reads)
+
+    def find(self, key: Key) -> Any:
+        part, items = key
+        widget = self._descend(part, dict(zip(part.repeats, items, strict=True)), [])
+        return widget if widget is not None and widget.items == items else None
+
+    def _descend(self, part: Part, known: Mapping[Part, Node], reads: Reads) -> Any:
+        if part.parent is None:
+            return self.root.fresh()
+        outer = self._descend(part.parent, known, reads)
+        if isinstance(outer, Repeat):
+            outer = self.enter(outer, known.get(outer.part), reads)
+        return outer and outer.child(part)
+
+    def enter(self, repeat: Repeat, node: Node | None, reads: Reads) -> Item | None:
+        """The item of a node, or else the current item."""
+        if node is None or not repeat.position(node):
+            index = self.index(repeat, reads)
+            node = repeat.nodes[index - 1] if index else None
+        return node and repeat.member(node)  # type: ignore[return-value]
+
+    def near(self, part: Part, nodes: list[Node], current: bool = False) -> Iterator[Any]:
+        """A part's widgets in the items of `nodes`, and in the current items too if asked."""
+        if part.parent is None:
+            yield self.root.fresh()
+            return
+        for outer in self.near(part.parent, nodes, current):
+            if isinstance(outer, Repeat):
+                members = {node: None for node in nodes if outer.position(node)}
+                if current and (index := self.index(outer, [])):
+                    members[outer.nodes[index - 1]] = None
+                yield from (outer.member(node).child(part) for node in members)
+            else:
+                yield outer.child(part)
+
+    def controls(self) -> list[Control]:
+        return [widget for widget in self.root.fresh().shown() if isinstance(widget, Control)]
+
+    def triggers_of(self, node: Node) -> list[Control]:
+        """The shown triggers whose bound or context node this is."""
+
+        def fitting(widgets: Any) -> list[Control]:
+            return [w for w in widgets if w.inner is not None and w.inner.node is node]
+
+        lineage = list(node.lineage())
+        return fitting(w for part in self.triggers for w in self.near(part, lineage)) or fitting(
+            widget for widget in self.controls() if widget.part in self.triggers
+        )
+
+
+def _cases(part: Part) -> Iterator[Part]:
+    for inner in part.children:
+        if inner.kind == "case":
+            yield inner
+        elif inner.kind == "host":
+            yield from _cases(inner)
+
+
+def _start(repeat: Part) -> int:
+    start = NUMBERS[repeat.attribute("startindex") or "1"]
+    return int(min(start, 1e9)) if start >= 1 else 1
+
+
+def _order(widget: Widget) -> list[int]:
+    """Sorts widgets into document order."""
+    key = []
+    while (parent := widget.parent) is not None:
+        key.append(
+            widget.parent.position(widget.node) if isinstance(widget, Item) else widget.part.index
+        )
+        widget = parent
+    return key[::-1]
+
+
+_PAIRS = (
+    ("xforms-invalid", "xforms-valid"),
+    ("xforms-readwrite", "xforms-readonly"),
+    ("xforms-optional", "xforms-required"),
+    ("xforms-out-of-range", "xforms-in-range"),
+)
+
+
+def _news(widget: Widget) -> list[str]:
+    """Compare a widget with how it last told its listeners it was."""
+    before = widget.notified
+    now = widget.valid, widget.readonly, widget.required, widget.in_range
+    widget.notified = (widget.node, widget.value, now) if widget.relevant else ()
+    if before is None or before == widget.notified:
+        return []
+    if not widget.relevant:
+        return ["xforms-disabled"]
+    core = widget.part.kind in CONTROLS
+    if not before and not (core and widget.node):
+        return ["xforms-enabled"]
+    # A change of value is told together with every property; of range, only when that changes.
+    rewritten = not before or (
+        core and widget.node is not None and before[:2] != widget.notified[:2]
+    )
+    events = [
+        pair[state]
+        for at, (pair, state) in enumerate(zip(_PAIRS, now, strict=True))
+        if not before or before[2][at] != state or (rewritten and at < 3)
+    ]
+    if not before:
+        return ["xforms-enabled", "xforms-value-changed", *events]
+    return (
+        ["xforms-value-changed", events[0], "xforms-enabled", *events[1:]] if rewritten else events
+    )

@@ -1,0 +1,140 @@
+"""The elements, attributes and events of the language."""
+
+XFORMS = "http://www.w3.org/2002/xforms"
+EVENTS = "http://www.w3.org/2001/xml-events"
+SCHEMA = "http://www.w3.org/2001/XMLSchema"
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def _table(common: str, **own: str) -> dict[str, frozenset[str]]:
+    return {name: _words(f"{common} {attributes}") for name, attributes in own.items()}
+
+
+_HOST = "id class style title lang dir role name xmlns"
+_HINTS = "appearance navindex accesskey tabindex inputmode"
+_BINDING = "ref nodeset bind model context"
+LISTENER = "event observer target phase propagate defaultAction"
+PROPERTIES = ("type", "calculate", "relevant", "readonly", "required", "constraint")
+
+MODEL = _table(
+    f"{_HOST} {_HINTS}",
+    model="functions schema version",
+    instance="src resource",
+    bind="ref nodeset context p3ptype " + " ".join(PROPERTIES),
+    function="signature override",
+    result="value",
+    var="value",
+)
+ACTIONS = _table(
+    f"{_HOST} {_HINTS} {LISTENER} if while iterate model context",
+    action="",
+    setvalue=f"{_BINDING} value",
+    insert=f"{_BINDING} at position origin",
+    delete=f"{_BINDING} at",
+    setindex="repeat index",
+    toggle="case",
+    setfocus="control",
+    dispatch="targetid delay bubbles cancelable",
+    rebuild="",
+    recalculate="",
+    revalidate="",
+    refresh="",
+    reset="",
+    load=f"{_BINDING} resource show",
+    send="submission",
+    message=f"{_BINDING} level value src",
+)
+CONTROLS = _table(
+    f"{_HOST} {_HINTS} {_BINDING} label hint help alert incremental",
+    input="",
+    secret="",
+    textarea="",
+    output="value mediatype",
+    upload="mediatype",
+    range="start end step",
+    trigger="",
+    submit="submission",
+    select="selection",
+    select1="selection",
+)
+CONTAINERS = _table(
+    f"{_HOST} {_HINTS} {_BINDING} label",
+    group="",
+    switch="",
+    case="selected value",
+    repeat="startindex number",
+)
+TEXTS = _table(
+    f"{_HOST} {_HINTS} {_BINDING} value src mediatype", label="", hint="", help="", alert=""
+)
+OTHERS = {
+    **_table(
+        f"{_HOST} {_HINTS} {_BINDING} value label",
+        **dict.fromkeys(
+            ("item", "choices", "itemset", "value", "copy", "filename", "mediatype"), ""
+        ),
+        **dict.fromkeys(("control", "name", "targetid", "target", "delay", "resource"), ""),
+        property="",
+    ),
+    **_table(_HOST, form="version", extension=""),
+    **_table(
+        f"{_HOST} {_BINDING} value",
+        submission="resource action mode method validate relevant serialization version indent "
+        "mediatype encoding omit-xml-declaration standalone cdata-section-elements replace "
+        "instance targetref separator includenamespaceprefixes",
+        method="",
+        header="combine",
+    ),
+}
+ATTRIBUTES = MODEL | ACTIONS | CONTROLS | CONTAINERS | TEXTS | OTHERS
+
+# The elements that mean something only inside certain others.
+PARENTS = {
+    "instance": _words("model form"),
+    "bind": _words("model form bind"),
+    "submission": _words("model form"),
+    "function": _words("model form"),
+    "result": _words("function"),
+    "case": _words("switch toggle"),
+    "copy": _words("itemset item"),
+    **dict.fromkeys(("item", "itemset", "choices"), _words("select select1 choices")),
+}
+# The attributes of which an element needs at least one, or else a child of that name.
+NEEDS = {
+    "setvalue": "ref nodeset bind context iterate",
+    "insert": "ref nodeset bind context",
+    "delete": "ref nodeset bind context iterate",
+    "setindex": "index",
+    "toggle": "case",
+    "setfocus": "control",
+    "var": "name",
+    "function": "signature",
+    "result": "value",
+}
+
+OUTPUT_ERROR = "xforms-output-error"
+NOTIFICATIONS = _words(
+    "xforms-value-changed xforms-valid xforms-invalid xforms-enabled xforms-disabled "
+    "xforms-required xforms-optional xforms-readonly xforms-readwrite xforms-in-range "
+    f"xforms-out-of-range {OUTPUT_ERROR}"
+)
+UPDATES = ("xforms-rebuild", "xforms-recalculate", "xforms-revalidate", "xforms-refresh")
+NOT_BUBBLING = _words("xforms-next xforms-previous xforms-focus")
+CANCELABLE = NOT_BUBBLING | {
+    *UPDATES,
+    *_words("xforms-reset xforms-help xforms-hint xforms-submit DOMActivate"),
+}
+PREDEFINED = (
+    NOTIFICATIONS
+    | CANCELABLE
+    | _words(
+        "xforms-model-construct xforms-model-construct-done xforms-ready xforms-model-destruct "
+        "xforms-insert xforms-delete DOMFocusIn DOMFocusOut xforms-select xforms-deselect "
+        "xforms-scroll-first xforms-scroll-last xforms-submit-serialize xforms-submit-done "
+        "xforms-submit-error xforms-binding-exception "
+        "xforms-compute-exception xforms-version-exception xforms-link-exception"
+    )
+)
