@@ -1,0 +1,43 @@
+"""Small forms, written in place."""
+
+import xminesweeper
+
+PAGE = """<html xmlns="http://www.w3.org/1999/xhtml" xmlns:ev="http://www.w3.org/2001/xml-events"
+ xmlns:h="http://www.w3.org/1999/xhtml" xmlns:xs="http://www.w3.org/2001/XMLSchema"
+ xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"><head>
+<model id="m" xmlns="http://www.w3.org/2002/xforms"><instance id="i"><d xmlns="">{}</d></instance>
+{}
+</model></head><body><group xmlns="http://www.w3.org/2002/xforms">
+{}
+</group></body></html>"""
+
+
+def source(data="", model="", view=""):
+    """A form whose instance is `data` inside <d>. `model` starts on line 5."""
+    return PAGE.format(data, model, view).encode()
+
+
+def build(data="", model="", view="", **options):
+    return xminesweeper.load(source(data, model, view), **{"seed": 1, **options})
+
+
+def button(actions, label="Go"):
+    return f'<trigger label="{label}"><action ev:event="DOMActivate">{actions}</action></trigger>'
+
+
+def after(data, actions, model="", view="", **options):
+    """A form on which some actions have been run."""
+    form = build(data, model, button(actions) + view, **options)
+    form.control("Go").activate()
+    return form
+
+
+def values(form, xpath):
+    return [node.value for node in form.evaluate(xpath)]
+
+
+def work(form, step):
+    """How many evaluations a step takes."""
+    before = form.evaluations
+    step()
+    return form.evaluations - before

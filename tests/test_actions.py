@@ -1,0 +1,194 @@
+"""Actions, events and deferred updates."""
+
+import pytest
+from lxml import etree
+from support import after, build, button, values
+
+from xminesweeper import FormError
+
+THREE = "<n>1</n><n>2</n><n>3</n>"
+
+
+def xml(form):
+    text = etree.tostring(form.instance(), encoding="unicode")
+    return text[text.index(">") + 1 : -len("</d>")]
+
+
+def say(event, text=None, **attributes):
+    more = "".join(f' ev:{name}="{value}"' for name, value in attributes.items())
+    return f'<message ev:event="{event}"{more}>{text or event}</message>'
+
+
+@pytest.mark.parametrize(
+    ("actions", "wanted"),
+    [
+        ('<setvalue ref="n">x</setvalue>', "x23"),
+        ('<setvalue ref="n[2]" value=". + context()/n[3]"/>', "153"),
+        ('<setvalue ref="none">x</setvalue>', "123"),
+        ('<insert ref="n"/>', "1233"),
+        ('<insert ref="n" at="1" position="before"/>', "3123"),
+        ('<insert ref="n" at="last() - 1.5" origin="n[. > 1]"/>', "12233"),
+        ('<insert context="." origin="n[2]"/>', "2123"),
+        ('<insert ref="none"/>', "123"),
+        ('<delete ref="n" at="99"/>', "12"),
+        ('<delete ref="n[. != 2]"/>', "2"),
+        ('<delete ref="."/>', "123"),
+        ('<insert ref="n" while="count(n) &lt; 5"/>', "12333"),
+        ('<delete ref="n[1]" if="n = 9"/>', "123"),
+        ('<setvalue iterate="n" ref="." value="last() - position()" if=". != 2"/>', "220"),
+        ('<var name="old" value="n"/><insert ref="n"/><delete ref="$old"/>', "3"),
+        (
+            '<action while="n[1] &lt; 4"><var name="v" value="n[1] + 1"/><setvalue ref="n" value="$v"/></action>',
+            "423",
+        ),
+        ('<setvalue ref="n">x</setvalue><delete ref="n[2]"/><reset/>', "123"),
+    ],
+)
+def test_data_actions(actions, wanted):
+    assert "".join(values(after(THREE, actions), "n")) == wanted
+
+
+def test_attributes_and_text_are_inserted_too():
+    actions = '<insert context="b" origin="../a/@k | ../a/text()"/><delete ref="a/@k"/>'
+    assert xml(after('<a k="1">x</a><b k="0">y</b>', actions)) == '<a>x</a><b k="1">xy</b>'
+
+
+def test_replacing_the_top_element_rebinds():
+    model = '<instance id="t"><d xmlns=""><a>5</a><b/></d></instance><bind ref="b" calculate="../a * 2"/>'
+    form = after(
+        "<a>1</a><b/>",
+        '<insert ref="." origin="instance(\'t\')"/><setvalue ref="a" value=". + 1"/>',
+        model,
+    )
+    assert values(form, "b") == ["12"]
+    form.undo()
+    form.set("a", 3)
+    assert values(form, "b") == ["6"]
+
+
+def test_reset_returns_to_the_state_after_ready():
+    model = '<insert ev:event="xforms-ready" ref="n"/>'
+    form = build("<n>1</n>", model, button("<reset/>") + button('<delete ref="n[1]"/>', "Drop"))
+    form.control("Drop").activate()
+    form.set("n", "changed")
+    form.control("Go").activate()
+    assert values(form, "n") == ["1", "1"]
+
+
+def test_binds_wait_for_the_end_of_the_action_or_a_recalculate():
+    show = '<message><output ref="b"/></message>'
+    actions = f'<setvalue ref="a">2</setvalue>{show}<recalculate/>{show}'
+    assert after("<a>1</a><b/>", actions, '<bind ref="b" calculate="../a"/>').messages == ["1", "2"]
+
+
+def test_inserted_nodes_are_unbound_until_a_rebuild():
+    write = '<setvalue ref="n[last()]">x</setvalue>'
+    actions = (
+        f'<insert ref="n"/>{write}<insert ref="n" origin="n[1]"/><rebuild/><recalculate/>{write}'
+    )
+    form = after("<n/>", actions, '<bind ref="n" readonly="true()"/>')
+    assert values(form, "n") == ["", "x", ""]
+
+
+def test_the_order_of_initialisation_and_updates():
+    events = (
+        "model-construct model-construct-done ready rebuild recalculate revalidate refresh".split()
+    )
+    form = build(
+        "<n/>", "".join(say(f"xforms-{e}", e) for e in events), button('<insert ref="n"/>')
+    )
+    assert form.messages == events[:3]
+    form.control("Go").activate()
+    assert form.messages == events
+
+
+def test_capture_target_bubble_and_stop():
+    inner = f'<trigger id="t" label="t">{say("e", "target")}</trigger>'
+    view = f"{say('e', 'outer')}<group>{say('e', 'bubble', propagate='stop')}{inner}</group>"
+    form = build(
+        view=view
+        + say("e", "capture", phase="capture")
+        + say("e", "other", phase="capture", target="m")
+    )
+    form.dispatch("e", "t")
+    assert form.messages == ["capture", "target", "bubble"]
+
+
+def test_a_default_action_can_be_cancelled():
+    form = after(THREE, '<delete ref="n"/><reset/>', say("xforms-reset", defaultAction="cancel"))
+    assert (values(form, "n"), form.messages) == ([], ["xforms-reset"])
+
+
+def test_event_properties():
+    model = say(
+        "xforms-insert", "<output value=\"concat(event('inserted-nodes'), event('position'))\"/>"
+    )
+    model += say("own", "<output value=\"event('p')\"/>")
+    send = '<dispatch name="own" targetid="m"><property name="p" value="1 + 1"/></dispatch>'
+    assert after(THREE, '<insert ref="n"/>' + send, model).messages == ["3after", "2"]
+
+
+def test_delayed_events_follow_the_virtual_clock():
+    again = '<dispatch name="tick" targetid="m" delay="100"/>'
+    model = f'<action ev:event="tick"><setvalue ref="n" value=". + 1"/>{again}</action>'
+    form = after("<n>0</n>", again * 2, model)
+    form.wait(99)
+    assert values(form, "n") == ["0"]
+    form.wait(251)
+    assert values(form, "n") == ["3"]
+
+
+def test_a_failed_step_leaves_no_mark():
+    actions = '<setvalue ref="n" value="random()"/><insert ref="n"/><message>hi</message>'
+    view = button(actions + '<setvalue ref="n" value="property(\'no\')"/>', "Bad") + button(actions)
+    model = '<bind ref="sum" calculate="sum(../n)"/>'
+    form, fresh = (build(THREE + "<sum/>", model, view) for _ in "12")
+    with pytest.raises(FormError, match="no property 'no'"):
+        form.control("Bad").activate()
+    assert (xml(form), form.messages) == (xml(fresh), [])
+    for each in form, fresh:
+        each.control("Go").activate()
+    assert xml(form) == xml(fresh)
+
+
+def test_looking_does_not_change_the_game():
+    view = button('<setvalue ref="n" value="random()"/>') + '<output value="random()"/>'
+    watched, alone = (build("<n/>", view=view) for _ in "12")
+    assert watched.evaluate("random()") == watched.evaluate("random()")
+    watched.text(), watched.html(), watched.controls()
+    for form in watched, alone:
+        form.control("Go").activate()
+    assert (
+        values(watched, "n")
+        == values(alone, "n")
+        != values(after("<n/>", '<setvalue ref="n" value="random()"/>', seed=2), "n")
+    )
+
+
+def test_load_records_and_submission_refuses():
+    assert after("", '<load resource="page.html"/>').addresses == ["page.html"]
+    with pytest.raises(FormError, match="submission is not supported"):
+        after("", "<send/>", '<submission resource="x" method="get"/>')
+
+
+@pytest.mark.parametrize(
+    ("model", "message"),
+    [
+        ('<bnd ref="n"/>', "<bnd> is not an XForms element; did you mean 'bind'?"),
+        (
+            '<bind ref="n" calculat="1"/>',
+            "<bind> has no attribute 'calculat'; did you mean 'calculate'?",
+        ),
+        ('<bind ref="n" type="integr"/>', "there is no type 'integr'; did you mean 'integer'?"),
+        (
+            '<setvalue ev:evnt="e" ref="n"/>',
+            "XML Events has no attribute 'evnt'; did you mean 'event'?",
+        ),
+        ('<h:bind ref="n"/>', "<bind> is not in the XForms namespace"),
+        ("<setvalue/>", "<setvalue> needs the attribute 'ref'"),
+    ],
+)
+def test_no_rule_is_ignored(model, message):
+    with pytest.raises(FormError) as caught:
+        build("<n/>", model)
+    assert str(caught.value).startswith(f"<form>:5: {message}")

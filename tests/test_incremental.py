@@ -1,0 +1,175 @@
+"""After any edits, the incremental state equals a fresh load of the same inputs."""
+
+import random
+from xml.sax.saxutils import escape
+
+import pytest
+from conftest import ROUNDS
+from lxml import etree
+from support import build
+from test_xpath_oracle import Writer, document
+
+import xminesweeper
+
+BESIDE = "(../preceding-sibling::n[1] | ../following-sibling::n[1])"
+OTHER = "[@id != current()/../@id]"  # a node that reads only itself keeps its value, by design
+LINKED = "../../n[@id = current()/../@to or @to = current()/../@id]" + OTHER
+HERE = "count(context()/../preceding-sibling::n)"
+OPEN = "../@shut != 'yes'"
+
+# Each calculates one attribute. Those that read their own attribute elsewhere make cycles.
+RULES = {
+    "lit": [
+        f"../@on = 'yes' or {BESIDE}[@lit]",
+        f"{OPEN} and (../@on = 'yes' or {LINKED}[@lit])",
+        f"not(../@gate) and ({BESIDE}[@lit] or ../@on = 'yes')",
+        f"../@on = 'yes' or ../../n[@lit and position() >= {HERE} and position() <= {HERE} + 2]",
+        f"../@on = 'yes' or ({BESIDE} | ..)[@lit]",
+        f"../@on = 'yes' or count({BESIDE}[@lit]) > 0",
+        f"../@on = 'yes' or //n[@lit]{OTHER}/@to = ../@id",
+        f"../@on = 'yes' or //n[@id = current()/../@to]{OTHER}/@lit",
+        f"../@on = 'yes' or ({OPEN} and {BESIDE}/@echo)",
+        "../@on = 'yes' or count(//n[not(@lit)]) < count(//n) - 2",
+    ],
+    "echo": ["../@lit", f"{OPEN} and {LINKED}[@lit]"],
+    "gate": ["../@shut = 'yes'", "../preceding-sibling::n[1]/@shut = 'yes'"],
+    "far": [
+        f"if(not({OPEN}), '', if(../@on = 'yes', 0, if({near}[@far != ''], "
+        f"{cost} + min({near}/@far[. != '']), '')))"
+        for near in (BESIDE, LINKED)
+        for cost in ("1", "../@w")
+    ],
+    "run": [
+        "../@w + sum(../preceding-sibling::n[1]/@run)",
+        "../@w + sum(../following-sibling::n[1]/@run) + count(../@lit[. = 'true'])",
+        "if(../following-sibling::n[1]/@run = 'a', 'b', if(../@on = 'yes', 'c', 'a'))",
+        "if(../@lit, position(), last())",
+    ],
+    # A cycle, a gate on it, and a second cycle behind the gate, all from one expression.
+    "mix": [
+        f"if(../@w = 1, ../@on = 'yes' or {LINKED}[@w = 1]/@mix = 'true',"
+        " if(../@w = 2, boolean(../preceding-sibling::n[@w = 1][1]/@mix = 'true'),"
+        " not(../preceding-sibling::n[@w = 2][1]/@mix = 'true')"
+        f" or {BESIDE}[@w = 3]/@mix = 'true'))"
+    ],
+}
+TOTALS = {
+    "lit": "count(//n[@lit])",
+    "far": "sum(../n[@far != '']/@far)",
+    "run": "string-join(../n[@on = 'yes']/@run, ' ')",
+    "mix": "string(//n[@to = /d/n[1]/@to][last()]/@mix)",
+}
+INPUTS = {
+    "on": ["", "", "yes"],
+    "shut": ["", "", "yes"],
+    "w": ["1", "2", "3"],
+    "to": list("012345678"),
+}
+BLANK = " ".join(f'{name}=""' for name in RULES)
+EDITS = """<repeat ref="n"><trigger label="n">
+  <insert ev:event="DOMActivate" ref="." origin="../n[last()]" position="before"/>
+  <setvalue ev:event="DOMActivate" ref="preceding-sibling::n[1]/@id" value="1 + max(//n/@id)"/>
+  <delete ev:event="contextmenu" ref="."/>
+</trigger></repeat>"""
+
+
+def binds(rng):
+    chosen = [
+        f'<bind ref="n/@{name}" calculate="{escape(rng.choice(options))}"'
+        + (' type="boolean"/>' if name in ("lit", "echo", "gate") else "/>")
+        for name, options in RULES.items()
+    ]
+    chosen += [
+        f'<bind ref="total/@{name}" calculate="{text.replace("../n", "../../n")}"/>'
+        for name, text in TOTALS.items()
+    ]
+    rng.shuffle(chosen)
+    return "".join(chosen)
+
+
+def node(rng, id):
+    return (
+        f'<n id="{id}" {BLANK}'
+        + "".join(f' {k}="{rng.choice(v)}"' for k, v in INPUTS.items())
+        + "/>"
+    )
+
+
+def state(form):
+    return [dict(element.attrib) for element in form.instance()]
+
+
+def blanked(form):
+    data = form.instance()
+    for element in data:
+        element.attrib.update({name: "" for name in RULES if name in element.attrib})
+    return data
+
+
+@pytest.mark.parametrize("seed", range(60 * ROUNDS))
+def test_state_depends_on_inputs_alone(seed):
+    rng = random.Random(seed)
+    model = binds(rng)
+    data = "".join(node(rng, id) for id in range(rng.choice([3, 6, 9, 30]))) + f"<total {BLANK}/>"
+    form = build(data, model, EDITS)
+    for _ in range(20):
+        count = int(form.evaluate("count(n)"))
+        target, roll = f"n[{rng.randint(1, count)}]", rng.random()
+        if roll < 0.1:
+            form.click(target)
+        elif roll < 0.2 and count > 2:
+            form.right_click(target)
+        else:
+            name = rng.choice(["on", *INPUTS])
+            before, old = state(form), form.evaluate(f"string({target}/@{name})")
+            form.set(f"{target}/@{name}", new := rng.choice(INPUTS[name]))
+            if new != old and roll > 0.8:
+                form.undo()
+                assert state(form) == before
+                if roll > 0.9:
+                    form.redo()
+        assert state(form) == state(build(model=model, instance=blanked(form)))
+    # Nor do the calculated values that an instance arrives with count.
+    assert state(form) == state(build(model=model, instance=form.instance()))
+
+
+MUTATIONS = [
+    '<setvalue ref="(//*[not(*)] | //@*)[{n}]">{text}</setvalue>',
+    '<setvalue ref="(//text())[{n}]">{text}</setvalue>',
+    '<insert ref="(//*)[{n} + 1]" origin="(//*)[{m} + 1]" position="before"/>',
+    '<insert ref="(//*)[{n} + 1]"/>',
+    '<insert context="(//*)[{n}]" origin="(/*//node() | //@*)[{m}]"/>',
+    '<delete ref="(//node() | //@*)[{n}]"/>',
+]
+
+
+@pytest.mark.parametrize("seed", range(40 * ROUNDS))
+def test_generated_expressions_follow_edits(seed):
+    """What an output shows is what libxml2 makes of the data as it now is."""
+    rng = random.Random(seed)
+    writer = Writer(rng)
+    texts = [rng.choice(["count(%s)", "string(%s)"]) % writer.nodes(2) for _ in range(12)]
+    texts += [writer.boolean(2) for _ in range(4)]
+    texts = [
+        t for t in texts if t.count("//") + t.count("following::") + t.count("preceding::") < 3
+    ]
+    edits = [
+        rng.choice(MUTATIONS).format(
+            n=rng.randint(1, 25), m=rng.randint(1, 25), text=rng.choice(["", "1", "x"])
+        )
+        for _ in range(12)
+    ]
+    page = f"""<form xmlns="http://www.w3.org/2002/xforms" xmlns:p="urn:p"><model id="m">
+      <instance><d xmlns=""/></instance>
+      {"".join(f'<action event="e{i}">{edit}</action>' for i, edit in enumerate(edits))}
+    </model>{"".join(f'<output value="{escape(text)}"/>' for text in texts)}</form>"""
+    form = xminesweeper.load(page.encode(), instance=document(rng).encode())
+    for index in range(len(edits)):
+        before = etree.tostring(form.instance())
+        form.dispatch(f"e{index}", "m")
+        if etree.tostring(form.instance()) != before and rng.random() < 0.3:
+            form.undo()
+            assert etree.tostring(form.instance()) == before
+        root = etree.fromstring(etree.tostring(form.instance()))
+        for text, control in zip(texts, form.controls(), strict=True):
+            assert control.value == root.xpath(f"string({text})", namespaces={"p": "urn:p"}), text

@@ -1,0 +1,173 @@
+"""Recalculation: the shapes of graph, what they settle on, and how much work that takes."""
+
+import pytest
+from support import after, build, values, work
+
+from xminesweeper import FormError, Limits
+
+
+def calculate(**rules):
+    return "\n".join(f'<bind ref="{ref}" calculate="{text}"/>' for ref, text in rules.items())
+
+
+def test_an_uneven_diamond_evaluates_each_node_once():
+    model = calculate(e="../a + ../c", c="../b * 2", b="../a + 1")
+    form = build("<a>1</a><b/><c/><e/>", model)
+    assert work(form, lambda: form.set("a", 5)) == 3
+    assert values(form, "*") == ["5", "6", "12", "17"]
+
+
+def test_an_unchanged_result_wakes_nothing():
+    form = build("<a>1</a><b/><c/>", calculate(b="../a > 0", c="concat(../b, '!')"))
+    assert work(form, lambda: form.set("a", 2)) == 1
+
+
+def test_a_branch_not_taken_is_no_dependency():
+    form = build("<p>1</p><a/><b/><r/>", calculate(r="if(../p = 1, ../a, ../b)"))
+    assert work(form, lambda: form.set("b", "x")) == 0
+    form.set("p", 0)
+    assert values(form, "r") == ["x"]
+    assert work(form, lambda: form.set("a", "y")) == 0
+
+
+@pytest.mark.parametrize("axis", ["preceding", "following"])
+@pytest.mark.parametrize("rule", ["1 + sum({})", "if({0}, {0} + 1, 1)", "if({} = 'a', 'b', 'a')"])
+def test_a_chain_settles_in_linear_time(axis, rule):
+    model = calculate(n=rule.format(f"{axis}-sibling::n[1]"), total="count(../n[. != ''])")
+    form = build("<n/>" * 3000 + "<total/>", model)
+    assert form.evaluations < 3000 * 9
+    assert values(form, "n[1]" if axis == "following" else "n[last()]") == [
+        "b" if "'" in rule else "3000"
+    ]
+
+
+def test_a_long_chain_needs_no_recursion():
+    form = build("<n/>" * 100_000, calculate(n="1 + sum(following-sibling::n[1])"))
+    assert values(form, "n[1]") == ["100000"]
+
+
+def test_many_binds_in_the_wrong_order_settle_in_linear_time():
+    data = "".join(f"<n{i}>0</n{i}>" for i in range(501))
+    form = build(data, calculate(**{f"n{i}": f"../n{i + 1} + 1" for i in range(500)}))
+    assert values(form, "n0") == ["500"]
+    assert form.evaluations < 500 * 5
+    assert work(form, lambda: form.set("n500", 1)) == 500
+
+
+def test_a_sum_over_a_changing_chain_is_taken_once():
+    model = calculate(total="sum(../n/@run)") + (
+        '<bind ref="n/@run" calculate=".. + sum(../preceding-sibling::n[1]/@run)"/>'
+    )
+    form = build("<total/>" + '<n run="">1</n>' * 200, model)
+    assert work(form, lambda: form.set("n[1]", 2)) == 201
+
+
+RING = """<bind ref="n/@lit" type="boolean"
+  calculate="../@on = 'yes' or (../preceding-sibling::n[1] | ../following-sibling::n[1])[@lit]"/>"""
+
+
+def test_a_cycle_lets_go_when_its_cause_does():
+    form = build('<n on="" lit="true"/>' * 4, RING)
+    assert values(form, "n/@lit") == ["false"] * 4
+    form.set("n[2]/@on", "yes")
+    assert values(form, "n/@lit") == ["true"] * 4
+    form.set("n[2]/@on", "")
+    assert values(form, "n/@lit") == ["false"] * 4
+
+
+def test_passing_values_leave_no_trace():
+    """Moving the cause blanks the ring on the way, and nothing outside it may notice."""
+    model = RING + calculate(changes=". + 1 + 0 * number(../n[1]/@lit = 'true')")
+    model += '<bind ref="mark[not(../n[1]/@lit)]" calculate="\'dark\'"/>'
+    data = '<n on="yes" lit=""/>' + '<n on="" lit=""/>' * 3 + "<changes>0</changes><mark/>"
+    form = after(data, '<setvalue ref="n[1]/@on"/><setvalue ref="n[4]/@on">yes</setvalue>', model)
+    assert values(form, "n[1]/@lit | changes | mark") == ["true", "1", ""]
+
+
+def test_a_cycle_that_accumulates_lets_go_too():
+    spread = "translate('abc', translate('abc', concat(@own, ../n[1], ../n[2], ../n[3]), ''), '')"
+    form = build('<n own="a"/><n own="b"/><n own=""/>', calculate(n=spread))
+    assert values(form, "n") == ["ab"] * 3
+    form.set("n[1]/@own", "c")
+    assert values(form, "n") == ["bc"] * 3
+
+
+def test_a_cycle_that_does_not_settle_is_reported():
+    model = calculate(a="if(../go = '', 0, sum(../b[. != '']) + 1)", b="../a + 1")
+    form = build("<go/><a/><b/>", model, limits=Limits(iterations=500))
+    with pytest.raises(FormError) as caught:
+        form.set("go", 1)
+    assert caught.value.event == "xforms-compute-exception"
+    for part in (
+        "/d/a went through '",
+        "/d/b went through '",
+        "line 6: ../a + 1",
+        "--limit iterations",
+    ):
+        assert part in str(caught.value)
+    assert values(form, "*") == ["", "0", "1"]
+
+
+def test_a_node_that_reads_itself_sees_its_value():
+    model = '<bind ref="a" readonly="false()" calculate="if(. = \'\', ../b, .)"/>'
+    form = build("<a/><b>default</b>", model)
+    form.set("b", "other")
+    assert values(form, "a") == ["default"]
+    form.set("a", "")
+    assert values(form, "a") == ["other"]
+    form.undo()
+    assert values(form, "a") == ["default"]
+
+
+def test_a_chain_of_nodes_that_read_themselves_is_no_cycle():
+    form = build("<n>3</n><n>1</n><n>5</n>", calculate(n="max(. | preceding-sibling::n[1])"))
+    assert values(form, "n") == ["3", "3", "5"]
+
+
+def test_a_bind_whose_own_result_releases_it():
+    form = build("<n/><n>2</n>", '<bind ref="n[. = \'\']" calculate="5"/>')
+    assert values(form, "n") == ["5", "2"]
+
+
+def test_a_node_passes_from_one_bind_to_another():
+    model = '<bind ref="n[../k = 1]" calculate="1"/><bind ref="n[../k > 1]" calculate="2"/>'
+    form = build("<k>2</k><n/>", model)
+    for k in "121":
+        form.set("k", k)
+        assert values(form, "n") == [k]
+
+
+def test_two_binds_cannot_give_one_property():
+    with pytest.raises(
+        FormError, match="already has 'calculate', from the bind on line 5"
+    ) as caught:
+        build("<n/>", calculate(n="1") + "\n" + calculate(n="2"))
+    assert caught.value.event == "xforms-binding-exception"
+
+
+def test_a_fault_on_the_way_to_a_good_value_is_no_fault():
+    model = calculate(r="property(../name)", name="'version'")
+    assert values(build("<r/><name/>", model), "r") == ["1.1"]
+
+
+def test_nested_binds_follow_inserts():
+    model = '<bind ref="row"><var name="a" value="a"/><bind ref="b" calculate="$a * 2"/></bind>'
+    form = after(
+        "<row><a>2</a><b/></row>", '<insert ref="row"/><setvalue ref="row[2]/a">5</setvalue>', model
+    )
+    assert values(form, "row/b") == ["4", "10"]
+
+
+def test_a_look_up_by_key_wakes_only_its_own_readers():
+    data = "".join(f'<item id="{i}">{i}</item><use ref="{i}"/>' for i in range(300))
+    form = build(data, calculate(use="//item[@id = current()/@ref]"))
+    assert form.evaluations < 300 * 5
+    assert work(form, lambda: form.set("item[8]/@id", "9")) == 3
+    assert values(form, "use[@ref = 7 or @ref = 9]") == ["", "7"]
+
+
+def test_a_while_loop_over_a_filter_is_linear():
+    loop = "<setvalue ref=\"(//n[. = ''])[1]\" while=\"count(//n[. = 'x']) &lt; 500\">x</setvalue>"
+    form = after("<n/>" * 500, loop)
+    assert form.evaluate("count(n[. = 'x'])") == 500
+    assert form.evaluations < 500 * 5

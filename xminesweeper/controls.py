@@ -1,0 +1,167 @@
+"""A control as a person meets it: what it shows, and what can be done to it."""
+
+from __future__ import annotations
+
+import re
+
+from .errors import FormError, brief, suggest
+from .nodes import path
+from .xforms import widgets
+from .xforms.session import Session
+
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def as_text(value: object) -> str:
+    """A caller's value as instance text."""
+    text = str(value).lower() if isinstance(value, bool) else str(value)
+    if found := _NOT_XML.search(text):
+        raise FormError(f"XML cannot hold the character {found[0]!a}, in {brief(text)}")
+    return text
+
+
+class Control:
+    """It follows the form: its properties are always those of the present step."""
+
+    def __init__(self, session: Session, widget: widgets.Control) -> None:
+        self._session, self._processor, self._widget = session, session.processor, widget
+        self.kind = widget.part.kind
+
+    def _now(self) -> widgets.Control:
+        widget = self._widget
+        if widget.disposed or any(outer.stale for outer in widget.lineage()):
+            with self._session.look():
+                self._widget = self._processor.view.find(widget.key) or widget
+        return self._widget
+
+    def __repr__(self) -> str:
+        value = "" if self.kind in ("trigger", "submit", "secret") else f" = {self.value!r}"
+        return f"<{self.kind} {self.label!r}{value}>"
+
+    @property
+    def label(self) -> str:
+        return self._now().text("label") or ""
+
+    @property
+    def hint(self) -> str:
+        return self._now().text("hint") or ""
+
+    @property
+    def help(self) -> str:
+        return self._now().text("help") or ""
+
+    @property
+    def alert(self) -> str:
+        return self._now().text("alert") or ""
+
+    @property
+    def value(self) -> str:
+        return self._now().value
+
+    @property
+    def readonly(self) -> bool:
+        return self._now().readonly
+
+    @property
+    def required(self) -> bool:
+        return self._now().required
+
+    @property
+    def valid(self) -> bool:
+        return self._now().valid
+
+    @property
+    def items(self) -> list[str]:
+        return [choice.label for choice in self._now().choices]
+
+    @property
+    def selected(self) -> list[str]:
+        widget = self._now()
+        return [widget.choices[at].label for at in widget.selected]
+
+    @property
+    def focused(self) -> bool:
+        return bool(self._processor.view.focus.value == self._widget.key)
+
+    @property
+    def path(self) -> str:
+        """The path of its bound node, or else of its context node."""
+        scope = self._now().last_scope
+        return path(scope.node) if scope else ""
+
+    def _take_focus(self, writing: bool = False) -> widgets.Control:
+        widget = self._processor.view.find(self._widget.key)
+        name = f"the {self.kind} {brief(self._widget.text('label') or '')}"
+        if widget is None or not widget.relevant:
+            raise FormError(f"{name} is no longer shown")
+        if writing and widget.readonly:
+            raise FormError(f"{name} is read-only")
+        if (
+            not self.focused
+            and self._processor.dispatch("xforms-focus", widget.part.element, widget.item)
+        ) or self.focused:
+            self._processor.focus(widget)
+        return widget.fresh()  # type: ignore[no-any-return]
+
+    def focus(self) -> None:
+        with self._session.step():
+            self._take_focus()
+
+    def activate(self, event: str = "DOMActivate") -> None:
+        """Click it. A read-only trigger takes no notice, like a disabled button."""
+        with self._session.step():
+            widget = self._take_focus()
+            self._processor.commit(widget)
+            if widget.relevant and not (widget.readonly and self.kind in ("trigger", "submit")):
+                self._processor.send(event, widget.part.element, widget.item)
+
+    def set(self, text: object) -> None:
+        """Type a value and commit it."""
+        if self.kind in ("output", "trigger", "submit"):
+            raise FormError(f"nothing can be typed into the {self.kind} {brief(self.label)}")
+        if self.kind in ("select", "select1") and not self._now().open:
+            raise FormError(
+                f"{brief(self.label)} takes only its own items: {', '.join(self.items)}"
+            )
+        with self._session.step():
+            widget = self._take_focus(writing=True)
+            if widget.node is not None and widget.inner is not None:
+                self._processor.write(widget.inner.model, widget.node, as_text(text))
+
+    def select(self, *labels: str) -> None:
+        """Make exactly the items with these labels the selection."""
+        items = self.items
+        wanted = [" ".join(label.split()) for label in labels]
+        known = {" ".join(label.split()): at for at, label in reversed(list(enumerate(items)))}
+        for label in wanted:
+            if label not in known and self.kind.startswith("select"):
+                hint = suggest(label, known) or f"; its items are {', '.join(items[:20])}"
+                raise FormError(f"{brief(self.label)} has no item {brief(label)}{hint}")
+        self.choose(*(known.get(label, 0) for label in wanted))
+
+    def choose(self, *indexes: int) -> None:
+        """`select`, by places in `items`, counted from 0."""
+        if not self.kind.startswith("select"):
+            raise FormError(f"the {self.kind} {brief(self.label)} has no items")
+        chosen, processor = sorted(set(indexes)), self._processor
+        if self.kind == "select1" and len(chosen) > 1:
+            raise FormError(f"{brief(self.label)} takes one item at a time")
+        with self._session.step():
+            widget = self._take_focus(writing=True)
+            before, choices = widget.selected, widget.choices
+            if not all(0 <= at < len(choices) for at in chosen):
+                raise FormError(
+                    f"{brief(widget.text('label') or '')} has only {len(choices)} items"
+                )
+            for event, these, others in (
+                ("xforms-deselect", before, chosen),
+                ("xforms-select", chosen, before),
+            ):
+                for choice in (choices[at] for at in these if at not in others):
+                    processor.dispatch(event, choice.element, widget.item, within=choice.scope)
+            if not widget.fresh().relevant or len(widget.choices) < len(choices):
+                return
+            if widget.attribute("incremental") not in ("false", "0"):
+                processor.store_selection(widget, chosen)
+            elif chosen != before:
+                processor.journal.write(processor.view.cell("pending", widget.key), tuple(chosen))
