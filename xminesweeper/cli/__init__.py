@@ -10,7 +10,7 @@ import click
 from ..errors import FormError
 
 # Each command, and the module here that defines a function of that name.
-COMMANDS = {"run": "run"}
+COMMANDS = {"run": "run", "serve": "serve", "generate": "grids", "clues": "grids"}
 
 
 class _Commands(click.Group):
