@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import re
+from base64 import b64encode
 
 from .errors import FormError, brief, suggest
 from .nodes import path
 from .xforms import widgets
+from .xforms.binding import Binding
+from .xforms.document import children
 from .xforms.session import Session
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -80,6 +83,16 @@ class Control:
         return [widget.choices[at].label for at in widget.selected]
 
     @property
+    def family(self) -> str | None:
+        """The built-in type that its node's type comes from, such as "boolean" or "decimal"."""
+        return self._now().family
+
+    @property
+    def open(self) -> bool:
+        """Whether it is a select that takes other text than its items."""
+        return self._now().open
+
+    @property
     def focused(self) -> bool:
         return bool(self._processor.view.focus.value == self._widget.key)
 
@@ -127,6 +140,24 @@ class Control:
             widget = self._take_focus(writing=True)
             if widget.node is not None and widget.inner is not None:
                 self._processor.write(widget.inner.model, widget.node, as_text(text))
+
+    def upload(self, data: bytes, filename: str = "", mediatype: str = "") -> None:
+        """Give an upload a file."""
+        if self.kind != "upload":
+            raise FormError(f"the {self.kind} {brief(self.label)} takes no file")
+        processor, encoded = self._processor, b64encode(data).decode()
+        with self._session.step():
+            widget = self._take_focus(writing=True)
+            if widget.node is None or (scope := widget.inner) is None:
+                return
+            address = f"data:{as_text(mediatype)};base64,{encoded}"
+            texts = {"hexBinary": data.hex(), "anyURI": address}
+            processor.write(scope.model, widget.node, texts.get(widget.family or "", encoded))
+            for name, text in ("filename", filename), ("mediatype", mediatype):
+                for element in children(widget.part.element, name):
+                    binding = Binding(processor.document, processor.models, element)
+                    if node := binding.node(inner := binding.enter(scope), []):
+                        processor.write(inner.model, node, as_text(text))
 
     def select(self, *labels: str) -> None:
         """Make exactly the items with these labels the selection."""

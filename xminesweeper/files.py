@@ -24,6 +24,28 @@ def read(path: str | os.PathLike[str], limits: Limits) -> bytes:
     return data
 
 
+def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
+    """Whatever happens meanwhile, the file has either its old content or the new."""
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.tmp")
+    try:
+        if os.path.exists(path) and not os.path.isfile(path):  # a device or a pipe
+            Path(path).write_bytes(data)
+            return
+        try:
+            with open(draft, "xb") as file:
+                if target.exists():
+                    draft.chmod(target.stat().st_mode)
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise FormError(f"cannot write {os.fspath(path)}: {error.strerror}") from None
+
+
 class Folder:
     """The files that one form may read. A form given as bytes or as a tree has none."""
 

@@ -3,19 +3,32 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from .controls import Control, as_text
 from .errors import FormError, brief, suggest
+from .explaining import Explanation
 from .files import Folder
 from .limits import Limits
 from .nodes import path, string_value
 from .queries import Queries, Selected
 from .sources import Given, Source, find_data, find_form
+from .tracing import Trace, trace
 from .xforms.document import Document
 from .xforms.processor import Processor
 from .xforms.session import Session, collection_paused
 from .xmlio import Xml, export
+from .xpath.syntax import operands
+
+if TYPE_CHECKING:
+    from .page import Page
+
+Value = bool | float | str | list[Selected]
+
+_CONSTANT = re.compile(r"""[-\d.]*\d|"[^"]*"|'[^']*'|(true|false)\(\)""")
 
 
 def load(
@@ -48,12 +61,26 @@ def load(
     return form
 
 
+def resume(path: str | os.PathLike[str], limits: Limits | None = None) -> Form:
+    """Go on with a game that `Form.save` wrote."""
+    from .saving import SavedGame
+
+    limits = limits or Limits()
+    with collection_paused():
+        game = SavedGame(path, limits)
+        form = Form(game.source, limits, game.seed, game.data("instance"))
+        with form._session.look():
+            game.apply(form._processor)
+            form._session.restore(patient=False)
+    return form
+
+
 class Form:
     """A running form. Each method that acts is one step: it happens whole, or not at all."""
 
     def __init__(self, source: Source, limits: Limits, seed: int, data: dict[int, Xml]) -> None:
         folder = Folder(source.path and source.path.parent, limits)
-        document = Document(source.parse(limits), source.file, folder, limits)
+        document = Document(source.parse_form(limits), source.file, folder, limits)
         self.seed = seed
         self._source = source
         self._processor = Processor(document, seed, data)
@@ -91,11 +118,8 @@ class Form:
             node = self._queries.one(xpath)
             model = self._processor.model
             if model.readonly(node, []):
-                why = "calculated" if node.writer else "read-only"
-                raise FormError(
-                    f"{path(node)} is {why}, so it cannot be set"
-                    + " (it is read-only)" * bool(node.writer)
-                )
+                why = ": a bind calculates it" if node.writer else ""
+                raise FormError(f"{path(node)} is read-only{why}")
             self._processor.write(model, node, as_text(text))
 
     def dispatch(self, event: str, target_id: str) -> None:
@@ -118,14 +142,66 @@ class Form:
     def redo(self) -> None:
         self._session.redo()
 
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the whole running state, for `resume`. The history of steps stays behind."""
+        from .saving import write
+
+        with self._session.look():
+            write(self._processor, self._source, Path(path))
+
     # Looking
 
-    def evaluate(self, xpath: str) -> bool | float | str | list[Selected]:
+    def evaluate(self, xpath: str) -> Value:
         with self._session.look():
             value = self._queries.evaluate(xpath)
             if isinstance(value, list):
                 return [Selected(path(node), string_value(node, [])) for node in value]
             return value  # type: ignore[no-any-return]
+
+    def test(self, xpath: str) -> bool:
+        """`evaluate`, converted as by XPath's boolean()."""
+        with self._session.look():
+            return bool(self._queries.evaluate(xpath, "boolean"))
+
+    def string(self, xpath: str) -> str:
+        """`evaluate`, converted as by XPath's string()."""
+        with self._session.look():
+            return str(self._queries.evaluate(xpath, "string"))
+
+    def operands(self, xpath: str) -> list[tuple[str, Value]]:
+        """The things that a test compares, apart from constants, each with its value."""
+        self.test(xpath)
+        texts = [text for text in operands(xpath) if not _CONSTANT.fullmatch(text)]
+        return [(text, self.evaluate(text)) for text in dict.fromkeys(texts)]
+
+    def explain(self, xpath: str) -> Explanation:
+        """Why a node has its value."""
+        with self._session.look():
+            return Explanation(self._queries.one(xpath))
+
+    @property
+    def trace(self) -> Trace:
+        """The events of the last step, and the nodes that it changed."""
+        return trace(self._session)
+
+    @property
+    def next_event(self) -> int | None:
+        """The milliseconds until the next delayed event, if one is waiting."""
+        queue = self._processor.delayed.value
+        return queue[0].due - self._processor.clock.value if queue else None
+
+    def item_path(self, *positions: int) -> str:
+        """The path of a repeat item's node: `item_path(3, 5)` is item 5 inside item 3."""
+        with self._session.look():
+            return path(self._processor.view.item_at(positions))
+
+    def names(self) -> list[str]:
+        """The names of the elements and @attributes in the data."""
+        return sorted(self._queries.data_names())
+
+    def ids(self) -> list[str]:
+        """The ids in the form, to which events can be sent."""
+        return list(self._processor.document.ids)
 
     def instance(self, id: str | None = None) -> Xml:
         """A copy of an instance's present data."""
@@ -164,11 +240,18 @@ class Form:
         """How many times a rule has been evaluated for one node: a measure of work done."""
         return sum(model.graph.evaluations for model in self._processor.models.values())
 
-    def text(self) -> str:
+    def text(self, color: bool = False, width: int | None = None) -> str:
+        """The view as text, for a terminal `width` columns wide."""
         from .render.text import render
 
         with self._session.look():
-            return render(self._processor.view)
+            return render(self._processor.view, color=color, width=width)
+
+    def page(self) -> Page:
+        """The view as a live page, for a server. Only the newest page of a form keeps up."""
+        from .page import Page
+
+        return Page(self._session)
 
     def html(self) -> str:
         """The view as one static page, which needs no script and no network."""

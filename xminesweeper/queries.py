@@ -77,10 +77,14 @@ class Queries:
             raise FormError(f"{text.strip()} selects {len(nodes)} nodes ({first}), not one")
         return nodes[0]
 
-    def _near_miss(self, text: str) -> str:
+    def data_names(self) -> set[str]:
         elements = [node for root in self.processor.roots for node in walk(root) if node.name]
         names = {node.qualified_name for node in elements}
         names |= {"@" + a.qualified_name for node in elements for a in node.attributes.values()}
+        return names
+
+    def _near_miss(self, text: str) -> str:
+        names = self.data_names()
         bare = re.sub(r"""'[^']*'|"[^"]*"|[\w-]+\s*(\(|::)|\b(and|or|div|mod)\b""", " ", text)
         for name in re.findall(f"@?{NCNAME}(?::{NCNAME})?", bare):
             if name not in names:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ from .limits import Limits
 from .xmlio import Xml, parse
 
 Given = str | os.PathLike[str] | bytes | etree._Element | etree._ElementTree
+
+_START_TAG = re.compile(rb"""<[^!?/<>](?:[^<>"']++|"[^"<]*+"|'[^'<]*+')*+>""")
 
 # A wheel has the forms inside the package; a checkout has them beside it.
 _PACKAGE = Path(__file__).parent
@@ -28,6 +31,20 @@ class Source(NamedTuple):
 
     def parse(self, limits: Limits) -> Xml:
         return parse(self.data, self.file, limits)
+
+    def parse_form(self, limits: Limits) -> Xml:
+        """With each element on the line where its tag begins; libxml2 gives that where it ends."""
+        root, starts, line, at = self.parse(limits), {}, 1, 0
+        for tag in _START_TAG.finditer(self.data):
+            if breaks := tag[0].count(b"\n"):
+                line, at = line + self.data.count(b"\n", at, tag.start()), tag.start()
+                starts[line + breaks] = line
+        for element in root.iter(etree.Element):
+            if not starts:
+                break
+            if (start := starts.pop(element.sourceline, 65535)) < 65535:  # type: ignore[call-overload]
+                element.sourceline = start
+        return root
 
 
 def bundled_forms() -> dict[str, Path]:

@@ -124,6 +124,17 @@ class Tree:
             return Text("", string_value(node, []), None)
         return _copy(node, None, EMPTY, EMPTY)
 
+    def net_edits(self, changes: Changes) -> tuple[dict[Node, None], dict[Node, Node]]:
+        """The nodes that a step inserted; those that it deleted, with their parents."""
+        inserted: dict[Node, None] = {}
+        deleted: dict[Node, Node] = {}
+        for reverse, args in changes.edits:
+            if reverse == self._detach and deleted.pop(args[0], None) is None:
+                inserted[args[0]] = None
+            elif reverse == self._attach and inserted.pop(args[2], True):
+                deleted[args[2]] = args[0]
+        return inserted, deleted
+
     def remember(self, changes: Changes) -> None:
         for cell, value in changes.values.items():
             if cell not in self._first_values:

@@ -9,7 +9,7 @@ from typing import Any
 from lxml import etree
 
 from .errors import FormError
-from .limits import Limits
+from .limits import Budget, Limits
 from .nodes import EMPTY, Attribute, Comment, Element, Instruction, Node, Root, Text
 from .tree import XSI_TYPE, Tree, declares_boolean
 
@@ -58,9 +58,9 @@ def parse(data: bytes, file: str, limits: Limits) -> Xml:
         raise FormError(f"not well-formed XML: {reason}", file, error.lineno) from None
 
 
-def build(source: Xml, tree: Tree) -> Element:
+def build(source: Xml, budget: Budget) -> Element:
     """Instance nodes for an lxml element."""
-    limits = tree.budget.limits
+    limits = budget.limits
 
     def convert(source: Any, parent: Element | None, depth: int) -> Node:
         tag, text = source.tag, source.text
@@ -69,7 +69,7 @@ def build(source: Xml, tree: Tree) -> Element:
         if tag is etree.PI:
             return Instruction(source.target, text or "", parent)
         if text:
-            tree.budget.check_length(len(text))
+            budget.check_length(len(text))
         namespaces = source.nsmap or EMPTY
         if parent is not None and namespaces == parent.namespaces:
             namespaces = parent.namespaces
@@ -93,8 +93,6 @@ def build(source: Xml, tree: Tree) -> Element:
             element.children = children
         return element
 
-    # Counted first, by libxml2, so that too large an instance is refused before it is built.
-    tree.grow(int(_COUNT(source)))  # type: ignore[arg-type]
     return convert(source, None, 1)  # type: ignore[return-value]
 
 
@@ -106,7 +104,9 @@ _COUNT = etree.XPath(
 
 def build_root(source: Xml, tree: Tree, id: str | None = None, serial: int = 0) -> Root:
     root = Root(id, serial)
-    element = build(source, tree)
+    # Counted first, by libxml2, so that too large an instance is refused before it is built.
+    tree.grow(int(_COUNT(source)))  # type: ignore[arg-type]
+    element = build(source, tree.budget)
     element.parent = root
     root.children = [element]
     return root

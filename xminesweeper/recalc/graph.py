@@ -10,6 +10,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from heapq import heappop
 from typing import Any
 
@@ -185,6 +186,28 @@ class Graph(Agenda):
         if not computation.stale:
             computation.wake()
 
+    def support(self, this: Computation) -> tuple[list[Cell], bool]:
+        """The cells that decide a value, and whether it needs any of its own rank among them.
+
+        If it does, those that came after it are left out, so the answers never lead in a circle.
+        """
+
+        def without(age: float) -> tuple[Any, list[Cell]]:
+            masked: dict[Cell, Any] = {}
+            while True:
+                with self._pretending(masked):
+                    value, cells = this.rule.source.inputs(this.node, this.scope)
+                peers = [p for p in self._peers(this, cells) if p.stamp and p.cell not in masked]
+                if not (younger := {peer.cell: peer.blank() for peer in peers if peer.born >= age}):
+                    return value, [cell for cell in cells if cell not in masked]
+                masked |= younger
+
+        value, cells = without(float("inf"))
+        if not (this.stamp and this.rule.recursive) or without(0)[0] == value:
+            return cells, False
+        older = without(this.stamp)
+        return older[1] if older[0] == value else cells, True
+
     def doubt(self, task: Task) -> bool:
         """Set a task aside until its rank is otherwise quiet, unless that has not been helping."""
         if self.diverted is not None or self.doubts.get(task, 0) >= _PATIENCE:
@@ -345,13 +368,18 @@ class Graph(Agenda):
         return value
 
     def _suppose(self, this: Computation, values: dict[Cell, Any]) -> Any:
-        """Evaluate as if some cells held other values."""
+        with self._pretending(values):
+            return self._evaluate(this, True)
+
+    @contextmanager
+    def _pretending(self, values: dict[Cell, Any]) -> Iterator[None]:
+        """Give some cells other values for a moment, unknown to their readers."""
         actual = {cell: cell.value for cell in values}
         refreshes = self.refreshes
         try:
             for cell, value in values.items():
                 cell.value = value
-            return self._evaluate(this, True)
+            yield
         finally:
             for cell, value in actual.items():
                 cell.value = value

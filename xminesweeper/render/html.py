@@ -1,40 +1,302 @@
-"""The view as a static page."""
+"""The view as an HTML page that needs no script and no network."""
 
 from __future__ import annotations
 
-from lxml import etree
+from functools import cache, cached_property
+from html import escape
+from pathlib import Path
+from typing import Any
 
-from ..xforms.document import kind
-from ..xforms.view import View
-from ..xforms.widgets import Control, Repeat, Widget
+from ..xforms.binding import Markup, Run
+from ..xforms.document import kind, own_text
+from ..xforms.view import Key, View
+from ..xforms.widgets import Control, Item, Repeat, Widget
 from ..xmlio import Xml
+from . import css, fields
+from .assets import Assets
+from .host import STRICT, SVG, attributes_of, start_tag, tag_of, wrap
 
-_STYLE = """
-body { font-family: system-ui, sans-serif }
-.xforms-repeat .xforms-repeat { display: flex }
-.xforms-repeat .xforms-repeat button { width: 2em; height: 2em; padding: 0 }
-"""
+POLICY = "default-src 'none'; img-src data:; font-src data:; style-src 'unsafe-inline'"
+LIVE_FORM = "xf-form"  # the id of the HTML form through which a live page posts
+
+# Where markup stands, which decides what may wrap it.
+FLOW, PARAGRAPH, BARE, DRAWING, LETTERING = "div", "span", "", "g", "tspan"
+_PASSED = (
+    "id",
+    "class",
+    "style",
+    "title",
+    "lang",
+    "dir",
+    "role",
+    "tabindex",
+    "accesskey",
+    "inputmode",
+)
+_FOR_FIELD = ("role", "tabindex", "accesskey", "inputmode")
 
 
 def render(view: View) -> str:
-    page = etree.Element("html")
-    head, body = etree.SubElement(page, "head"), etree.SubElement(page, "body")
-    etree.SubElement(head, "meta", charset="utf-8")
-    etree.SubElement(head, "title").text = view.document.root.findtext(".//{*}title") or "Form"
-    etree.SubElement(head, "style").text = _STYLE
-    _children(view.root.fresh(), body)
-    return etree.tostring(page, method="html", encoding="unicode", doctype="<!DOCTYPE html>")
+    page = Renderer(view)
+    policy = start_tag("meta", {"http-equiv": "Content-Security-Policy", "content": POLICY})
+    return page.document(policy, page.body())
 
 
-def _children(outer: Widget, into: Xml) -> None:
-    for widget in outer.children():
+@cache
+def _default_style() -> str:
+    return Path(__file__).with_name("default.css").read_text(encoding="utf-8")
+
+
+class Renderer:
+    live = False  # controls name themselves, so that a server can tell which was used
+
+    def __init__(self, view: View) -> None:
+        self.view = view
+        self.assets = Assets(view.document.folder)
+        self.serials: dict[Key, int] = {}
+        self.keys: list[Key] = []
+        root = view.document.root
+        self.hosted = root.tag.rpartition("}")[2] == "html"
+        self.top = next(root.iterchildren("{*}body"), root) if self.hosted else root
+        self._fixed: dict[Xml, dict[str, str]] = {}
+
+    def serial(self, widget: Widget) -> int:
+        """A number for a widget, which outlasts its being rebuilt."""
+        key = widget.key
+        if key not in self.serials:
+            self.serials[key] = len(self.keys)
+            self.keys.append(key)
+        return self.serials[key]
+
+    @cached_property
+    def _stylesheets(self) -> list[str]:
+        return css.stylesheets(self.view.document, self.assets)
+
+    def document(self, head: str, body: str) -> str:
+        root = self.view.document.root
+        title = next(root.iter("{*}title"), None)
+        name = own_text(title).strip() if title is not None else Path(self.view.document.file).stem
+        html = self._outer_attributes(root)
+        if not self._stylesheets:
+            html["class"] = f"{html.get('class', '')} xforms-plain".strip()
+        styles = "".join(
+            f"<style>\n{text}\n</style>\n" for text in (_default_style(), *self._stylesheets)
+        )
+        return (
+            f'<!DOCTYPE html>\n{start_tag("html", html)}\n<head>\n<meta charset="utf-8">\n{head}\n'
+            '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+            f"<title>{escape(name)}</title>\n{styles}</head>\n"
+            f"{start_tag('body', self._outer_attributes(self.top))}{body}</body>\n</html>"
+        )
+
+    def _outer_attributes(self, element: Xml) -> dict[str, str]:
+        if not self.hosted:
+            return {}
+        values = self._holder(element).attributes if element in self.view.parts else {}
+        return attributes_of(element, values, self.assets)
+
+    def _holder(self, element: Xml) -> Widget:
+        return self.view.locate(self.view.parts.around(element), None, [])  # type: ignore[no-any-return]
+
+    def body(self) -> str:
+        self.assets.spent = 0
+        if self.hosted or kind(self.top) == "form":
+            holder = self._holder(self.top)
+            return (
+                self._inside(holder, FLOW)
+                if holder.part.element is self.top
+                else self._content(self.top, holder, FLOW)
+            )
+        return self._element(self.top, self.view.root.fresh(), FLOW)
+
+    # Structure
+
+    def _content(self, element: Xml, outer: Widget, place: str, mark: str = "") -> str:
+        """`mark` is a class for the topmost elements, where nothing can wrap them."""
+        pieces = [escape(element.text, False)] if element.text else []
+        for part in element:
+            if isinstance(part.tag, str):
+                pieces.append(self._element(part, outer, place, mark))
+            if part.tail:
+                pieces.append(escape(part.tail, False))
+        html = "".join(pieces)
+        # The indentation of a form is not worth repeating for every item.
+        return (
+            html.strip(" \t\n")
+            if isinstance(outer, Item) and element is outer.part.element and "<" in html
+            else html
+        )
+
+    def _element(self, element: Xml, outer: Widget, place: str, mark: str = "") -> str:
+        if (part := self.view.parts.get(element)) is not None:
+            return self.widget(outer.child(part), place, mark)
+        if kind(element) is not None or (tag := tag_of(element)) is None:
+            return ""
+        inner = self._content(element, outer, _place_inside(element, tag, place))
+        return wrap(tag, _marked(self._host_attributes(element, {}), mark), inner)
+
+    def _host_attributes(self, element: Xml, values: dict[str, str]) -> dict[str, str]:
+        if values or "src" in element.attrib:
+            return attributes_of(element, values, self.assets)
+        if element not in self._fixed:
+            self._fixed[element] = attributes_of(element, values, self.assets)
+        return self._fixed[element]
+
+    def widget(self, widget: Widget, place: str, mark: str = "") -> str:
         if not widget.relevant:
-            continue
-        name = "repeat-item" if isinstance(outer, Repeat) else kind(widget.part.element)
+            return ""
         if isinstance(widget, Control):
-            tag = "button" if name in ("trigger", "submit") else "p"
-            control = etree.SubElement(into, tag, {"class": f"xforms-{name}"})
-            value = "" if tag == "button" or name == "secret" else widget.value
-            control.text = f"{widget.text('label') or ''} {value}".strip(" ")
-        else:
-            _children(widget, etree.SubElement(into, "div", {"class": f"xforms-{name}"}))
+            return self._control(widget, place)
+        tag, attributes, label = self.shell(widget, place, mark)
+        if not tag:
+            return self._inside(
+                widget, place, attributes["class"] if isinstance(widget, Item) else mark
+            )
+        if kind(widget.part.element) is None and not isinstance(widget, Item):
+            place = _place_inside(widget.part.element, tag, place)
+        return wrap(tag, attributes, label + self._inside(widget, place))
+
+    def _inside(self, widget: Widget, place: str, mark: str = "") -> str:
+        if not isinstance(widget, Repeat):
+            return self._content(widget.part.element, widget, place, mark)
+        self.view.model.budget.tick()
+        return "".join([self.widget(item, place) for item in widget.children()])
+
+    def shell(self, widget: Widget, place: str, mark: str) -> tuple[str, dict[str, Any], str]:
+        """A container's tag (empty if it cannot have one), its attributes, and its label."""
+        element = widget.part.element
+        if isinstance(widget, Item):
+            repeat = widget.parent
+            index = self.view.index(repeat, []) if repeat.part.indexed else 0
+            current = index and repeat.nodes[index - 1] is widget.node
+            return (
+                place,
+                {"class": "xforms-repeat-item" + " xforms-repeat-item-selected" * current},
+                "",
+            )
+        if kind(element) is None:
+            attributes = self._host_attributes(element, widget.attributes)
+            return tag_of(element) or "template", _marked(attributes, mark), ""
+        label = self._text(widget, "label", place) if place in (FLOW, PARAGRAPH) else ""
+        attributes = self._own_attributes(widget, f"xforms-{widget.part.kind}")
+        if label and "role" not in attributes:
+            attributes |= {"role": "group", "aria-label": widget.text("label") or ""}
+        return place, attributes, label
+
+    # Controls
+
+    def _own_attributes(self, widget: Widget, classes: str) -> dict[str, Any]:
+        """Those of an XForms element: its host attributes, and classes for its kind and state."""
+        host = self._host_attributes(widget.part.element, widget.attributes)
+        attributes = {
+            n: v for n, v in host.items() if n in _PASSED or n.startswith(("aria-", "data-"))
+        }
+        if appearance := widget.attribute("appearance"):
+            classes += " xforms-appearance-" + "-".join(appearance.replace(":", " ").split())
+        if widget.node is not None:
+            classes += (
+                f" xforms-enabled xforms-{'readonly' if widget.readonly else 'readwrite'}"
+                f" xforms-{'required' if widget.required else 'optional'}"
+                f" xforms-{'valid' if widget.valid else 'invalid'}"
+            )
+        return _marked(attributes, classes)
+
+    def _control(self, control: Control, place: str) -> str:
+        name = control.part.kind
+        classes = f"xforms-control xforms-{name}"
+        if name in ("range", "select", "select1"):
+            classes += " xforms-in-range" if control.in_range else " xforms-out-of-range"
+        outer = self._own_attributes(
+            control, classes + " xforms-checkbox" * fields.is_checkbox(control)
+        )
+        if place in (DRAWING, LETTERING):
+            return self._drawn(control, place, outer)
+        own: dict[str, Any] = {}
+        if name != "output":
+            own = {n: outer.pop(n) for n in list(outer) if n in _FOR_FIELD or n.startswith("aria-")}
+        if name in ("trigger", "submit"):
+            own |= {"type": "button", "disabled": control.readonly}
+            if self.live:
+                own |= {
+                    "type": "submit",
+                    "name": "activate",
+                    "value": self.serial(control),
+                    "form": LIVE_FORM,
+                }
+            if "hint" in control.texts:
+                own["title"] = control.text("hint")
+            return wrap("span", outer, wrap("button", own, self._text(control, "label", place)))
+        label = self._text(control, "label", place)
+        notes = {
+            n: self._text(control, n, place)
+            for n in ("alert", "hint", "help")
+            if n != "alert" or not control.valid
+        }
+        if name != "output":
+            serial = self.serial(control)
+            own["id"] = f"xf-{serial}"
+            if self.live:
+                eager = control.attribute("incremental") == "true"
+                own |= {"name": f"field-{serial}", "form": LIVE_FORM, "data-xf-incremental": eager}
+            label = label and wrap("label", {"for": own["id"]}, label)
+            if described := " ".join(filter(None, map(control.text, notes))):
+                own.setdefault("aria-description", described)
+        value = wrap("span", {"class": "xforms-value"}, fields.field(control, own, self._inline))
+        return wrap("span", outer, label + value + "".join(notes.values()))
+
+    def _drawn(self, control: Control, place: str, attributes: dict[str, Any]) -> str:
+        """Inside SVG there are no fields: a trigger is its label, and others are their values."""
+        if control.part.kind in ("trigger", "submit"):
+            label = (
+                self._inline(control.texts["label"].runs, place) if "label" in control.texts else ""
+            )
+            if self.live and not control.readonly:
+                attributes |= {
+                    "data-xf-activate": self.serial(control),
+                    "tabindex": 0,
+                    "role": "button",
+                }
+            return wrap(place, attributes, label)
+        text = "" if control.part.kind == "secret" else control.value
+        return wrap("text" if place == DRAWING else place, attributes, escape(text))
+
+    def _text(self, widget: Widget, name: str, place: str) -> str:
+        markup = widget.texts.get(name)
+        if markup is None or not markup.runs:
+            return ""
+        if markup.element is widget.part.element or not len(markup.element.attrib):
+            return f'<span class="xforms-{name}">{self._inline(markup.runs)}</span>'
+        return self._markup(markup, PARAGRAPH)
+
+    def _inline(self, runs: list[Run], place: str = PARAGRAPH) -> str:
+        return "".join(
+            [escape(r, False) if isinstance(r, str) else self._markup(r, place) for r in runs]
+        )
+
+    def _markup(self, markup: Markup, place: str) -> str:
+        element, name = markup.element, kind(markup.element)
+        attributes = self._host_attributes(element, markup.attributes)
+        if name is None:
+            tag = tag_of(element)
+            return (
+                wrap(tag, attributes, self._inline(markup.runs, _place_inside(element, tag, place)))
+                if tag
+                else ""
+            )
+        attributes = {n: v for n, v in attributes.items() if n in _PASSED or n.startswith("aria-")}
+        tag = "text" if place == DRAWING else LETTERING if place == LETTERING else PARAGRAPH
+        return wrap(tag, _marked(attributes, f"xforms-{name}"), self._inline(markup.runs, place))
+
+
+def _marked(attributes: dict[str, str], classes: str) -> dict[str, Any]:
+    if not classes:
+        return attributes
+    own = attributes.get("class")
+    return {**attributes, "class": f"{classes} {own}" if own else classes}
+
+
+def _place_inside(element: Xml, tag: str, place: str) -> str:
+    if element.tag.startswith(SVG):
+        lettering = tag in ("text", "tspan", "textPath", "title")
+        return FLOW if tag == "foreignObject" else LETTERING if lettering else DRAWING
+    return BARE if tag in STRICT else PARAGRAPH if tag == "p" or place == PARAGRAPH else FLOW

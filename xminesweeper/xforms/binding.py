@@ -21,6 +21,7 @@ Models = Mapping[Xml | None, Model]
 
 _PIECE = re.compile(r"""(\{\{|\}\}|[^{}]+)|\{((?:[^{}'"]|'[^']*'|"[^"]*")*+)\}|(.)""", re.S)
 _SPACES = re.compile(r"[ \t\r\n]+")
+_NOT_A_VALUE = re.compile(r"""[;:{}!\\"'\n]|/(?=\*)""")
 # Host attributes in which braces belong to another language.
 _VERBATIM = re.compile(r"on[a-z]+|pattern|srcdoc")
 
@@ -107,6 +108,23 @@ class Template:
         return (piece for piece in self.pieces if isinstance(piece, Expression))
 
 
+class StyleTemplate(Template):
+    """Text that is put where a property's value goes cannot end that value and begin another."""
+
+    def __call__(self, scope: Scope, reads: Reads) -> str:
+        text, in_value = "", False
+        for piece in self.pieces:
+            if isinstance(piece, str):
+                part = piece
+                in_value = ":" in piece.rpartition(";")[2] or (in_value and ";" not in piece)
+            elif in_value:
+                part = _NOT_A_VALUE.sub(lambda found: f"\\{ord(found[0]):x} ", piece(scope, reads))
+            else:
+                part = piece(scope, reads)
+            text += part
+        return text
+
+
 # The attributes of XForms elements that are expressions themselves, or are read as they stand.
 _NOT_TEMPLATES = {"ref", "nodeset", "value", "context", "label", "hint", "help", "alert", "id"}
 
@@ -119,7 +137,7 @@ def templates(document: Document, element: Xml) -> dict[str, Template]:
         verbatim = _VERBATIM.fullmatch(name) or (kind(element) and name in _NOT_TEMPLATES)
         if "{" in text and not verbatim and "repeat-" not in name:
             try:
-                template = Template(document, element, text)
+                template = (StyleTemplate if name == "style" else Template)(document, element, text)
                 for expression in template.expressions():
                     _ = expression.term
                 found[name] = template

@@ -50,11 +50,11 @@ class Model:
         self.schemas = Schemas(document, element)
         self._verdicts: dict[Node, _Verdict] = {}
         declared = [] if element is None else children(element, "instance")
+        self.lazy = not declared and serial not in data
         self.instances: dict[Root, Xml | None] = {
-            self._load(source, data.get(number), number): source
+            self._load(source, data.pop(number, None), number): source
             for number, source in enumerate(declared or [None], serial)
         }
-        self.lazy = not declared and serial not in data
         self._roots = {root.id or "": root for root in reversed(self.instances)}
         self.default = self._roots[""] = next(iter(self.instances))
         self.scope = Scope(self, self.default.element)

@@ -11,7 +11,7 @@ from ..limits import Budget
 from ..nodes import EMPTY, Element, Node, Root
 from ..tracking import Cell
 from ..tree import Tree
-from ..xmlio import Xml
+from ..xmlio import Xml, build
 from ..xpath import Scope
 from ..xpath.syntax import NCNAME
 from .binding import Binding
@@ -58,6 +58,7 @@ class Processor:
         self.dice = Dice(seed, self.journal)
         self.messages: list[str] = []
         self.addresses: list[str] = []  # that `load` was given
+        self.initial: dict[int, Xml] = {}  # in a resumed game, what `reset` returns to
         self.clock = Cell(0)
         self.delayed = Cell(())
         self.trace: list[tuple[str, Xml]] | None = None  # the events of this step
@@ -340,11 +341,17 @@ class Processor:
             if not widget.disposed:
                 self.dispatch(event, widget.part.element, widget.item)
 
+    def initial_data(self, root: Root) -> Element:
+        """A copy of an instance as it was once the form was ready."""
+        if root.serial in self.initial:
+            return build(self.initial[root.serial], self.budget)
+        return self.tree.first_copy(root)
+
     def reset(self, model: Model) -> None:
         if not self._tell("xforms-reset", model):
             return
         for root in model.instances:
-            self.tree.replace_element(root, self.tree.first_copy(root))
+            self.tree.replace_element(root, self.initial_data(root))
         model.follow_roots()
         for name in UPDATES:
             self._announce(name, model)

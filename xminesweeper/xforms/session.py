@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 
 from ..errors import FormError
 from ..tracking import Changes
+from ..xmlio import Xml
 from .actions import Actions
 from .processor import Processor
 
@@ -34,6 +35,7 @@ class Session:
         self.done: deque[Changes] = deque(maxlen=HISTORY)
         self.undone: list[Changes] = []
         self.last = Changes()
+        self.events: list[tuple[str, Xml]] = []  # of the last step
 
     @contextmanager
     def look(self) -> Iterator[None]:
@@ -64,7 +66,7 @@ class Session:
                 raise
         processor.journal.changes = None
         processor.tree.remember(changes)
-        self.last = changes
+        self.last, self.events = changes, processor.trace
         if changes.values or changes.edits:
             self.done.append(changes)
             self.undone.clear()
@@ -73,27 +75,26 @@ class Session:
         if not self.done:
             raise FormError("there is nothing to undo")
         with self.look():
-            self.last = self._revert(self.done.pop())
+            self.last, self.events = self._revert(self.done.pop()), []
         self.undone.append(self.last)
 
     def redo(self) -> None:
         if not self.undone:
             raise FormError("there is nothing to redo")
         with self.look():
-            self.last = self._revert(self.undone.pop())
+            self.last, self.events = self._revert(self.undone.pop()), []
         self.done.append(self.last)
 
     def _revert(self, changes: Changes) -> Changes:
         """Take changes back, and return those that would make them again."""
         processor = self.processor
         processor.handling, processor.updating, processor.waiting = 0, False, False
-        processor.trace = []
         reverse = processor.journal.changes = Changes()
         processor.journal.revert(changes)
-        self.restore()
+        self.restore(patient=True)
         return reverse
 
-    def restore(self) -> None:
+    def restore(self, patient: bool) -> None:
         """Rebuild what is derived from data that has been put in place, leaving the data as it is.
 
         An ordinary recalculation finds what supports each value. Where history or chance makes a
@@ -108,7 +109,8 @@ class Session:
         journal.changes = None
         journal.revert(drift)
         processor.budget.renew()
-        processor.budget.deadline = float("inf")  # stopping now would leave the form unusable
+        if patient:  # stopping now would leave a running form unusable
+            processor.budget.deadline = float("inf")
         try:
             for graph in graphs:
                 graph.frozen = True

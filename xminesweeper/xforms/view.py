@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from ..errors import FormError
 from ..nodes import Node
 from ..tracking import Cell, Journal, Reads
 from ..xmlio import Xml
@@ -179,6 +180,23 @@ class View:
             else:
                 yield outer.child(part)
 
+    def item_at(self, positions: Sequence[int]) -> Node:
+        """The node of an item of nested repeats, counting those that are shown from 1."""
+        widget: Any = self.root.fresh()
+        for level, position in enumerate(positions):
+            repeats = list(_repeats_in(widget, len(positions) - level))
+            if not repeats:
+                raise FormError(f"no repeat is shown that is nested {len(positions)} deep")
+            repeat = max(repeats, key=lambda r: any(r.part in t.repeats for t in self.triggers))
+            nodes = repeat.nodes
+            if repeat.inner and "relevant" in repeat.inner.model.stated:
+                nodes = [node for node in nodes if repeat.inner.model.relevant(node, [])]
+            if not 1 <= position <= len(nodes):
+                what = ("row", "column")[level] if len(positions) == 2 else "item"
+                raise FormError(f"there is no {what} {position}: they go from 1 to {len(nodes)}")
+            widget = repeat.member(nodes[position - 1])
+        return widget.node or self.model.scope.node
+
     def controls(self) -> list[Control]:
         return [widget for widget in self.root.fresh().shown() if isinstance(widget, Control)]
 
@@ -192,6 +210,17 @@ class View:
         return fitting(w for part in self.triggers for w in self.near(part, lineage)) or fitting(
             widget for widget in self.controls() if widget.part in self.triggers
         )
+
+
+def _repeats_in(widget: Widget, depth: int) -> Iterator[Repeat]:
+    """The outermost repeats shown inside a widget that have `depth` levels, their own included."""
+    for inner in widget.children():
+        if inner.relevant and _nesting(inner.part) >= depth:
+            yield from [inner] if isinstance(inner, Repeat) else _repeats_in(inner, depth)
+
+
+def _nesting(part: Part) -> int:
+    return (part.kind == "repeat") + max(map(_nesting, part.children), default=0)
 
 
 def _cases(part: Part) -> Iterator[Part]:

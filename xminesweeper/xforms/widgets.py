@@ -207,7 +207,7 @@ class Control(Widget):
             self.value = string_value(node, reads)
             self._check_binding(node)
         if part.kind == "range":
-            self.in_range = self._within("start", -1) and self._within("end", 1)
+            self.in_range = self.admits(self.value)
         elif part.choices and node is not None:
             self._match_choices(scope, node, reads)
 
@@ -224,8 +224,12 @@ class Control(Widget):
         message = f"<{kind}> cannot be bound to {path(node)}, which {fault}"
         raise self.view.document.error(self.part.element, message, BINDING)
 
-    def _within(self, name: str, side: int) -> bool:
-        bound, value = self.attribute(name), self.value.strip()
+    def admits(self, value: str) -> bool:
+        """Whether a value lies between the ends of a range."""
+        return self._within(value.strip(), "start", -1) and self._within(value.strip(), "end", 1)
+
+    def _within(self, value: str, name: str, side: int) -> bool:
+        bound = self.attribute(name)
         if not bound or not value:
             return True
         keys = [_magnitude(text, self.family or "decimal") for text in (value, bound.strip())]

@@ -78,11 +78,11 @@ class Expression:
 
     def references(self, node: Node, scope: Scope) -> Reads:
         """The cells that it refers to, whether or not its value depends on them just now."""
-        return self._reads(self._thorough, node, scope)
+        return self._aside(self._thorough, node, scope)[1]
 
-    def inputs(self, node: Node, scope: Scope) -> Reads:
-        """The cells that decide its value just now, with no shared set standing in for them."""
-        return self._reads(self._plain, node, scope)
+    def inputs(self, node: Node, scope: Scope) -> tuple[Any, Reads]:
+        """Its value and the cells that decide it, with no shared set standing in for them."""
+        return self._aside(self._plain, node, scope)
 
     @cached_property
     def _plain(self) -> Any:
@@ -92,11 +92,11 @@ class Expression:
     def _thorough(self) -> Any:
         return generate(convert(self.term, self.type), share=False, plain=True, thorough=True)
 
-    def _reads(self, function: Any, node: Node, scope: Scope) -> Reads:
+    def _aside(self, function: Any, node: Node, scope: Scope) -> tuple[Any, Reads]:
         reads: Reads = []
         with scope.model.dice.at("aside"), suppress(XPathError):
-            function(node, scope, reads, reads)
-        return reads
+            return function(node, scope, reads, reads), reads
+        return None, reads
 
     def explain(self, error: FormError) -> FormError:
         """Say where a fault arose, unless an expression nearer to it already has."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from ..errors import FormError
@@ -59,6 +60,8 @@ MINUS:      "-"
 BAR:        "|"
 %ignore /[ \t\r\n]+/
 """.replace("NCNAME", NCNAME)
+
+_LOGICAL = ("OR", "AND", "EQUALS", "COMPARES")
 
 
 class XPathError(FormError):
@@ -159,6 +162,20 @@ def parse(text: str) -> Syntax:
             raise XPathError(_unfinished(text), len(text.rstrip())) from None
         at = error.pos_in_stream or 0
         raise XPathError(_unexpected(text, at, str(token or text[at])), at) from None
+
+
+def operands(text: str) -> list[str]:
+    """The text of the outermost operands of the comparisons, `and` and `or` in a test."""
+    tokens = list(_parser().parse_interactive(text).iter_parse())
+    depths = [*accumulate({"(": 1, "[": 1, ")": -1, "]": -1}.get(token, 0) for token in tokens)]
+    cuts = [t for t, depth in zip(tokens, depths, strict=True) if not depth and t.type in _LOGICAL]
+    if cuts:
+        edges = [0, *(edge for cut in cuts for edge in (cut.start_pos, cut.end_pos)), len(text)]
+        return [text[start:end].strip() for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    opening = 1 if tokens[0] in ("not", "boolean") else 0
+    if tokens[-1] == ")" and tokens[opening] == "(" and all(depths[opening:-1]):
+        return operands(text[tokens[opening].end_pos : tokens[-1].start_pos])
+    return [text.strip()]
 
 
 def _unfinished(text: str) -> str:

@@ -1,0 +1,69 @@
+"""What a page may refer to. Local images and fonts go inside it; nothing else is ever fetched."""
+
+from __future__ import annotations
+
+import re
+from base64 import b64encode
+from pathlib import Path
+
+from ..errors import FormError
+from ..files import Folder
+
+_TYPES = {
+    **{f".{name}": f"image/{name}" for name in ("png", "gif", "jpeg", "webp", "avif", "bmp")},
+    **{f".{name}": f"font/{name}" for name in ("woff", "woff2", "ttf", "otf")},
+    ".jpg": "image/jpeg",
+    ".svg": "image/svg+xml",
+    ".ico": "image/x-icon",
+}
+_SIGNATURES = {
+    b"\x89PNG": "png",
+    b"GIF8": "gif",
+    b"\xff\xd8": "jpeg",
+    b"RIFF": "webp",
+    b"BM": "bmp",
+}
+
+
+def data_address(type: str, data: bytes) -> str:
+    return f"data:{type};base64,{b64encode(data).decode()}"
+
+
+def image_address(data: bytes) -> str | None:
+    """By what the data is: an output's media type may be just `image/*`."""
+    kind = next((kind for start, kind in _SIGNATURES.items() if data.startswith(start)), None)
+    if kind is None and b"<svg" in data[:2000]:
+        kind = "svg+xml"
+    return kind and data_address(f"image/{kind}", data)
+
+
+def link(address: str) -> str | None:
+    """An address that a person may follow: not one that would run a script."""
+    scheme = re.match(r"([^/?#]*):", address)
+    safe = scheme is None or scheme[1].strip().lower() in ("http", "https", "mailto", "tel")
+    return address if safe else None
+
+
+class Assets:
+    def __init__(self, folder: Folder) -> None:
+        self.folder = folder
+        self.spent = 0
+
+    def spend(self, count: int) -> None:
+        """A small form must not make a vast page by naming one file many times."""
+        self.spent += count
+        if self.spent > self.folder.limits.file_bytes:
+            raise self.folder.limits.exceeded("file_bytes", "the page takes in too many files")
+
+    def embed(self, address: str, base: Path | None = None) -> str | None:
+        address = address.strip()
+        if address.startswith(("#", "data:image/", "data:font/")):
+            return address
+        try:
+            path = self.folder.find(address, base)
+            type = _TYPES[path.suffix.lower()]
+            data = self.folder.read(address, base)
+        except (FormError, KeyError):
+            return None
+        self.spend(len(data))
+        return data_address(type, data)

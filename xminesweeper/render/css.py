@@ -1,0 +1,182 @@
+"""A form's CSS, made fit for one self-contained HTML page.
+
+Selectors for XForms elements and states become the classes that the renderer gives. Imports and
+images are taken in from the form's folder, and other addresses are emptied.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import tinycss2
+from tinycss2.serializer import serialize_identifier, serialize_string_value
+
+from ..errors import FormError, LimitError
+from ..xforms.document import Document, own_text
+from ..xforms.vocabulary import XFORMS
+from .assets import Assets
+
+# No HTML element has these names, so even with no prefix they mean the XForms ones.
+_ONLY_XFORMS = set(
+    "group repeat trigger case select1 secret range upload submit hint help alert item".split()
+)
+_STATES = set(
+    "enabled disabled required optional valid invalid read-only read-write in-range out-of-range".split()
+)
+_PSEUDO_ELEMENTS = {
+    "value": " .xforms-value",
+    "choices": " .xforms-choices",
+    "repeat-item": " .xforms-repeat-item",
+    "repeat-index": " .xforms-repeat-item-selected",
+}
+_GROUPING = ("media", "supports", "layer", "container", "scope")
+
+
+def stylesheets(document: Document, assets: Assets) -> list[str]:
+    """The form's own, in order. One that is missing is passed over."""
+    sheets = []
+    for source in (*reversed(list(document.root.itersiblings(preceding=True))), *document.elements):
+        name = (
+            source.tag.rpartition("}")[2]
+            if isinstance(source.tag, str)
+            else getattr(source, "target", "")
+        )
+        if source.get("type", "text/css") != "text/css" or name not in (
+            "style",
+            "link",
+            "xml-stylesheet",
+        ):
+            continue
+        if name == "style":
+            # Old pages hide their CSS from old browsers in a comment.
+            text = own_text(source) + "".join(part.text or "" for part in source)
+            css = Sheet(assets).rules(tinycss2.parse_stylesheet(text, skip_comments=True))
+        elif name == "xml-stylesheet" or source.get("rel", "").lower().split() == ["stylesheet"]:
+            css = Sheet(assets).include(source.get("href", ""))
+        else:
+            continue
+        media = re.sub(r"[{};]", "", source.get("media", ""))
+        if css.strip():
+            sheets.append(f"@media {media} {{{css}}}" if media else css)
+    return [css.replace("</", r"<\/") for css in sheets]
+
+
+def declarations(text: str, assets: Assets) -> str:
+    """The value of a `style` attribute, or of another that may hold `url()`."""
+    return Sheet(assets).values(tinycss2.parse_component_value_list(text)) if "(" in text else text
+
+
+class Sheet:
+    def __init__(self, assets: Assets, trail: tuple[Path, ...] = ()) -> None:
+        self.assets, self.trail = assets, trail  # the files that led to this one
+        self.base = trail[-1].parent if trail else None
+        self.prefixes: dict[str | None, str] = {"xf": XFORMS, "xforms": XFORMS}
+
+    def include(self, address: str) -> str:
+        try:
+            path = self.assets.folder.find(address, self.base)
+            data = self.assets.folder.read(address, self.base)
+        except LimitError:
+            raise
+        except FormError:
+            return ""
+        if path in self.trail:
+            return ""
+        self.assets.spend(len(data) + 10_000)
+        rules, _ = tinycss2.parse_stylesheet_bytes(data, skip_comments=True)
+        return Sheet(self.assets, (*self.trail, path)).rules(rules)
+
+    def rules(self, rules: list[Any]) -> str:
+        return "".join(map(self._rule, rules))
+
+    def _rule(self, rule: Any) -> str:
+        if rule.type == "whitespace":
+            return "\n"
+        if rule.type == "declaration":
+            important = "!important" * rule.important
+            return f"{serialize_identifier(rule.name)}:{self.values(rule.value)}{important};"
+        if rule.type == "qualified-rule":
+            return f"{''.join(self._selector(rule.prelude))}{{{self._block(rule.content)}}}"
+        if rule.type != "at-rule":
+            return ""
+        keyword, words = rule.lower_at_keyword, [t for t in rule.prelude if t.type != "whitespace"]
+        if keyword == "namespace" and words:
+            self.prefixes[getattr(words[0], "value", None) if len(words) > 1 else None] = _address(
+                words[-1]
+            )
+        if keyword == "import" and words:
+            css, media = (
+                self.include(_address(words[0])),
+                " ".join(self.values([w]) for w in words[1:]),
+            )
+            return f"@media {media} {{{css}}}" if media else css
+        if keyword in ("namespace", "import", "charset"):
+            return ""
+        head = f"@{serialize_identifier(rule.at_keyword)}{self.values(rule.prelude)}"
+        if rule.content is None:
+            return head + ";"
+        inner = self._block if keyword in _GROUPING else self.values
+        return f"{head}{{{inner(rule.content)}}}"
+
+    def _block(self, content: list[Any]) -> str:
+        parts = tinycss2.parse_blocks_contents(content, skip_comments=True, skip_whitespace=True)
+        return self.rules(parts)
+
+    def values(self, tokens: list[Any]) -> str:
+        self._embed(tokens)
+        return tinycss2.serialize([token for token in tokens if token.type != "error"])  # type: ignore[no-any-return]
+
+    def _embed(self, tokens: list[Any], images: bool = False) -> None:
+        for index, token in enumerate(tokens):
+            name = getattr(token, "lower_name", "")
+            if token.type == "url" or name in ("url", "src") or (images and token.type == "string"):
+                address = self.assets.embed(_address(token), self.base) or "data:,"
+                quoted = f'url("{serialize_string_value(address)}")'
+                tokens[index] = tinycss2.parse_one_component_value(quoted)
+            elif token.type == "function":
+                self._embed(token.arguments, name.endswith("image-set"))
+            elif token.type.endswith("block"):
+                self._embed(token.content)
+
+    def _selector(self, tokens: list[Any]) -> Iterator[str]:
+        at, host = 0, False  # whether this compound selector names a host element
+
+        def ahead(offset: int) -> Any:
+            token = tokens[at + offset] if 0 <= at + offset < len(tokens) else None
+            return token.value if token is not None and token.type in ("ident", "literal") else None
+
+        while at < len(tokens):
+            token, used = tokens[at], 1
+            if ahead(1) == "|" and ahead(2):
+                ours = self.prefixes.get(ahead(0)) == XFORMS
+                host, used = not ours, 3
+                yield _class(ahead(2)) if ours else tokens[at + 2].serialize()
+            elif token.type == "ident" and ahead(-1) not in (".", ":"):
+                host = token.value not in _ONLY_XFORMS and self.prefixes.get(None) != XFORMS
+                yield token.serialize() if host else _class(token.value)
+            elif ahead(0) == ":" == ahead(1) and ahead(2) in _PSEUDO_ELEMENTS:
+                used = 3
+                yield _PSEUDO_ELEMENTS[ahead(2)]
+            elif ahead(0) == ":" and ahead(1) in _STATES:
+                used = 2
+                yield f":{ahead(1)}" if host else _class(ahead(1).replace("read-", "read"))
+            elif token.type == "function":
+                inner = "".join(self._selector(token.arguments))
+                yield f"{serialize_identifier(token.name)}({inner})"
+            else:
+                host &= token.type != "whitespace" and ahead(0) not in (",", ">", "+", "~")
+                yield self.values([token])
+            at += used
+
+
+def _class(name: str) -> str:
+    return '[class*="xforms-"]' if name == "*" else "." + serialize_identifier(f"xforms-{name}")
+
+
+def _address(token: Any) -> str:
+    if token.type == "function":
+        return next((part.value for part in token.arguments if part.type == "string"), "")
+    return str(getattr(token, "value", ""))

@@ -1,0 +1,161 @@
+"""The HTML through which a control shows and takes its value."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from html import escape
+from itertools import groupby
+from typing import Any
+
+from ..xforms.binding import Run
+from ..xforms.selects import Choice
+from ..xforms.widgets import Control
+from ..xpath.values import TRUTHS
+from .assets import image_address
+from .host import wrap
+
+Attributes = dict[str, Any]
+
+
+def is_checkbox(control: Control) -> bool:
+    return control.part.kind == "input" and control.family == "boolean"
+
+
+def is_slider(control: Control) -> bool:
+    """A slider shows only a value on its scale; any other would be changed just by being shown."""
+    try:
+        value = float(control.value)
+        start, step = float(control.attribute("start") or ""), float(control.attribute("step") or 1)
+        steps = (value - start) / step
+        return (
+            control.in_range and bool(control.attribute("end")) and abs(steps - round(steps)) < 1e-9
+        )
+    except (ValueError, ArithmeticError):
+        return False
+
+
+def field(control: Control, own: Attributes, inline: Callable[[list[Run]], str]) -> str:
+    """`own` has the attributes that identify and describe the field."""
+    kind, value = control.part.kind, control.value
+    if kind == "output":
+        address = (image := control.image()) and image_address(image)
+        return (
+            wrap("img", {"src": address, "alt": control.text("label") or ""})
+            if address
+            else escape(value)
+        )
+    own = {
+        **own,
+        "aria-required": control.required and "true",
+        "aria-invalid": not control.valid and "true",
+    }
+    if kind.startswith("select"):
+        return _select(control, {**own, "disabled": control.readonly}, inline)
+    if is_checkbox(control):
+        state = {"type": "checkbox", "value": "true", "checked": TRUTHS[value]}
+        return _present(own, control) + wrap(
+            "input", {**own, **state, "disabled": control.readonly}
+        )
+    if kind == "upload":
+        accept = (control.attribute("mediatype") or "").replace(" ", ",") or None
+        return wrap(
+            "input", {**own, "type": "file", "accept": accept, "disabled": control.readonly}
+        )
+    if kind == "range" and is_slider(control):
+        scale = {html: control.attribute(name) for html, name in _SCALE.items()}
+        slider = {**own, "type": "range", **scale, "value": value, "disabled": control.readonly}
+        return wrap("input", slider) + wrap("span", {"class": "xforms-range-value"}, escape(value))
+    own |= {
+        "readonly": control.readonly,
+        "inputmode": own.get("inputmode") or _MODES.get(control.family),
+    }
+    if kind == "textarea":
+        return wrap("textarea", own, "\n" + escape(value))
+    if kind == "secret":  # its value never leaves the form
+        return wrap(
+            "input", {**own, "type": "password", "placeholder": "••••••" if value else None}
+        )
+    dated = control.family == "date" and (not value or (control.valid and _DATE.fullmatch(value)))
+    return wrap("input", {**own, "type": "date" if dated else "text", "value": value})
+
+
+_SCALE = {"min": "start", "max": "end", "step": "step"}
+_MODES: dict[str | None, str] = dict.fromkeys(("decimal", "float", "double"), "decimal")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+def _present(own: Attributes, control: Control) -> str:
+    """A browser sends nothing for what is not ticked, so this says that the field was there."""
+    if not own.get("name") or control.readonly:
+        return ""
+    return wrap("input", {"type": "hidden", "name": own["name"], "form": own["form"], "value": ""})
+
+
+def _select(control: Control, own: Attributes, inline: Callable[[list[Run]], str]) -> str:
+    multiple, appearance = control.part.kind == "select", control.attribute("appearance")
+    boxes = appearance == "full" or (multiple and appearance is None)
+    selected = set(control.selected)
+
+    def item(index: int, choice: Choice) -> str:
+        if not boxes:
+            return wrap(
+                "option", {"value": index, "selected": index in selected}, escape(choice.label)
+            )
+        box = {
+            "type": "checkbox" if multiple else "radio",
+            "name": own.get("name") or own["id"],
+            "form": own.get("form"),
+            "value": index,
+            "checked": index in selected,
+            "disabled": control.readonly,
+        }
+        label = wrap(
+            "span",
+            {"class": "xforms-item-label"},
+            inline(choice.markup.runs if choice.markup else []),
+        )
+        return wrap("label", {"class": "xforms-item"}, wrap("input", box) + label)
+
+    html = ""
+    for groups, members in groupby(enumerate(control.choices), key=lambda pair: pair[1].groups):
+        items, title = "".join(item(*member) for member in members), " / ".join(groups)
+        if groups and boxes:
+            heading = wrap("span", {"class": "xforms-choices-label"}, escape(title))
+            items = wrap(
+                "span",
+                {"class": "xforms-choices", "role": "group", "aria-label": title},
+                heading + items,
+            )
+        html += wrap("optgroup", {"label": title}, items) if groups and not boxes else items
+    if boxes:
+        role = {
+            "role": "group" if multiple else "radiogroup",
+            "name": None,
+            "form": None,
+            "disabled": None,
+        }
+        html = wrap(
+            "span",
+            {"aria-label": control.text("label"), **own, **role, "class": "xforms-items"},
+            html,
+        )
+    else:
+        blank = "" if multiple or selected else '<option value="" selected></option>'
+        size = min(len(control.choices), 5) if appearance == "compact" else None
+        html = wrap("select", {**own, "multiple": multiple, "size": size}, blank + html)
+    if control.open:
+        name = own.get("name") and own["name"] + "-typed"
+        label = f"{control.text('label') or ''}, in your own words"
+        html += wrap(
+            "input",
+            {
+                "type": "text",
+                "name": name,
+                "form": own.get("form"),
+                "value": control.value,
+                "aria-label": label,
+                "disabled": control.readonly,
+            },
+        )
+    return _present(own, control) + html

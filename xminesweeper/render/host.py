@@ -1,0 +1,89 @@
+"""Which of the host document's markup a page keeps: what shows something, and runs nothing."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from html import escape
+
+from ..xmlio import Xml
+from . import css
+from .assets import Assets, link
+
+SVG = "{http://www.w3.org/2000/svg}"
+VOID = set("br hr img col wbr area input".split())
+# Elements whose children must be their own kind, so that no wrapper can stand between.
+STRICT = set("table thead tbody tfoot tr colgroup ul ol dl".split())
+_HTML = set(
+    "a abbr address article aside b bdi bdo big blockquote button caption center cite "
+    "code data dd del details dfn div dt em fieldset figcaption figure font footer h1 h2 "
+    "h3 h4 h5 h6 header hgroup i ins kbd label legend li main map mark menu meter nav p "
+    "picture pre progress q rp rt ruby s samp section small span strike strong sub "
+    "summary sup td th time tt u var math mi mn mo mrow mfrac msqrt mroot msub msup "
+    "msubsup mtext mtable mtr mtd mover munder ".split()
+).union(VOID, STRICT)
+_SVG = set(
+    "svg g a defs symbol use path rect circle ellipse line polyline polygon text tspan textPath "
+    "title desc image marker mask clipPath pattern linearGradient radialGradient stop filter "
+    "foreignObject animateTransform animateMotion mpath".split()
+)
+_DROPPED = set(
+    "head script style link meta base title iframe frame frameset embed applet template noembed "
+    "noframes source track param schema listener metadata set".split()
+)
+_NAME = re.compile(r"[a-zA-Z][a-zA-Z0-9-]*")
+_REFUSED = re.compile(
+    r"on.*|form.*|name|type|action|srcset|srcdoc|ping|is|repeat-.*|data-xf.*|xmlns", re.I
+)
+_NAMESPACED = {
+    "{http://www.w3.org/XML/1998/namespace}lang": "lang",
+    "{http://www.w3.org/1999/xlink}href": "href",
+}
+
+
+def tag_of(element: Xml) -> str | None:
+    """The tag that stands for a host element, or None if it is left out with all inside it."""
+    name = element.tag.rpartition("}")[2]
+    if element.tag.startswith(SVG):
+        known = name in _SVG or re.fullmatch("fe[A-Z][A-Za-z]*", name)
+        return name if known else None if name in _DROPPED or name == "animate" else "g"
+    return (
+        name if name in _HTML else None if name in _DROPPED else "div" if name == "form" else "span"
+    )
+
+
+def attributes_of(element: Xml, values: Mapping[str, str], assets: Assets) -> dict[str, str]:
+    """A host element's attributes, with `values` in place of its templates."""
+    found, tag = {}, element.tag.rpartition("}")[2]
+    for key, text in element.items():
+        name = _NAMESPACED.get(str(key), str(key))
+        value: str | None = values.get(str(key), str(text))
+        if value is None or not _NAME.fullmatch(name):
+            continue
+        if _REFUSED.fullmatch(name) and not (name == "type" and tag != "button"):
+            continue
+        if name.lower() == "href" and tag in ("a", "area"):
+            value = link(value)
+        elif name.lower() in ("href", "src", "background", "poster"):
+            value = assets.embed(value)
+        elif name.lower() == "style" or element.tag.startswith(SVG):
+            value = css.declarations(value, assets)
+        if value is not None:
+            found[name] = value
+    return {**found, "type": "button"} if tag == "button" else found
+
+
+def start_tag(tag: str, attributes: Mapping[str, object]) -> str:
+    """An attribute that is True stands alone; one that is False or None is left out."""
+    text = "<" + tag
+    for name, value in attributes.items():
+        if value is True:
+            text += " " + name
+        elif value is not None and value is not False:
+            text += f' {name}="{escape(str(value))}"'
+    return text + ">"
+
+
+def wrap(tag: str, attributes: Mapping[str, object], content: str = "") -> str:
+    start = start_tag(tag, attributes)
+    return start if tag in VOID else f"{start}{content}</{tag}>"

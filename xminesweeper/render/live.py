@@ -1,0 +1,100 @@
+"""The HTML rendering kept up to date: after a step, only what has changed is rendered again."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from ..xforms.view import View
+from ..xforms.widgets import Control, Item, Repeat, Widget
+from .html import Renderer
+
+
+class _Shown(NamedTuple):
+    """How a widget was last rendered."""
+
+    place: str
+    mark: str
+    look: Any  # all that is its own, leaving out the widgets inside it
+    anchored: bool  # it has an element of its own, marked with its serial
+
+
+class LiveRenderer(Renderer):
+    live = True
+
+    def __init__(self, view: View) -> None:
+        super().__init__(view)
+        self._shown: dict[Widget, _Shown] = {}
+        self._current: dict[Repeat, Item] = {}  # of the repeats that have an index
+        self._touched: dict[Widget, None] = {}
+        view.touched = self._touched
+
+    def body(self) -> str:
+        self._shown.clear()
+        self._current.clear()
+        html = super().body()
+        self._touched.clear()
+        return html
+
+    def widget(self, widget: Widget, place: str, mark: str = "") -> str:
+        html = super().widget(widget, place, mark)
+        look = html if isinstance(widget, Control) else self._look(widget, place, mark)
+        anchored = bool(html and look[0])
+        self._shown[widget] = _Shown(place, mark, look, anchored)
+        if isinstance(widget, Repeat) and widget.part.indexed:
+            self._follow_index(widget)
+        if not anchored:
+            return html
+        end = html.index(">")
+        return f'{html[:end]} data-xf="{self.serial(widget)}"{html[end:]}'
+
+    def _look(self, widget: Widget, place: str, mark: str) -> Any:
+        if not widget.relevant:
+            return ("",)
+        return *self.shell(widget, place, mark), widget.nodes if isinstance(
+            widget, Repeat
+        ) else None
+
+    def _follow_index(self, repeat: Repeat) -> None:
+        old, new = self._current.pop(repeat, None), self.view.enter(repeat.fresh(), None, [])
+        if new is not None and not repeat.disposed:
+            self._current[repeat] = new
+        if old is not new:
+            self._touched.update(dict.fromkeys(filter(None, (old, new))))
+
+    def patches(self) -> dict[int, str] | None:
+        """New HTML for the elements that have changed, by serial. None if all must be redone."""
+        self.assets.spent = 0
+        for repeat in list(self._current):
+            self._follow_index(repeat)
+        changed: dict[Widget, str | None] = {}
+        while self._touched:
+            widget = self._touched.popitem()[0]
+            if widget.fresh().disposed:
+                self._shown.pop(widget, None)
+            elif (shown := self._shown.get(widget)) is None:
+                if widget.part.element in (self.top, self.view.document.root):
+                    return None
+            elif not self._compare(widget, shown, changed):
+                return None
+        patches = {}
+        for widget, html in changed.items():
+            if widget.parent is None or not any(w in changed for w in widget.parent.lineage()):
+                patches[self.serial(widget)] = html or self.widget(widget, *self._shown[widget][:2])
+        return patches
+
+    def _compare(self, widget: Widget, shown: _Shown, changed: dict[Widget, str | None]) -> bool:
+        """Note the element to replace if a widget has changed, and say whether there is one."""
+        html = None
+        if isinstance(widget, Control):
+            html = self.widget(widget, shown.place, shown.mark)
+            look = self._shown[widget].look
+        else:
+            look = self._look(widget, shown.place, shown.mark)
+        if look == shown.look:
+            return True
+        for outer in widget.lineage():
+            was = shown if outer is widget else self._shown.get(outer)
+            if was is not None and was.anchored and outer.relevant:
+                changed[outer] = html if outer is widget else None
+                return True
+        return False
