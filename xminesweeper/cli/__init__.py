@@ -2,15 +2,25 @@
 
 from __future__ import annotations
 
+import io
+import os
+import signal
 import sys
 from importlib import import_module
+from typing import Any
 
 import click
 
-from ..errors import FormError
+from ..errors import FormError, suggest
+from .console import Console
 
 # Each command, and the module here that defines a function of that name.
-COMMANDS = {"run": "run", "serve": "serve", "generate": "grids", "clues": "grids"}
+COMMANDS = {
+    "run": "run",
+    "serve": "serve",
+    "generate": "grids",
+    "clues": "grids",
+}
 
 
 class _Commands(click.Group):
@@ -19,21 +29,59 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
-            return None
+            if ctx.resilient_parsing or cmd_name.startswith("-"):
+                return None
+            hint = suggest(cmd_name, COMMANDS) or f"; the commands are {', '.join(COMMANDS)}"
+            ctx.fail(f"there is no command {cmd_name!r}{hint}")
         command: click.Command = getattr(
             import_module(f".{COMMANDS[cmd_name]}", __name__), cmd_name
         )
         return command
 
+    def invoke(self, ctx: click.Context) -> Any:
+        # Left to click, both of these would exit with 1, which here means that a test failed.
+        try:
+            result = super().invoke(ctx)
+            sys.stdout.flush()
+        except BrokenPipeError:
+            _abandon_output()
+            sys.exit(141)
+        except KeyboardInterrupt:
+            sys.exit(130)
+        return result
 
-@click.group(cls=_Commands)
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="xminesweeper", prog_name="xminesweeper")
 def commands() -> None:
-    """XForms without a browser."""
+    """XForms without a browser. To begin, try: xminesweeper play"""
+
+
+def _abandon_output() -> None:
+    """Python flushes again as it exits, and would complain."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _prepare_streams() -> None:
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # closed by the caller
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
+        if isinstance(stream := getattr(sys, name), io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
 def main() -> None:
+    _prepare_streams()
+    # Unwinding, where the default is to die on the spot, removes any half-written file.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        commands()
-    except (FormError, OSError) as error:
-        click.echo(f"xminesweeper: {error}", err=True)
-        sys.exit(2)
+        commands(prog_name="xminesweeper")
+    except FormError as error:
+        reason = str(error)
+    except MemoryError:
+        reason = "there is not enough memory"
+    except OSError as error:
+        _abandon_output()
+        reason = ": ".join(str(part) for part in (error.filename, error.strerror or error) if part)
+    Console().warn(f"xminesweeper: {reason}")
+    sys.exit(2)

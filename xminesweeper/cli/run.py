@@ -2,47 +2,126 @@
 
 from __future__ import annotations
 
+import os
+import re
 import sys
-from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
-from lxml import etree
 
-from ..errors import FormError
-from ..form import load
+from ..errors import FormError, brief
+from ..limits import Limits
+from . import loading
+from .console import Console
+
+if TYPE_CHECKING:
+    from ..form import Form
+    from ..steps import Step
+
+_FORMATS = {".html": "html", ".htm": "html", ".xhtml": "html", ".xml": "xml", ".txt": "text"}
+_CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
-@click.command()
-@click.argument("source", metavar="[FORM]", default="minesweeper")
-@click.option("--seed", type=int, help="The same seed gives the same game.")
-@click.option("--set", "values", nargs=2, multiple=True, metavar="XPATH TEXT")
-@click.option("--instance", metavar="FILE", help="Initial data; - is standard input.")
-@click.option("--do", "steps", multiple=True, metavar="STEP", help="Such as 'click row[5]/c[5]'.")
-@click.option("--format", "format", type=click.Choice(["text", "html", "xml"]))
-@click.option("-o", "output", type=click.Path(dir_okay=False, path_type=Path))
+class _Interleaved(click.Command):
+    """Notes the order of `--do` and `--script`, which click gathers into separate lists."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        given = self.make_parser(ctx).parse_args(list(args))[2]
+        ctx.meta["order"] = [option.name for option in given if option.name in ("do", "script")]
+        return super().parse_args(ctx, args)
+
+
+@click.command(cls=_Interleaved)
+@loading.options
+@click.option("--do", multiple=True, metavar="STEP", help="One step, such as 'click 3,5'.")
+@click.option("--script", multiple=True, metavar="FILE", help="Steps, one on each line.")
+@click.option(
+    "--format", type=click.Choice(["text", "html", "xml"]), help="The view, or the data as XML."
+)
+@click.option("-o", "--output", metavar="FILE", help="Write the result here; implies a format.")
+@click.option("--save", metavar="FILE", help="Save the final state, for --resume.")
+@click.option("--trace", is_flag=True, help="List each step's events and changes.")
 def run(
-    source: str,
-    seed: int | None,
-    values: tuple[tuple[str, str], ...],
-    instance: str | None,
-    steps: tuple[str, ...],
+    do: tuple[str, ...],
+    script: tuple[str, ...],
     format: str | None,
-    output: Path | None,
+    output: str | None,
+    save: str | None,
+    trace: bool,
+    **options: Any,
 ) -> None:
-    """Load a form, take some steps, and print the result."""
-    data = sys.stdin.buffer.read() if instance == "-" else instance
-    form = load(source, seed=seed, values=dict(values), instance=data)
-    for step in steps:
-        verb, _, xpath = step.partition(" ")
-        if verb not in ("click", "right-click"):
-            raise FormError(f"there is no step '{verb}'")
-        (form.click if verb == "click" else form.right_click)(xpath)
-    format = format or (output.suffix[1:] if output else "text")
-    if format == "xml":
-        text = etree.tostring(form.instance(), encoding="unicode")
-    else:
-        text = form.html() if format == "html" else form.text()
-    if output:
-        output.write_text(text + "\n", encoding="utf-8")
-    else:
-        click.echo(text)
+    """Load a form, take some steps, and print the result.
+
+    FORM is a bundled form's name or a file; the default is minesweeper. One of FORM, --instance
+    and --script may be -, for standard input.
+
+    \b
+    The steps:
+      click XPATH           click 3,5            right-click XPATH
+      press LABEL           enter LABEL := TEXT  set XPATH := TEXT
+      dispatch EVENT ID     wait MS              undo     redo
+      print XPATH           expect XPATH         explain XPATH      show
+    """
+    from ..files import write_atomically
+    from ..steps import Unmet
+    from .transcript import Transcript
+
+    start = loading.Loading(**options)
+    start.validate(script)
+    output = None if output == "-" else output
+    if output and save and os.path.realpath(output) == os.path.realpath(save):
+        raise FormError("-o and --save name the same file")
+    format = format or _FORMATS.get(os.path.splitext(output or "")[1].lower(), "text")
+    steps = _steps(do, script, start.limits)
+    # Markup on standard output is for a program to read, so talk goes elsewhere.
+    console = Console(sys.stderr if format != "text" and output is None else sys.stdout)
+    with console.working("loading"):
+        form = start.start()
+        transcript = Transcript(form, console, trace, resumed=start.resume is not None)
+        transcript.tell_messages()
+        for number, step in enumerate(steps, 1):
+            console.activity = f"step {number} of {len(steps)}"
+            try:
+                transcript.take(step)
+            except Unmet as failure:
+                console.warn(str(failure))
+                sys.exit(1)
+            transcript.tell_messages()
+        if save is not None:
+            console.activity = "saving"
+            form.save(save)
+        console.activity = "writing the result"
+        if output is not None:
+            write_atomically(output, (_render(form, format) + "\n").encode())
+        elif format == "text":
+            transcript.show()
+        else:
+            console.write(_render(form, format), sys.stdout)
+
+
+def _steps(do: tuple[str, ...], scripts: tuple[str, ...], limits: Limits) -> list[Step]:
+    """All are parsed before the form loads, so that a slip in the last costs no waiting."""
+    from ..files import read
+    from ..steps import parse, parse_script
+
+    steps: list[Step] = []
+    lines, files = enumerate(do, 1), iter(scripts)
+    for option in click.get_current_context().meta["order"]:
+        if option == "do":
+            number, text = next(lines)
+            steps += filter(None, [parse(text, f"--do #{number} {brief(text)}")])
+        elif (file := next(files)) == "-":
+            steps += parse_script(loading.standard_input(limits), "<stdin>")
+        else:
+            steps += parse_script(read(file, limits), file)
+    return steps
+
+
+def _render(form: Form, format: str) -> str:
+    from lxml import etree
+
+    if format == "text":
+        return form.text()
+    markup = form.html() if format == "html" else etree.tostring(form.instance(), encoding=str)
+    # As references, control characters are still data, but no terminal obeys them.
+    return _CONTROL_CHARACTERS.sub(lambda found: f"&#{ord(found[0])};", markup)

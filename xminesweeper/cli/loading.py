@@ -1,0 +1,123 @@
+"""The options that say which form to start, and how."""
+
+from __future__ import annotations
+
+import math
+import sys
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+import click
+
+from ..errors import FormError, brief, suggest
+from ..limits import Limits
+
+if TYPE_CHECKING:
+    from ..form import Form
+
+F = TypeVar("F", bound=Callable[..., Any])
+Pairs = tuple[tuple[str, str], ...]
+
+limit_option = click.option(
+    "--limit",
+    "limit",
+    nargs=2,
+    multiple=True,
+    metavar="NAME N",
+    help=f"Change a limit: {', '.join(vars(Limits()))}.",
+)
+_OPTIONS = (
+    click.argument("source", metavar="[FORM]", required=False),
+    click.option("--seed", type=int, metavar="N", help="The same seed gives the same game."),
+    click.option(
+        "--set",
+        "values",
+        nargs=2,
+        multiple=True,
+        metavar="XPATH TEXT",
+        help="An initial value, such as: --set @rows 16.",
+    ),
+    click.option("--instance", metavar="FILE", help="Initial data, in place of the form's own."),
+    click.option("--resume", metavar="FILE", help="Go on from a saved state."),
+    limit_option,
+)
+
+
+def options(command: F) -> F:
+    """Give a command the parameters that are the fields of `Loading`."""
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
+
+
+class Loading(NamedTuple):
+    source: str | None
+    seed: int | None
+    values: Pairs
+    instance: str | None
+    resume: str | None
+    limit: Pairs
+
+    @property
+    def limits(self) -> Limits:
+        return parse_limits(self.limit)
+
+    def validate(self, other_inputs: Iterable[str] = ()) -> None:
+        """Refuse options that cannot go together, before anything is read."""
+        if [self.source, self.instance, *other_inputs].count("-") > 1:
+            raise FormError("only one input can be '-', standard input")
+        given = {
+            "FORM": self.source,
+            "--seed": self.seed,
+            "--set": self.values or None,
+            "--instance": self.instance,
+        }
+        clashes = [name for name, value in given.items() if value is not None]
+        if self.resume is not None and clashes:
+            raise FormError(
+                f"--resume cannot go with {' or '.join(clashes)}: "
+                "a saved file already has its form, seed and data"
+            )
+
+    def start(self) -> Form:
+        from .. import load, resume
+
+        limits = self.limits
+        if self.resume is not None:
+            return resume(self.resume, limits=limits)
+        return load(
+            named("minesweeper" if self.source is None else self.source, limits),
+            seed=self.seed,
+            values=dict(self.values),
+            instance=None if self.instance is None else named(self.instance, limits),
+            limits=limits,
+        )
+
+
+def named(name: str, limits: Limits) -> str | bytes:
+    """The name itself, unless it stands for standard input."""
+    return standard_input(limits) if name == "-" else name
+
+
+def standard_input(limits: Limits) -> bytes:
+    data = sys.stdin.buffer.read(int(limits.file_bytes) + 1)
+    if len(data) > limits.file_bytes:
+        raise limits.exceeded("file_bytes", "standard input is too large")
+    return data
+
+
+def parse_limits(pairs: Pairs) -> Limits:
+    known, chosen = vars(Limits()), {}
+    for typed, text in pairs:
+        name = typed.replace("-", "_")
+        if name not in known:
+            hint = suggest(name, known) or f"; the limits are {', '.join(known)}"
+            raise FormError(f"there is no limit {brief(typed)}{hint}")
+        try:
+            number = float(text)
+        except ValueError:
+            number = math.nan
+        if not 0 < number <= 1e15 or not (number.is_integer() or name == "seconds"):
+            raise FormError(f"--limit {name} takes a number such as 5000000, not {brief(text)}")
+        chosen[name] = int(number) if number.is_integer() else number
+    return Limits(**chosen)  # type: ignore[arg-type]
