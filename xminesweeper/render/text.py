@@ -23,7 +23,7 @@ def printable(text: str) -> str:
     return _CONTROL_CHARACTERS.sub("\ufffd", text)
 
 
-def render(view: View) -> str:
+def render(view: View, *, color: bool = False, width: int | None = None) -> str:
     root = view.root.fresh()
     return printable("\n".join(_lines(_element(view.document.root, root))))
 
