@@ -1,0 +1,138 @@
+"""Reading grids. Python takes a step for each line; the cells are converted in bulk."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import BinaryIO
+
+import numpy as np
+
+from ..errors import FormError
+from .arrays import Mines, check_size
+from .detecting import detect
+from .instances import read_instance
+from .lines import GAPS, SIZE_LINE, Line, opening, read_lines, trimmed
+from .styles import SYMBOLS, Sheet, check_style
+
+_UNKNOWN = 2  # beside 0 for an empty cell and 1 for a mine
+
+
+def read(source: bytes | BinaryIO, style: str | None = None, name: str = "<grid>") -> Sheet:
+    """The grids in some bytes or a binary file. Errors call the file `name`."""
+    if style is not None:
+        check_style(style)
+    try:
+        lines = read_lines(io.BytesIO(source) if isinstance(source, bytes) else source)
+        return _sheet(lines, style or detect(lines))
+    except FormError as error:
+        raise error.locate(name, error.line) from None
+
+
+def _sheet(lines: Sequence[Line], style: str) -> Sheet:
+    first = opening(lines)
+    if style == "kata" and SIZE_LINE.fullmatch(first):
+        return Sheet(list(_fields(lines)), style, numbered=True)
+    if style == "kdb" and first.startswith('"'):
+        return Sheet([_grid(trimmed(lines), style, quoted=True)], style)
+    rows = trimmed(lines, keep_spaces=style in ("kdb", "exercism"))
+    if not rows:
+        if style != "exercism":
+            raise FormError("there is no grid: the input is empty")
+        rows = lines[:1]
+    if style == "xml":
+        return Sheet([read_instance(rows)], style)
+    return Sheet([_grid(rows, style)], style, quoted=style != "kdb")
+
+
+def _fields(lines: Sequence[Line]) -> Iterator[Mines]:
+    """The grids of a kata file in which each follows its size."""
+    lines = [line for line in lines if not line.blank]
+    starts = [
+        (at, size) for at, line in enumerate(lines) if (size := SIZE_LINE.fullmatch(line.text))
+    ]
+    stops = [at for at, _ in starts[1:]] + [len(lines)]
+    for (at, size), stop in zip(starts, stops, strict=True):
+        rows, cols = map(int, size.groups())
+        if rows == cols == 0:
+            if at + 1 < len(lines):
+                raise FormError("there is more after the closing '0 0'", line=lines[at + 1].number)
+            return
+        check_size(rows, cols, lines[at].number)
+        grid = _grid(lines[at + 1 : stop], "kata", cols=cols)
+        if len(grid) != rows:
+            raise FormError(
+                f"this field's number of rows is given as {rows}, but it has {len(grid)}",
+                line=lines[at].number,
+            )
+        yield grid
+
+
+def _grid(
+    lines: Sequence[Line], style: str, quoted: bool = False, cols: int | None = None
+) -> Mines:
+    padded = SYMBOLS[style].empty == " "
+    standard = "the first row has" if cols is None else "the size line says"
+    width = cols or 0
+    rows: list[bytes] = []
+    for line in lines:
+        if (quoted or not padded) and line.blank:
+            raise FormError("a blank line inside the grid", line=line.number)
+        row = _cells(line, style, quoted)
+        if padded or (cols is None and not rows):
+            width = max(width, len(row))
+        elif len(row) != width:
+            raise FormError(
+                f"ragged grid: this row has {len(row)} cell{'s' * (len(row) != 1)}, "
+                f"and {standard} {width}",
+                line=line.number,
+            )
+        rows.append(row)
+        check_size(len(rows), width, line.number)
+    # NumPy pads short strings with zeros, which are empty cells.
+    cells = np.array(rows, f"S{max(width, 1)}").view(np.bool_)
+    return cells.reshape(len(rows), max(width, 1))[:, :width]
+
+
+def _cells(line: Line, style: str, quoted: bool) -> bytes:
+    """One row, a byte for each cell."""
+    text = line.text
+    if quoted:
+        text = text.strip(GAPS)
+        if len(text) < 2 or text[0] != '"' or text[-1] != '"':
+            raise FormError("this row needs a quote at each end", line=line.number)
+        text = text[1:-1]
+    table, skipped = _translation(style)
+    encoded = text.encode("ascii", "replace")
+    row = encoded.translate(table, skipped)
+    if _UNKNOWN in row:
+        at = len(encoded) - len(encoded.lstrip(_known(style)))
+        raise _unknown(line, at + (line.text.index('"') + 1 if quoted else 0), style)
+    return row
+
+
+@cache
+def _translation(style: str) -> tuple[bytes, bytes]:
+    """The arguments for `bytes.translate`: what each byte means, and the bytes to drop."""
+    symbols = SYMBOLS[style]
+    table = bytearray([_UNKNOWN] * 256)
+    table[ord(symbols.empty)] = 0
+    table[ord(symbols.mine)] = table[ord(symbols.mine.upper())] = 1
+    return bytes(table), b"" if symbols.empty == " " else GAPS.encode()
+
+
+def _known(style: str) -> bytes:
+    table, skipped = _translation(style)
+    return bytes(code for code in range(256) if table[code] != _UNKNOWN) + skipped
+
+
+def _unknown(line: Line, at: int, style: str) -> FormError:
+    symbol, symbols = line.text[at], SYMBOLS[style]
+    if symbol in "\0\N{REPLACEMENT CHARACTER}":
+        return FormError("this is not UTF-8 text; save the file as UTF-8", line=line.number)
+    return FormError(
+        f"unknown symbol {symbol!r} in column {at + 1}; in the {style} style "
+        f"a mine is {symbols.mine!r} and an empty cell is {symbols.empty!r}",
+        line=line.number,
+    )
