@@ -34,7 +34,9 @@ def read_instance(lines: Sequence[Line]) -> Mines:
         )
     except etree.XMLSyntaxError as error:
         reason = " ".join(error.msg.rsplit(", line ", 1)[0].split())
-        raise FormError(f"not well-formed XML: {reason}", line=(error.lineno or 1) + above) from None
+        raise FormError(
+            f"not well-formed XML: {reason}", line=(error.lineno or 1) + above
+        ) from None
     except FormError as error:
         raise FormError(error.message, line=(error.line or 1) + above) from None
 

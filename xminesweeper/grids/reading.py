@@ -10,7 +10,7 @@ from typing import BinaryIO
 import numpy as np
 
 from ..errors import FormError
-from .arrays import Mines, check_size
+from .arrays import MAX_SIDE, Mines, check_size
 from .detecting import detect
 from .instances import read_instance
 from .lines import GAPS, SIZE_LINE, Line, opening, read_lines, trimmed
@@ -36,7 +36,7 @@ def _sheet(lines: Sequence[Line], style: str) -> Sheet:
         return Sheet(list(_fields(lines)), style, numbered=True)
     if style == "kdb" and first.startswith('"'):
         return Sheet([_grid(trimmed(lines), style, quoted=True)], style)
-    rows = trimmed(lines, keep_spaces=style in ("kdb", "exercism"))
+    rows = trimmed(lines, keep_spaces=style != "xml" and SYMBOLS[style].padded)
     if not rows:
         if style != "exercism":
             raise FormError("there is no grid: the input is empty")
@@ -60,39 +60,45 @@ def _fields(lines: Sequence[Line]) -> Iterator[Mines]:
                 raise FormError("there is more after the closing '0 0'", line=lines[at + 1].number)
             return
         check_size(rows, cols, lines[at].number)
-        grid = _grid(lines[at + 1 : stop], "kata", cols=cols)
-        if len(grid) != rows:
+        if (found := stop - at - 1) != rows:
             raise FormError(
-                f"this field's number of rows is given as {rows}, but it has {len(grid)}",
+                f"this field's number of rows is given as {rows}, but it has {found}",
                 line=lines[at].number,
             )
-        yield grid
+        yield _grid(lines[at + 1 : stop], "kata", cols=cols)
 
 
 def _grid(
     lines: Sequence[Line], style: str, quoted: bool = False, cols: int | None = None
 ) -> Mines:
-    padded = SYMBOLS[style].empty == " "
-    standard = "the first row has" if cols is None else "the size line says"
-    width = cols or 0
-    rows: list[bytes] = []
-    for line in lines:
+    width = _width(lines, style, quoted) if cols is None else cols
+    grid = np.zeros((len(lines), width), np.bool_)
+    padded = SYMBOLS[style].padded
+    for at, line in enumerate(lines):
         if (quoted or not padded) and line.blank:
             raise FormError("a blank line inside the grid", line=line.number)
         row = _cells(line, style, quoted)
-        if padded or (cols is None and not rows):
-            width = max(width, len(row))
-        elif len(row) != width:
+        if len(row) != width and not padded:
+            standard = "the first row has" if cols is None else "the size line says"
             raise FormError(
                 f"ragged grid: this row has {len(row)} cell{'s' * (len(row) != 1)}, "
                 f"and {standard} {width}",
                 line=line.number,
             )
-        rows.append(row)
-        check_size(len(rows), width, line.number)
-    # NumPy pads short strings with zeros, which are empty cells.
-    cells = np.array(rows, f"S{max(width, 1)}").view(np.bool_)
-    return cells.reshape(len(rows), max(width, 1))[:, :width]
+        grid[at, : len(row)] = np.frombuffer(row, np.bool_)
+    return grid
+
+
+def _width(lines: Sequence[Line], style: str, quoted: bool) -> int:
+    """The number of columns, once it is known that the grid is within the limits."""
+    if not lines:
+        return 0
+    widths = [len(_cells(lines[0], style, quoted))]
+    if SYMBOLS[style].padded:
+        widths += (len(text.strip(GAPS)) - 2 if quoted else len(text) for _, text in lines[1:])
+    width = max(widths)
+    check_size(len(lines), width, lines[widths.index(width) if width > MAX_SIDE else -1].number)
+    return width
 
 
 def _cells(line: Line, style: str, quoted: bool) -> bytes:
@@ -119,7 +125,7 @@ def _translation(style: str) -> tuple[bytes, bytes]:
     table = bytearray([_UNKNOWN] * 256)
     table[ord(symbols.empty)] = 0
     table[ord(symbols.mine)] = table[ord(symbols.mine.upper())] = 1
-    return bytes(table), b"" if symbols.empty == " " else GAPS.encode()
+    return bytes(table), b"" if symbols.padded else GAPS.encode()
 
 
 def _known(style: str) -> bytes:

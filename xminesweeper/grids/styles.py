@@ -15,6 +15,11 @@ class Symbols:
     empty: str
     zero: str
 
+    @property
+    def padded(self) -> bool:
+        """Short rows are filled up where a space is a cell, as editors strip trailing ones."""
+        return self.empty == " "
+
 
 SYMBOLS = {
     "weekly": Symbols(mine="x", empty="*", zero="0"),
