@@ -199,6 +199,10 @@ class Form:
         """The names of the elements and @attributes in the data."""
         return sorted(self._queries.data_names())
 
+    def events(self) -> list[str]:
+        """The events that the form listens for."""
+        return list(self._processor.document.listeners)
+
     def ids(self) -> list[str]:
         """The ids in the form, to which events can be sent."""
         return list(self._processor.document.ids)
@@ -209,6 +213,10 @@ class Form:
         if id is not None and id not in roots:
             raise FormError(f"there is no instance with the id {brief(id)}{suggest(id, roots)}")
         return export((self._processor.model.default if id is None else roots[id]).element)
+
+    def instances(self) -> list[Xml]:
+        """Copies of all the instances, in document order."""
+        return [export(root.element) for root in self._processor.roots]
 
     def controls(self) -> list[Control]:
         """The controls that a person would see now, in document order."""

@@ -37,9 +37,6 @@ class Page:
         """The serial of the control that has the focus."""
         return self._renderer.serials.get(self._view.focus.value)
 
-    def listens(self, event: str) -> bool:
-        return event in self._view.document.listeners
-
     def _widget(self, serial: str) -> widgets.Control:
         keys, widget = self._renderer.keys, None
         if re.fullmatch("[0-9]{1,9}", serial) and int(serial) < len(keys):

@@ -60,7 +60,7 @@ def parse(data: bytes, file: str, limits: Limits) -> Xml:
 
 def build(source: Xml, budget: Budget) -> Element:
     """Instance nodes for an lxml element."""
-    limits = budget.limits
+    limits, longest = budget.limits, budget.limits.value_chars
 
     def convert(source: Any, parent: Element | None, depth: int) -> Node:
         tag, text = source.tag, source.text
@@ -68,7 +68,7 @@ def build(source: Xml, budget: Budget) -> Element:
             return Comment("", text or "", parent)
         if tag is etree.PI:
             return Instruction(source.target, text or "", parent)
-        if text:
+        if text and len(text) > longest:
             budget.check_length(len(text))
         namespaces = source.nsmap or EMPTY
         if parent is not None and namespaces == parent.namespaces:
@@ -78,6 +78,8 @@ def build(source: Xml, budget: Budget) -> Element:
         if items := source.items():
             attributes = element.attributes = {}
             for name, value in items:
+                if len(value) > longest:
+                    budget.check_length(len(value))
                 name = intern(name)
                 attributes[name] = Attribute(name, value, element)
             if XSI_TYPE in attributes:
@@ -89,6 +91,7 @@ def build(source: Xml, budget: Budget) -> Element:
             for child in source:
                 children.append(convert(child, element, depth + 1))
                 if tail := child.tail:
+                    budget.check_length(len(tail))
                     children.append(Text("", tail, element))
             element.children = children
         return element

@@ -198,6 +198,14 @@ class Graph(Agenda):
                 with self._pretending(masked):
                     value, cells = this.rule.source.inputs(this.node, this.scope)
                 peers = [p for p in self._peers(this, cells) if p.stamp and p.cell not in masked]
+                if (
+                    this.rule.cyclic
+                    and this.cell in cells
+                    and this.cell not in masked
+                    and age <= this.stamp
+                ):
+                    masked[this.cell] = this.blank()
+                    continue
                 if not (younger := {peer.cell: peer.blank() for peer in peers if peer.born >= age}):
                     return value, [cell for cell in cells if cell not in masked]
                 masked |= younger
@@ -319,6 +327,8 @@ class Graph(Agenda):
         if not rule.stored or self.frozen:
             this.stale = False
             if not rule.stored and value != cell.value:
+                if rule.recursive and cell.value is not None:
+                    self.budget.iterate("a property depends on itself")
                 cell.set(value)
             return
         if this.reads_self and not circular:
@@ -504,7 +514,7 @@ class Graph(Agenda):
             task
             for members in order
             for task in members
-            if type(task) is Computation and task.cell.writer is task
+            if type(task) is Computation and task.rule.stored and task.cell.writer is task
         ]
         for task in doubted:
             self.doubts[task] = self.doubts.get(task, 0) + 1

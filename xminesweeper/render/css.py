@@ -23,9 +23,10 @@ from .assets import Assets
 _ONLY_XFORMS = set(
     "group repeat trigger case select1 secret range upload submit hint help alert item".split()
 )
-_STATES = set(
-    "enabled disabled required optional valid invalid read-only read-write in-range out-of-range".split()
-)
+_STATES = {
+    *("enabled", "disabled", "required", "optional", "valid", "invalid"),
+    *("read-only", "read-write", "in-range", "out-of-range"),
+}
 _PSEUDO_ELEMENTS = {
     "value": " .xforms-value",
     "choices": " .xforms-choices",

@@ -140,7 +140,7 @@ class Action:
         if (
             parent is None
             or scope.model.sealed(parent, [])
-            or (nodes and location.kind == "attribute")
+            or (nodes and location.kind in ("attribute", "namespace"))
         ):
             return
         side, index = self._side(scope), 0

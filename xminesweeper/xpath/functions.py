@@ -73,6 +73,19 @@ def _index(scope: Scope, reads: Reads, node: Node, id: str) -> float:
     return scope.model.index(id, scope, reads)  # type: ignore[no-any-return]
 
 
+@function("valid(list.) boolean", "scope values", scoped=True)
+def _valid(scope: Scope, reads: Reads, node: Node, nodes: list[Node]) -> bool:
+    """From XForms 2.0: whether every relevant node at or below these is valid."""
+    model = scope.model
+    reads += [top.group(SUBTREE) for top in nodes]
+    below = (part for top in nodes for part in walk(top) if part is top or part.kind == "element")
+    return all(
+        model.valid(holder, reads) or not model.relevant(holder, reads)
+        for part in below
+        for holder in (part, *part.attributes.values())
+    )
+
+
 @function("event(string) any", "scope values", scoped=True)
 def _event(scope: Scope, reads: Reads, node: Node, name: str) -> Any:
     return scope.event.get(name, [])

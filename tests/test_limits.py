@@ -1,0 +1,113 @@
+"""Each runaway ends on its own limit, and leaves the form as it was."""
+
+import pytest
+from lxml import etree
+from support import build, button, source, values
+
+import xminesweeper
+from xminesweeper import FormError, Limits
+
+SMALL = Limits(nodes=2000, iterations=5000, value_chars=100_000)
+RUNAWAYS = {
+    "while": ("iterations", "", '<setvalue ref="a" value=". + 1" while="true()"/>'),
+    "inserts": ("nodes", "", '<insert ref="a" while="true()"/>'),
+    "doubling tree": ("nodes", "", '<insert context="." origin="*" while="true()"/>'),
+    "churn": ("nodes", "", '<action while="true()"><insert ref="a"/><delete ref="a[2]"/></action>'),
+    "handlers": (
+        "depth",
+        '<dispatch ev:event="ping" name="pong" targetid="m"/><dispatch ev:event="pong" name="ping" targetid="m"/>',
+        '<dispatch name="ping" targetid="m"/>',
+    ),
+    "functions": (
+        "depth",
+        '<function signature="f($n)"><result value="g($n)"/></function><function signature="g($n)"><result value="f($n) + 1"/></function>',
+        '<setvalue ref="a" value="f(1)"/>',
+    ),
+    "cycle": (
+        "iterations",
+        '<bind ref="b" calculate="if(../a = 1, 0, sum(../c[. != \'\']) + 1)"/><bind ref="c" calculate="../b + 1"/>',
+        '<setvalue ref="a">2</setvalue>',
+    ),
+    "selections": (
+        "iterations",
+        '<bind ref="b[../a = 2 and . != 1]" calculate="1"/><bind ref="b[. = 1]" calculate="0"/>',
+        '<setvalue ref="a">2</setvalue>',
+    ),
+    "string": ("value_chars", "", '<setvalue ref="a" value="concat(., .)" while="true()"/>'),
+    "replace": (
+        "value_chars",
+        "",
+        '<setvalue ref="a" value="replace(., \'1\', \'111\')" while="true()"/>',
+    ),
+    "nesting": ("depth", "", '<insert context="(//b)[last()]" origin="." while="true()"/>'),
+}
+
+
+@pytest.mark.parametrize("name", RUNAWAYS)
+def test_a_runaway_ends_on_its_limit(name):
+    limit, model, actions = RUNAWAYS[name]
+    form = build("<a>1</a><b/><c/>", model, button(actions), limits=SMALL)
+    before = etree.tostring(form.instance())
+    for _ in range(2):
+        with pytest.raises(FormError, match=f"--limit {limit} N") as caught:
+            form.control("Go").activate()
+        assert caught.value.line
+        assert etree.tostring(form.instance()) == before
+    assert values(form, "a") == ["1"]
+
+
+@pytest.mark.parametrize(
+    "xpath",
+    [
+        "count(//n" + "[count(following::n" * 5 + ") > 0]" * 5 + ")",
+        "count(n" + "[count(../n" * 5 + ") > position()]" * 5 + ")",
+        "count(n"
+        + "[count((. | preceding-sibling::n[1] | following-sibling::n[1])" * 30
+        + ") > 0]" * 30
+        + ")",
+        f"matches('{'a' * 60}!', '^(a|aa)+$')",
+        "slow(60)",
+    ],
+)
+def test_a_runaway_expression_stops_at_the_time_limit(xpath):
+    model = '<function signature="slow($n)"><result value="if($n > 0, slow($n - 1) + slow($n - 2), 1)"/></function>'
+    form = build("<n/>" * 300, model)
+    form._processor.budget.limits = Limits(seconds=0.2)
+    with pytest.raises(FormError, match="--limit seconds N"):
+        form.evaluate(xpath)
+
+
+@pytest.mark.parametrize(
+    ("data", "limits", "message"),
+    [
+        (source("<a/>" * 100), Limits(nodes=50), "--limit nodes"),
+        (source("<a/>" * 100), Limits(file_bytes=100), "--limit file_bytes"),
+        (source("<a>text</a>"), Limits(value_chars=3), "--limit value_chars"),
+        (source('<a k="text"/>'), Limits(value_chars=3), "--limit value_chars"),
+        (source("<a>" * 201 + "</a>" * 201), Limits(), "--limit depth"),
+        (source("<a>" * 100_000 + "</a>" * 100_000), Limits(), "--limit depth"),
+        (source(view="<group>" * 300 + "</group>" * 300), Limits(), "--limit depth"),
+        (
+            b'<!DOCTYPE html [<!ENTITY e0 "ha">'
+            + b"".join(b'<!ENTITY e%d "%s">' % (n + 1, b"&e%d;" % n * 10) for n in range(10))
+            + b"]>"
+            + source("<a>&e10;</a>"),
+            Limits(),
+            "entities expand too far",
+        ),
+    ],
+    ids=range(8),
+)
+def test_a_file_past_a_limit_is_refused(data, limits, message):
+    with pytest.raises(FormError, match=message):
+        xminesweeper.load(data, limits=limits)
+
+
+def test_nesting_within_the_limit_works_through_every_door(tmp_path):
+    view = '<group ref="a">' * 190 + '<input ref="." label="Deep"/>' + "</group>" * 190
+    form = build("<a>" * 190 + "</a>" * 190, view=view)
+    form.control("Deep").set("x")
+    form.save(tmp_path / "game.xml")
+    resumed = xminesweeper.resume(tmp_path / "game.xml")
+    assert "Deep" in resumed.text()
+    assert 'value="x"' in resumed.html()

@@ -1,0 +1,144 @@
+import random
+from pathlib import Path
+
+import pytest
+from lxml import etree
+from support import build, button, source, values
+from test_view import ITEMS
+
+import xminesweeper
+from xminesweeper import FormError
+
+DATA = (
+    '<n on="" lit=""><!--c-->1</n><n on="" lit="">2</n><pick>A</pick><luck/><steps>0</steps><at/>'
+)
+MODEL = """<bind ref="luck" calculate="concat(../n[1], ':', random())"/>
+<bind ref="steps" calculate=". + 1 + 0 * sum(../n)"/><bind ref="at" calculate="index('r')"/>
+<bind ref="n/@lit" type="boolean" calculate="../@on = 1 or (../preceding-sibling::n[1] | ../following-sibling::n[1])[@lit]"/>"""
+VIEW = f"""<repeat id="r" ref="n"><switch id="s"><case id="a">{button('<toggle case="b"/>', "a")}</case>
+  <case id="b">{button('<toggle case="a"/><dispatch name="late" targetid="s" delay="250"/>', "b")}</case>
+  <message ev:event="late">late <output ref="."/></message></switch>
+  {button('<setvalue ref="." value="round(random() * 99)"/><setvalue ref="@on" value="1 - (. = 1)"/>', "roll")}</repeat>
+<select1 ref="pick" incremental="false" label="Pick">{ITEMS}</select1>
+{button('<insert ref="n"/>', "add")}{button('<delete ref="n[position() > 1]" at="1"/>', "drop")}{button("<reset/>", "reset")}"""
+
+
+def play(form, rng, steps):
+    for _ in range(steps):
+        control = rng.choice(form.controls())
+        control.select(rng.choice(control.items)) if control.items else control.activate()
+        form.wait(100)
+
+
+def state(form):
+    focused = [control.focused for control in form.controls()]
+    return (
+        etree.tostring(form.instance()),
+        form.html(),
+        form.messages,
+        form.next_event,
+        focused,
+        form.seed,
+    )
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_a_resumed_game_goes_on_as_the_unbroken_one(seed, tmp_path):
+    unbroken = build(DATA, MODEL, VIEW, seed=seed)
+    play(unbroken, random.Random(seed), 12)
+    unbroken.save(tmp_path / "game.xml")
+    resumed = xminesweeper.resume(tmp_path / "game.xml")
+    for round in range(6):
+        assert state(resumed) == state(unbroken)
+        for form in unbroken, resumed:
+            play(form, random.Random(round), 3)
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_undo_and_redo_pass_through_the_same_states(seed):
+    form, rng = build(DATA, MODEL, VIEW, seed=seed), random.Random(seed)
+    states = [state(form)]
+    while len(states) < 15:
+        control, steps = rng.choice(form.controls()), len(form._session.done)
+        control.select(rng.choice(control.items)) if control.items else control.activate()
+        if len(form._session.done) > steps:
+            states.append(state(form))
+    for wanted in states[-2::-1]:
+        form.undo()
+        assert state(form) == wanted
+    with pytest.raises(FormError, match="nothing to undo"):
+        form.undo()
+    for wanted in states[1:]:
+        form.redo()
+        assert state(form) == wanted
+
+
+def test_a_game_saved_in_format_1_opens():
+    form = xminesweeper.resume(Path(__file__).with_name("saved") / "format-1.xml")
+    assert [control.label for control in form.controls()][:6] == [
+        "a",
+        "roll",
+        "b",
+        "roll",
+        "b",
+        "roll",
+    ]
+    assert (form.control("Pick").selected, form.control("Pick").focused) == (["Elm"], True)
+    assert (form.seed, form.next_event, values(form, "pick")) == (16, 150, ["A"])
+    form.wait(300)
+    form.control("roll").activate()
+    assert form.messages == ["late 89", "late 1"]
+    assert values(form, "*") == ["69", "35", "89", "E", "69:0.3949800768570674", "10", "1"]
+    form.control("reset").activate()
+    assert values(form, "n") == ["1", "2"]
+
+
+@pytest.fixture
+def saved(tmp_path):
+    (tmp_path / "form.xhtml").write_bytes(source("<n>1</n>"))
+    xminesweeper.load(tmp_path / "form.xhtml").save(tmp_path / "game.xml")
+    return tmp_path / "game.xml"
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda data: data[:-30], "a damaged one"),
+        (lambda data: data.replace(b"<n>1", b"<n>2"), "checksum does not match"),
+        (lambda data: data.replace(b'format="1"', b'format="2"'), "by a newer xminesweeper"),
+        (lambda data: source(), "not a saved game"),
+    ],
+)
+def test_a_spoilt_file_is_refused(saved, spoil, message):
+    saved.write_bytes(spoil(saved.read_bytes()))
+    with pytest.raises(FormError, match=message):
+        xminesweeper.resume(saved)
+
+
+def test_a_changed_or_missing_form_is_named(saved):
+    saved.with_name("form.xhtml").write_bytes(source("<n>2</n>"))
+    with pytest.raises(FormError, match=r"form\.xhtml, has changed since"):
+        xminesweeper.resume(saved)
+    saved.with_name("form.xhtml").unlink()
+    with pytest.raises(FormError, match="no longer there"):
+        xminesweeper.resume(saved)
+
+
+def test_a_game_survives_a_move_and_new_line_endings(saved, tmp_path):
+    (moved := tmp_path / "moved").mkdir()
+    for name in "form.xhtml", "game.xml":
+        (moved / name).write_bytes((tmp_path / name).read_bytes().replace(b"\n", b"\r\n"))
+        (tmp_path / name).unlink()
+    assert values(xminesweeper.resume(moved / "game.xml"), "n") == ["1"]
+
+
+def test_a_failed_save_leaves_the_old_file(saved, monkeypatch):
+    def full(descriptor):
+        raise OSError(28, "No space left on device")
+
+    before = saved.read_bytes()
+    monkeypatch.setattr("os.fsync", full)
+    with pytest.raises(FormError, match="No space left"):
+        build().save(saved)
+    assert saved.read_bytes() == before
+    assert len(list(saved.parent.iterdir())) == 2

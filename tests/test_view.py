@@ -1,0 +1,252 @@
+"""Controls, containers, indexes, focus and notification events."""
+
+import pytest
+from support import after, build, button, values
+from test_actions import THREE, say
+
+import xminesweeper
+from xminesweeper import FormError
+
+ITEMS = "".join(
+    f"<item><label>{name}</label><value>{name[0]}</value></item>" for name in ("Ash", "Box", "Elm")
+)
+
+
+def shown(form):
+    return [control.value for control in form.controls() if control.kind == "output"]
+
+
+@pytest.mark.parametrize("kind", ["input", "secret", "textarea", "range", "upload"])
+def test_a_control_reads_and_writes_its_node(kind):
+    texts = '<label>L <output ref="../b"/></label><hint ref="../b"/><help>h</help><alert value="1 + 1"/>'
+    form = build("<a>1</a><b>x</b>", view=f'<{kind} ref="a">{texts}</{kind}>')
+    (control,) = form.controls()
+    assert (control.kind, control.label, control.hint, control.help, control.alert) == (
+        kind,
+        "L x",
+        "x",
+        "h",
+        "2",
+    )
+    control.set("7")
+    assert (control.value, values(form, "a"), control.focused) == ("7", ["7"], True)
+
+
+def test_properties_reach_controls():
+    model = """<bind ref="g" relevant="../on = 1" readonly="../on = 1 and a = 9"/>
+      <bind ref="g/a" required="true()" constraint=". != 5" type="integer"/>"""
+    form = build("<on>1</on><g><a/></g>", model, '<input ref="g/a" label="A"/>')
+    control = form.control("A")
+    assert (control.required, control.valid) == (True, False)
+    for text, valid in ("4", True), ("5", False), ("x", False), ("9", True):
+        control.set(text)
+        assert control.valid is valid
+    with pytest.raises(FormError, match="'A' is read-only"):
+        control.set("1")
+    form.set("on", 0)
+    assert form.controls() == []
+    with pytest.raises(FormError, match="no longer shown"):
+        control.focus()
+
+
+def test_valid_looks_at_all_that_is_relevant():
+    model = """<bind ref="g/a" required="true()" relevant="../../on = 1"/><bind ref="g/@k" type="integer"/>
+      <bind ref="ok" calculate="valid(../g)"/>"""
+    form = build('<on>1</on><g k="1"><a/></g><ok/>', model)
+    for xpath, text, wanted in ("on", 1, "false"), ("on", 0, "true"), ("g/@k", "x", "false"):
+        form.set(xpath, text)
+        assert values(form, "ok") == [wanted]
+
+
+def test_select_keeps_what_no_item_stands_for():
+    form = build(
+        "<a>B ?</a>",
+        view=f'<select ref="a" label="S"><choices label="Trees">{ITEMS}</choices></select>',
+    )
+    control = form.control("S")
+    assert (control.items, control.selected) == (["Ash", "Box", "Elm"], ["Box"])
+    control.select("Elm", "Ash")
+    assert values(form, "a") == ["? A E"]
+    with pytest.raises(FormError, match="no item 'Elk'; did you mean 'Elm'"):
+        control.select("Elk")
+    with pytest.raises(FormError, match="only its own items"):
+        control.set("x")
+
+
+def test_an_open_selection_takes_any_text():
+    form = build("<a/>", view=f'<select1 ref="a" label="S" selection="open">{ITEMS}</select1>')
+    form.control("S").set("Oak")
+    assert (values(form, "a"), form.control("S").selected) == (["Oak"], [])
+
+
+def test_a_selection_that_is_not_incremental_waits_for_the_focus_to_leave():
+    events = say("xforms-select") + say("xforms-deselect") + say("xforms-value-changed")
+    form = build(
+        "<a>A</a>",
+        view=f'<select1 ref="a" label="S" incremental="false">{ITEMS}{events}</select1>'
+        + button(""),
+    )
+    form.control("S").select("Box")
+    assert (values(form, "a"), form.control("S").selected) == (["A"], ["Box"])
+    form.control("Go").focus()
+    assert values(form, "a") == ["B"]
+    assert form.messages == ["xforms-deselect", "xforms-select", "xforms-value-changed"]
+
+
+def test_an_itemset_follows_its_data_and_copies():
+    heard = say("xforms-select", '<output ref="."/>')
+    view = f'<select ref="chosen" label="S"><itemset ref="../n"><label ref="."/><copy ref="."/>{heard}</itemset></select>'
+    form = build(THREE + "<chosen/>", view=view)
+    form.set("n[3]", "9")
+    form.control("S").select("1", "9")
+    form.control("S").select("9")
+    assert (values(form, "chosen/n"), form.messages) == (["9"], ["1", "9"])
+
+
+def test_upload_encodes_by_type():
+    view = '<upload ref="f" label="U"><filename ref="@name"/><mediatype ref="@type"/></upload>'
+    form = build('<f name="" type=""/>', '<bind ref="f" type="hexBinary"/>', view)
+    form.control("U").upload(b"\x01\xff", "a.bin", "x/y")
+    assert values(form, "f | f/@*") == ["01ff", "a.bin", "x/y"]
+
+
+@pytest.mark.parametrize(
+    ("view", "message"),
+    [
+        ('<input ref="."/>', "has child elements"),
+        ('<range ref="s"/>', "is of type string"),
+        ('<input bind="nothing"/>', "no bind with the id 'nothing'"),
+        ('<output model="mm" ref="s"/>', "did you mean 'm'"),
+    ],
+)
+def test_binding_exceptions(view, message):
+    with pytest.raises(FormError, match=message) as caught:
+        build("<s/>", '<bind ref="s" type="string"/>', view)
+    assert (caught.value.event, caught.value.line) == ("xforms-binding-exception", 7)
+
+
+def test_each_repeat_item_has_its_own_switch():
+    cases = f"""<case id="off">{button('<toggle case="on"/>')}{say("xforms-deselect")}</case>
+      <case id="on"><output ref="."/>{say("xforms-select")}</case>"""
+    form = build(THREE, view=f'<repeat ref="n"><switch>{cases}</switch></repeat>')
+    form.click("n[2]")
+    assert [control.kind for control in form.controls()] == ["trigger", "output", "trigger"]
+    assert form.messages == ["xforms-deselect", "xforms-select"]
+    form.undo()
+    assert shown(form) == []
+
+
+REPEAT = f"""<repeat id="r" ref="n" startindex="2"><var name="at" value="concat(position(), ' of ', last())"/><input ref="." label="{{$at}}"/>
+  {say("xforms-scroll-first")}{say("xforms-scroll-last")}</repeat>"""
+
+
+@pytest.mark.parametrize(
+    ("actions", "index", "messages"),
+    [
+        ("", 2, []),
+        ('<setindex repeat="r" index="9"/>', 3, ["xforms-scroll-last"]),
+        ('<setindex repeat="r" index="0"/>', 1, ["xforms-scroll-first"]),
+        ('<insert ref="n"/>', 4, []),
+        ('<insert ref="n" at="1" position="before"/>', 1, []),
+        ('<delete ref="n[1]"/>', 1, []),
+        ('<delete ref="n[2]"/>', 2, []),
+        ('<delete ref="n[. > 1]"/>', 1, []),
+        ('<delete ref="n"/>', 0, []),
+    ],
+)
+def test_the_index_moves_and_a_bind_follows(actions, index, messages):
+    form = after(THREE + "<at/>", actions, '<bind ref="at" calculate="index(\'r\')"/>', REPEAT)
+    assert (values(form, "at"), form.messages) == ([str(index)], messages)
+    form.undo()
+    assert values(form, "at") == ["2"]
+
+
+def test_focus_moves_the_index():
+    form = build(THREE, view=REPEAT + say("DOMFocusIn") + say("DOMFocusOut"))
+    form.control("3 of 3").focus()
+    form.control("1 of 3").focus()
+    assert form.evaluate("index('r')") == 1
+    assert form.messages == ["DOMFocusIn", "DOMFocusOut", "DOMFocusIn"]
+
+
+def test_setfocus_enters_the_current_item_and_next_moves_on():
+    form = after(THREE, '<setfocus control="r"/>', view=REPEAT.replace("<input", '<input id="f"'))
+    assert form.control("2 of 3").focused
+    form.dispatch("xforms-next", "f")
+    assert form.control("3 of 3").focused
+
+
+def test_repeat_attributes_on_a_host_element():
+    view = '<h:ul xmlns:f="http://www.w3.org/2002/xforms" f:repeat-nodeset="n"><h:li><output ref="."/></h:li></h:ul>'
+    form = build(THREE, view=view)
+    assert shown(form) == ["1", "2", "3"]
+    assert (form.html().count("<ul"), form.html().count("<li")) == (1, 3)
+
+
+def test_notifications():
+    events = "value-changed valid invalid enabled disabled readonly out-of-range".split()
+    handlers = "".join(say(f"xforms-{event}", event) for event in events)
+    model = '<bind ref="n" type="integer" constraint=". != 7" relevant="../on = 1"/>'
+    form = build(
+        "<on>1</on><n>1</n>",
+        model,
+        f'<repeat ref="."><range ref="n" end="8">{handlers}</range></repeat>',
+    )
+
+    def heard(xpath, text):
+        before = len(form.messages)
+        form.set(xpath, text)
+        return form.messages[before:]
+
+    assert form.messages == []
+    assert heard("n", 7) == ["value-changed", "invalid", "enabled"]
+    assert heard("n", 7) == []
+    assert heard("n", 9) == ["value-changed", "valid", "enabled", "out-of-range"]
+    assert heard("on", 0) == ["disabled"]
+    assert heard("n", 2) == []
+    assert heard("on", 1) == ["enabled", "value-changed", "valid"]
+
+
+def test_an_output_that_cannot_be_shown_says_so():
+    view = f'<output ref="p" mediatype="image/*">{say("xforms-output-error")}</output>'
+    form = build("<p>R0lGODlh</p>", '<bind ref="p" type="base64Binary"/>', view)
+    assert form.messages == []
+    assert 'src="data:image/gif;base64,R0lGODlh"' in form.html()
+    form.set("p", "!")
+    assert form.messages == ["xforms-output-error"]
+
+
+def test_a_fault_outside_repeats_fails_the_step_that_causes_it():
+    form = build("<p>version</p>", view='<output value="property(p)"/>')
+    with pytest.raises(FormError, match="no property 'x'"):
+        form.set("p", "x")
+    assert shown(form) == ["1.1"]
+
+
+def test_a_step_builds_only_the_repeat_items_that_it_needs():
+    def updates(count):
+        form = build(
+            "<n/>" * count,
+            view=f'<repeat ref="n">{button("<setvalue ref=" + repr(".") + ">x</setvalue>")}</repeat>',
+        )
+        form.click("n[5]")
+        return form._processor.view.updates
+
+    assert updates(10) == updates(1000)
+
+
+def test_a_model_without_an_instance_makes_one():
+    form = xminesweeper.load(
+        b'<form xmlns="http://www.w3.org/2002/xforms"><model/><input ref="name" label="N"/></form>'
+    )
+    form.control("N").set("Ada")
+    assert values(form, "/instanceData/name") == ["Ada"]
+
+
+def test_several_models():
+    form = xminesweeper.load(b"""<form xmlns="http://www.w3.org/2002/xforms">
+      <model><instance><a xmlns="">1</a></instance></model>
+      <model id="two"><instance><b xmlns=""><c/><d/></b></instance><bind id="d" ref="d" calculate="../c * 2"/></model>
+      <input model="two" ref="c" label="C"/><output bind="d"/><output ref="."/></form>""")
+    form.control("C").set(4)
+    assert shown(form) == ["8", "1"]

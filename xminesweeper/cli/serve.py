@@ -1,0 +1,81 @@
+"""The `serve` command."""
+
+from __future__ import annotations
+
+import logging
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..errors import FormError
+from . import loading
+from .console import Console
+
+
+@click.command()
+@loading.options
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8000,
+    show_default=True,
+    help="0 takes any that is free.",
+)
+@click.option("--inspect", is_flag=True, help="Add a panel with the XML, the changes and explain.")
+@click.option(
+    "--visitors",
+    type=click.IntRange(1),
+    default=100,
+    show_default=True,
+    metavar="N",
+    help="The most games kept at once.",
+)
+def serve(host: str, port: int, inspect: bool, visitors: int, **options: Any) -> None:
+    """Serve a form live, to play in a browser."""
+    if not (find_spec("flask") and find_spec("waitress")):
+        raise FormError(
+            'serve needs the web extra: in the project\'s folder, run pip install ".[web]"'
+        )
+    from waitress.server import create_server
+
+    from .. import bundled_forms
+    from ..server import create_app
+
+    given = loading.Loading(**options)
+    given.validate()
+    if "-" in (given.source, given.instance):
+        raise FormError("serve loads its files again for each visitor, so they cannot be '-'")
+    names = (given.resume or given.source or "minesweeper", given.instance)
+    watched = [bundled_forms().get(name) or Path(name) for name in names if name]
+    console = Console()
+    try:
+        with console.working("loading"):
+            given.start()
+    except FormError as error:
+        # A fault at some line of a file can be mended while the server runs; others cannot.
+        if error.line is None:
+            raise
+        console.warn(f"xminesweeper: {error}")
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a queue is no fault
+    app = create_app(given.start, watched, host, inspect, visitors)
+    try:
+        server: Any = create_server(
+            app,
+            host=host,
+            port=port,
+            connection_limit=500,
+            asyncore_use_poll=True,
+            max_request_body_size=16_000_000,
+        )
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise FormError(
+            f"cannot listen on {host}, port {port}: {reason}; try another --port"
+        ) from None
+    port = getattr(server, "effective_port", None) or server.effective_listen[0][1]
+    shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
+    console.say(f"Serving at http://{shown}:{port}/ (Ctrl-C stops it)")
+    server.run()
