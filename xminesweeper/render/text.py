@@ -43,10 +43,14 @@ class _Box(NamedTuple):
         own = self.widget.part.element is self.element
         return self.widget.attribute(name) if own else self.element.get(name)
 
+    def items(self) -> list[_Box]:
+        """Those of a repeat."""
+        return [_Box("", self.element, item) for item in self.widget.children() if item.relevant]
+
     def children(self) -> Iterator[_Box | str]:
         element, widget = self.element, self.widget
         if isinstance(widget, Repeat):
-            yield from (_Box("", element, item) for item in widget.children() if item.relevant)
+            yield from self.items()
             return
         yield element.text or ""
         for child in element:
@@ -209,8 +213,7 @@ class _Writer:
             return
         if label := caption(box.widget, "label"):
             flow.block([self.paint(label, BOLD)])
-        items = [item for item in box.children() if isinstance(item, _Box)]
-        parts = box.widget.part.children
+        items, parts = box.items(), box.widget.part.children
         if inline and len(parts) < 2:
             for item in items:
                 flow.words(" ")
@@ -233,8 +236,8 @@ class _Writer:
         if self.in_grid or not _has_repeat(box):
             return False
         found = []
-        for number, item in enumerate(box.widget.children(), 1):
-            match list(_Box("", box.element, item).leaves("repeat", "hr") if item.relevant else ()):
+        for number, item in enumerate(box.items(), 1):
+            match list(item.leaves("repeat", "hr")):
                 case []:
                     pass
                 case [_Box(widget=Repeat()) as inner]:
@@ -259,14 +262,11 @@ class _Writer:
         # Most cells are one control, and a large board has a great many.
         simple = len(parts) == 1 and _only_controls(box) and parts[0].attribute("style") is None
         rules = box.element.find(".//{*}hr") is not None
-        for column, item in enumerate(box.widget.children()):
-            if not item.relevant:
-                text = ""
-            elif simple:
-                control = item.child(parts[0])
+        for column, cell in enumerate(box.items()):
+            if simple:
+                control = cell.widget.child(parts[0])
                 text = show(control, self.paint, True) if control.relevant else ""
             else:
-                cell = _Box("", box.element, item)
                 text = " ".join(filter(None, self.lines(cell.children(), Flow())))
                 if rules and any(getattr(leaf, "name", "") == "hr" for leaf in cell.leaves("hr")):
                     ruled.add(column)
