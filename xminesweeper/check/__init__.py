@@ -1,0 +1,45 @@
+"""Every fault of a form that can be found without playing it.
+
+The engine stops at its first fault. To go on past one, each stage here notes it and then mends
+a private copy of the form, so that the next stage meets something that the engine accepts:
+
+    draft        elements and attributes
+    expressions  XPath, wherever it is written
+    references   ids and event names
+    paths        names in XPath, against the `outline` of all that the data can become
+    rehearsal    what only loading shows: types, schemas, clashing binds, cycles
+"""
+
+from __future__ import annotations
+
+from ..errors import FormError
+from ..files import Folder
+from ..limits import Limits
+from ..sources import Given, find_form
+from .draft import Draft
+from .expressions import check_expressions
+from .paths import Paths
+from .references import check_events, check_ids
+from .rehearsal import Rehearsal
+
+
+def check(source: Given, limits: Limits | None = None) -> list[FormError]:
+    """A form's faults, in line order. Only a source that cannot be read at all raises."""
+    limits = limits or Limits()
+    found = find_form(source, limits)
+    folder = Folder(found.path and found.path.parent, limits)
+    try:
+        draft = Draft(found.parse(limits), found.file, folder, limits)
+    except FormError as error:
+        return [error]
+    with draft.noting():
+        sites = check_expressions(draft)
+        check_events(draft)
+        check_ids(draft)
+        draft.set_aside_misfits()
+        rehearsal = Rehearsal(draft)
+        if (processor := rehearsal.build()) is not None:
+            Paths(draft, sites, processor, rehearsal.unread).check()
+            rehearsal.start()
+    # A fault in another file, such as an instance's, comes after the form's own.
+    return sorted(draft.faults.values(), key=lambda f: (f.file != found.file, f.line or 0))

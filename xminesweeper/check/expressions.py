@@ -1,0 +1,150 @@
+"""Finding all the XPath in a form, and the faults in its syntax and its names."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from lxml import etree
+
+from ..errors import FormError, excerpt
+from ..xforms.binding import _VERBATIM, Template
+from ..xforms.document import children, kind
+from ..xforms.vocabulary import ACTIONS, ATTRIBUTES, MODEL, PROPERTIES, XFORMS
+from ..xmlio import Xml
+from ..xpath import Names, Term
+from ..xpath.resolve import Resolver, convert
+from ..xpath.syntax import Syntax, XPathError, parse
+from .draft import NOTHING, Draft
+
+_SELECTING = {"ref", "nodeset", "context", "iterate", "origin", "targetref"}
+_REPEATING = {"repeat-ref", "repeat-nodeset", "repeat-context"}
+_COMPUTING = {"value", "if", "while", "at", "index", *PROPERTIES[1:]}
+
+
+class Site(NamedTuple):
+    """One expression. An attribute value template may have several."""
+
+    element: Xml
+    attribute: str
+    text: str
+    syntax: Syntax
+
+    def fault(self, draft: Draft, message: str, at: int) -> None:
+        _note(draft, self.element, self.attribute, self.text, XPathError(message, at))
+
+
+Sites = dict[Xml, list[Site]]
+
+
+def _note(draft: Draft, element: Xml, attribute: str, text: str, error: FormError) -> None:
+    lost = [misfit.get("signature", "").partition("(")[0].strip() for misfit in draft.misfits]
+    if any(f"no function {name}()" in error.message for name in lost):
+        return  # the fault is in its definition
+    fault = draft.error(element, f"in '{attribute}': {error.message}")
+    fault.excerpt = excerpt(text, min(getattr(error, "at", None) or 0, len(text)))
+    draft.note(fault)
+
+
+class _Lenient(Resolver):
+    """Takes a faulty part of an expression for a value of any type, and goes on to the rest."""
+
+    errors: list[XPathError]
+
+    def resolve(self, syntax: Syntax, place: Any) -> Term:
+        depth = self.depth
+        try:
+            return super().resolve(syntax, place)
+        except XPathError as error:
+            self.errors.append(error)
+            for arg in syntax.args if syntax.op == "call" else ():
+                self.resolve(arg, place)
+            self.depth = depth
+            return Term("call", "any", at=syntax.at)
+
+
+def check_expressions(draft: Draft) -> Sites:
+    """Note the faults, mend them, and return every expression that at least parses."""
+    sites: Sites = {}
+    bodies = set()
+    # Functions come first, so that a fault in one is not blamed on its callers as well.
+    for element, definition in zip(draft.of_kind("function"), draft.functions, strict=True):
+        seen = [(name, "any") for name in definition.parameters]
+        for part in children(element, "var", "result"):
+            names = Names(definition.namespaces, tuple(seen), draft.functions)
+            sites[part] = list(_check_element(draft, part, names))
+            seen.append((part.get("name", ""), "any"))
+    draft.redefine_functions()
+    for element in draft.elements:
+        if kind(element) == "function" or element.getparent() in bodies:
+            bodies.add(element)
+        elif etree.QName(element).localname not in ("script", "style", "schema", "extension"):
+            with draft.noting():
+                sites[element] = list(_check_element(draft, element, None))
+    return sites
+
+
+def _role(element: Xml, name: str, text: str) -> str | None:
+    """What an attribute holds: a "template", an expression of some type, or neither."""
+    own = kind(element)
+    if name in _REPEATING or (own and name in _SELECTING):
+        return "list"
+    if own and name in _COMPUTING and not (name == "value" and own.startswith("item")):
+        return "any"
+    fixed = own in MODEL or name == "id" or _VERBATIM.fullmatch(name) or "repeat-" in name
+    caption = own and (own in ACTIONS or name in ("label", "hint", "help", "alert", "value"))
+    return "template" if not fixed and ("{" in text or (caption and "}" in text)) else None
+
+
+def _check_element(draft: Draft, element: Xml, local: Names | None) -> Iterator[Site]:
+    if kind(element) not in (None, *ATTRIBUTES):
+        return
+    for key, value in element.items():
+        name, value = str(key).removeprefix(f"{{{XFORMS}}}"), str(value)
+        if (role := _role(element, name, value)) is None:
+            continue
+        texts = [value] if role != "template" else _pieces(draft, element, name, value)
+        names = local or draft.names(element, in_bind=kind(element) == "bind")
+        sound = texts is not None
+        for text in texts or ():
+            syntax, errors = _examine(draft, text, names, role, inline=local is None)
+            if syntax is not None:
+                yield Site(element, name, text, syntax)
+            elif name.startswith("data-"):  # JSON for a script, most likely
+                break
+            for error in errors:
+                _note(draft, element, name, text, error)
+                sound = False
+        if not sound:
+            mend(element, str(key))
+
+
+def mend(element: Xml, key: str) -> None:
+    """Make a faulty attribute harmless."""
+    name = key.removeprefix(f"{{{XFORMS}}}")
+    if name in PROPERTIES or _role(element, name, "") is None:
+        element.attrib.pop(key, "")
+    else:
+        element.set(key, NOTHING)
+
+
+def _pieces(draft: Draft, element: Xml, name: str, value: str) -> list[str] | None:
+    try:
+        return [piece.text for piece in Template(draft, element, value).expressions()]
+    except FormError as error:
+        if not name.startswith("data-"):
+            draft.note(error)
+        return None
+
+
+def _examine(
+    draft: Draft, text: str, names: Names, role: str, inline: bool
+) -> tuple[Syntax | None, list[FormError]]:
+    resolver, syntax = _Lenient(names, draft.limits, inline), None
+    resolver.errors = []
+    try:
+        syntax = parse(text)
+        convert(resolver.expression(text), "list" if role == "list" else "any")
+    except FormError as error:
+        return syntax if isinstance(error, XPathError) else None, [*resolver.errors, error]
+    return syntax, list(resolver.errors)

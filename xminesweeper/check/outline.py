@@ -1,0 +1,126 @@
+"""An outline of the data: one shape for all the nodes that have the same path of names."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from ..errors import suggest
+from ..nodes import Node, path
+
+
+class Shape:
+    """An insert links a shape to a new parent, so shapes make a graph and not a tree."""
+
+    def __init__(self, kind: str, name: str = "", word: str = "", path: str = "") -> None:
+        self.kind, self.name, self.path = kind, name, path
+        self.word = word  # as a step of a path would name it
+        self.parents: set[Shape] = set()
+        self.members: set[Shape] = set()  # children and attributes
+
+    def adopt(self, member: Shape) -> bool:
+        """Say whether the link is new."""
+        new = member not in self.members
+        self.members.add(member)
+        member.parents.add(self)
+        return new
+
+
+Shapes = set[Shape]
+
+
+def outline(root: Node) -> Shape:
+    top = Shape("root")
+    waiting = [(top, [root])]
+    while waiting:
+        shape, nodes = waiting.pop()
+        alike: dict[tuple[str, str], list[Node]] = {}
+        for node in nodes:
+            for part in (*node.attributes.values(), *node.children):
+                if part.kind in ("element", "attribute"):
+                    alike.setdefault((part.kind, part.name), []).append(part)
+        for (kind, name), parts in alike.items():
+            word = "@" * (kind == "attribute") + parts[0].qualified_name
+            where = path(parts[0]) if shape is top else f"{shape.path}/{word}"
+            shape.adopt(member := Shape(kind, name, word, where))
+            if kind == "element":
+                member.adopt(
+                    Shape("other")
+                )  # text, comments and the like: any element may get some
+                waiting.append((member, parts))
+    return top
+
+
+def _members(shapes: Iterable[Shape]) -> Iterator[Shape]:
+    return (member for shape in shapes for member in shape.members)
+
+
+def _closure(shapes: Shapes, axis: str) -> Shapes:
+    found: Shapes = set()
+    while shapes := along(shapes, axis) - found:
+        found |= shapes
+    return found
+
+
+def along(shapes: Shapes, axis: str) -> Shapes:
+    """All that an axis can reach. A shape stands for many nodes, so it is its own sibling."""
+    match axis:
+        case "self":
+            return shapes
+        case "child":
+            return {member for member in _members(shapes) if member.kind != "attribute"}
+        case "attribute":
+            return {member for member in _members(shapes) if member.kind == "attribute"}
+        case "namespace":
+            return {member for member in _members(shapes) if member.kind == "other"}
+        case "parent":
+            return {parent for shape in shapes for parent in shape.parents}
+        case "descendant":
+            return _closure(shapes, "child")
+        case "ancestor":
+            return _closure(shapes, "parent")
+        case "descendant-or-self" | "ancestor-or-self":
+            return shapes | along(shapes, axis.removesuffix("-or-self"))
+        case "following-sibling" | "preceding-sibling":
+            return along(along(shapes, "parent"), "child")
+    return along(along(shapes, "ancestor"), "descendant")
+
+
+def everything(roots: Shapes) -> Shapes:
+    shapes = along(roots, "descendant-or-self")
+    return shapes | along(shapes, "attribute")
+
+
+def absence(typed: str, name: str, axis: str, context: Shapes, known: Shapes) -> str | None:
+    """Why a name finds nothing, and what was meant. None if the context may just be unknown."""
+    kind = "attribute" if axis == "attribute" else "element"
+    word = "@" * (kind == "attribute") + typed
+    same = sorted(shape.path for shape in known if (shape.kind, shape.name) == (kind, name))
+    offered = {shape for shape in along(context, axis) if shape.name}
+    if not same:
+        hint = _hint(word, offered, along(context, "attribute") | along(context, "child"), known)
+        return f"no instance has an {kind} '{word}'{hint}"
+    if not context:
+        return None
+    start = " or ".join(sorted({shape.path or "/" for shape in context})[:3])
+    relation = {"child": "child", "attribute": "attribute"}.get(axis, f"{axis} element")
+    return f"{start} has no {relation} '{word}'; there is one at {same[0]}"
+
+
+def _hint(word: str, offered: Shapes, near: Shapes, known: Shapes) -> str:
+    local = word.lstrip("@").rpartition(":")[2]
+    for shape in sorted(offered, key=lambda shape: shape.path):
+        space, _, bare = shape.name.rpartition("}")
+        if bare == local and space:
+            return f'; the data\'s is in the namespace {space[1:]}, so use a prefix or xmlns=""'
+    words = sorted({shape.word for shape in offered})
+    confused = [shape.word for shape in near if shape.name == local]  # an "@" too few or too many
+    # difflib sees no likeness between an abbreviation and its word.
+    shortened = [other for other in words if word.startswith(other) or other.startswith(word)]
+    if confused:
+        return f"; did you mean '{confused[0]}'?"
+    if hint := suggest(word, words):
+        return hint
+    if shortened or len(words) == 1:
+        return f"; did you mean '{(shortened or words)[0]}'?"
+    listed = f"; here there are {', '.join(words[:8])}" if words else ""
+    return suggest(word, {shape.word for shape in known if shape.name}) or listed

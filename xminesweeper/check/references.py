@@ -1,0 +1,133 @@
+"""The ids, events and keywords that a form names."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from ..errors import brief, suggest
+from ..xforms.document import child, kind, own_text
+from ..xforms.vocabulary import ACTIONS, CONTAINERS, CONTROLS, EVENTS, PREDEFINED, XFORMS
+from ..xmlio import Xml
+from .draft import NOTHING, Draft, slip_for
+
+# What an id may stand for, by the word that messages use. An empty tuple is anything.
+_KINDS: dict[str, Collection[str]] = {"element": (), "control": (*CONTROLS, *CONTAINERS)}
+# For each element, its attributes (or children) that hold an id, and of what.
+_TARGETS = {
+    "toggle": {"case": "case"},
+    "setfocus": {"control": "control"},
+    "setindex": {"repeat": "repeat"},
+    "dispatch": {"targetid": "element", "target": "element"},
+    "send": {"submission": "submission"},
+    "submit": {"submission": "submission"},
+    "submission": {"instance": "instance"},
+}
+_BUILT_IN = PREDEFINED | {"contextmenu"}
+# Names that other event systems have taught, which nothing here ever sends.
+_HABITS = {
+    "click": "DOMActivate",
+    "change": "xforms-value-changed",
+    "value-changed": "xforms-value-changed",
+    "ready": "xforms-ready",
+}
+
+
+def role(element: Xml) -> str | None:
+    """Its kind, except that any element can be made a repeat by its attributes."""
+    repeats = any("repeat-" in str(name) for name in element.attrib)
+    return "repeat" if repeats else kind(element)
+
+
+def missing(draft: Draft, id: str, what: str) -> str | None:
+    """What is wrong with taking an id for a `what`, if anything."""
+    kinds = _KINDS.get(what, (what,))
+    fitting = [known for known, e in draft.ids.items() if not kinds or role(e) in kinds]
+    target = draft.ids.get(id)
+    if id in fitting or (target is not None and draft.unfit(target)):
+        return None
+    if target is not None:
+        name = target.tag.rpartition("}")[2]
+        return (
+            f"the id {brief(id)} belongs to <{name}> on line {target.sourceline}, not to a {what}"
+        )
+    return f"there is no {what} with the id {brief(id)}{suggest(id, fitting)}"
+
+
+def _literal(element: Xml, name: str) -> str | None:
+    """What a child or an attribute says, unless that is only known when it runs."""
+    if (part := child(element, name)) is not None:
+        computed = len(part) or {"value", "ref", "bind"}.intersection(part.keys())
+        return None if computed else own_text(part).strip()
+    text = element.get(name)
+    return None if text is None or "{" in text else text.strip()
+
+
+def _listener(element: Xml, name: str) -> str | None:
+    bare = element.tag == f"{{{EVENTS}}}listener" or (
+        kind(element) in ACTIONS and (kind(element), name) != ("dispatch", "target")
+    )
+    return element.get(f"{{{EVENTS}}}{name}", element.get(name) if bare else None)
+
+
+def check_ids(draft: Draft) -> None:
+    for element in draft.elements:
+        own = element.get("id", "").strip()
+        if own and "{" not in own and (first := draft.ids[own]) is not element:
+            draft.fault(element, f"the id {brief(own)} is already used on line {first.sourceline}")
+        targets = _TARGETS.get(kind(element) or "", {})
+        wanted = [(_literal(element, name), what) for name, what in targets.items()]
+        wanted += [(_listener(element, name), "element") for name in ("observer", "target")]
+        if handler := _listener(element, "handler"):
+            wanted.append((handler.removeprefix("#"), "element"))
+        for id, what in wanted:
+            if id is not None and (message := missing(draft, id.strip(), what)):
+                draft.fault(element, message)
+        _check_binding(draft, element)
+    for insert in draft.of_kind("insert"):
+        if (side := _literal(insert, "position")) not in (None, "before", "after"):
+            draft.fault(insert, f"'position' is 'before' or 'after', not {brief(side)}")
+
+
+def _check_binding(draft: Draft, element: Xml) -> None:
+    prefixes = ["repeat-", f"{{{XFORMS}}}repeat-", *([""] if kind(element) else [])]
+    for prefix, what in ((prefix, what) for prefix in prefixes for what in ("model", "bind")):
+        if (id := element.get(prefix + what)) is None:
+            continue
+        if message := missing(draft, id := id.strip(), what):
+            draft.fault(element, message)
+        if message or draft.unfit(draft.ids[id]):
+            del element.attrib[prefix + what]
+            element.set(prefix + ("ref" if what == "bind" else "context"), NOTHING)
+
+
+def check_events(draft: Draft) -> None:
+    """A form may hear of its own events from outside, so only a near miss counts against one."""
+    heard = {element: (_listener(element, "event") or "").split() for element in draft.elements}
+    sent = {element: _literal(element, "name") for element in draft.of_kind("dispatch")}
+    all_heard, all_sent = {name for names in heard.values() for name in names}, set(sent.values())
+    for element, name in sent.items():
+        if not name or name in all_heard or name in _BUILT_IN:
+            continue
+        if meant := slip_for(name, all_heard) or _built_in_for(name):
+            draft.fault(element, f"nothing listens for {brief(name)}; did you mean '{meant}'?")
+    for element, names in heard.items():
+        for name in names:
+            if name in _BUILT_IN or name in all_sent:
+                continue
+            if meant := _built_in_for(name):
+                draft.fault(element, f"there is no event {brief(name)}; did you mean '{meant}'?")
+            elif name.startswith(("xforms-", "DOM")):
+                draft.fault(element, f"there is no event {brief(name)}{suggest(name, _BUILT_IN)}")
+        if not names and kind(element) in ACTIONS and not _reachable(draft, element):
+            draft.fault(element, f"<{kind(element)}> never runs: it has no 'event' to listen for")
+
+
+def _built_in_for(name: str) -> str | None:
+    lowered = {known.lower(): known for known in _BUILT_IN}
+    return _HABITS.get(name) or lowered.get(slip_for(name.lower(), lowered) or "")
+
+
+def _reachable(draft: Draft, action: Xml) -> bool:
+    """Whether an action that listens for nothing is part of another, or could be a handler."""
+    inside = any(kind(outer) == "action" for outer in action.iterancestors())
+    return inside or "id" in action.attrib or draft.unfit(action)

@@ -1,0 +1,152 @@
+"""Loading the mended form for real, again after each fault, with its cause disarmed."""
+
+from __future__ import annotations
+
+from lxml import etree
+
+from ..errors import BINDING, COMPUTE, FormError, LimitError
+from ..nodes import Node, path, walk
+from ..recalc import Computation
+from ..recalc.components import components
+from ..xforms.document import children, kind
+from ..xforms.processor import Processor
+from ..xforms.session import Session
+from ..xforms.vocabulary import ACTIONS, CONTAINERS, CONTROLS, SCHEMA
+from ..xmlio import Xml
+from .draft import NOTHING, Draft
+
+_ATTEMPTS = 30
+# A fault already noted may well keep a set-up loop from ending, and that is not worth a wait.
+_ITERATIONS_WHEN_FAULTY = 20_000
+
+
+class Rehearsal:
+    def __init__(self, draft: Draft) -> None:
+        self.draft = draft
+        self.unread: set[int] = set()  # the instances that could not be loaded, counted from 0
+
+    def build(self) -> Processor | None:
+        for _ in range(_ATTEMPTS):
+            try:
+                return Processor(self.draft, 0, {n: etree.Element("data") for n in self.unread})
+            except FormError as error:
+                if not self._survive(error):
+                    break
+        return None
+
+    def start(self) -> None:
+        faulty = bool(self.draft.faults)
+        for _ in range(_ATTEMPTS):
+            if (processor := self.build()) is None:
+                return
+            try:
+                with Session(processor).look():
+                    self._start(processor, faulty)
+                    self._find_barren_cycles(processor)
+                return
+            except FormError as error:
+                if not self._survive(error):
+                    return
+
+    def _start(self, processor: Processor, faulty: bool) -> None:
+        if faulty:
+            for model in processor.models.values():
+                model.recalculate()
+            processor.budget.iterations = _ITERATIONS_WHEN_FAULTY
+        try:
+            processor.start()
+            processor.advance(0)
+            list(processor.view.controls())  # those in repeats are built only when looked at
+        except FormError:
+            if not faulty or processor.budget.iterations >= 0:
+                raise
+
+    def _survive(self, error: FormError) -> bool:
+        """Note a fault, and say whether another attempt would get further."""
+        draft = self.draft
+        draft.note(error)
+        if isinstance(error, LimitError) and "'iterations'" not in error.message:
+            return False
+        if error in draft.blamed:
+            return self._disarm(draft.blamed[error], error)
+        elsewhere = error.file != draft.file
+        suspects = [
+            element
+            for element in draft.elements
+            if (element.get("src", element.get("resource")) == error.file and elsewhere)
+            or (element.sourceline == error.line and not elsewhere)  # type: ignore[comparison-overlap]
+        ]
+        return any(self._disarm(element, error) for element in reversed(suspects))
+
+    def _disarm(self, element: Xml, error: FormError) -> bool:
+        name, before = kind(element), (element.items(), len(element), len(self.unread))
+        if name == "instance" and error.event not in (BINDING, COMPUTE):
+            models = self.draft.of_kind("model")
+            declared = [i for model in models for i in children(model, "instance") or [model]]
+            self.unread.update(n for n, instance in enumerate(declared) if instance is element)
+        elif name == "model":
+            _drop_requirement(element)
+        elif name == "bind" and "type" in element.attrib and error.event != COMPUTE:
+            del element.attrib["type"]
+        elif name in ACTIONS:
+            element.set("if", "false()")
+        elif name in ("bind", *CONTROLS, *CONTAINERS):
+            element.attrib.pop("bind", "")
+            element.set("ref", NOTHING)
+        return before != (element.items(), len(element), len(self.unread))
+
+    def _find_barren_cycles(self, processor: Processor) -> None:
+        cycles, blanks = _cycles_of_nan(processor)
+        if cycles and blanks:
+            # A cycle that only waits for someone to fill in a field is no fault.
+            try:
+                for node in blanks:
+                    processor.tree.write(node, "1")
+                processor.settle()
+            except FormError:
+                return
+            cycles, _ = _cycles_of_nan(processor)
+        reported = set()
+        for cycle in cycles:
+            lines = tuple(sorted({member.rule.source.line for member in cycle}))
+            if lines not in reported:
+                reported.add(lines)
+                paths = sorted(path(member.node) for member in cycle)
+                names = ", ".join(paths[:4]) + ", …" * (len(paths) > 4)
+                message = (
+                    f"the cycle through {names} settles on nothing but NaN: "
+                    "its values start blank, so some rule must give a number for a blank"
+                )
+                self.draft.note(FormError(message, self.draft.file, lines[0]))
+
+
+def _drop_requirement(model: Xml) -> None:
+    """One at a time, in the order in which the engine looks at them."""
+    for name in ("version", "functions"):
+        if name in model.attrib:
+            del model.attrib[name]
+            return
+    model.attrib.pop("schema", "")
+    for schema in model.iterchildren(f"{{{SCHEMA}}}schema"):
+        schema.tag = "set-aside"
+    for bind in model.iter("{*}bind"):
+        if not bind.get("type", "").endswith("boolean"):
+            bind.attrib.pop("type", "")
+
+
+def _cycles_of_nan(processor: Processor) -> tuple[list[list[Computation]], list[Node]]:
+    """The cycles in which every value is NaN, and the blank inputs behind any NaN."""
+    blanks: dict[Node, None] = {}
+
+    def sources(computation: Computation) -> list[Computation]:
+        processor.budget.tick()
+        _, cells = computation.rule.source.inputs(computation.node, computation.scope)
+        nodes = [cell for cell in cells if isinstance(cell, Node)]
+        blanks.update((node, None) for node in nodes if node.value == "" and not node.writer)
+        return [node.writer for node in nodes if node.writer]
+
+    elements = [node for root in processor.roots for node in walk(root)]
+    nodes = [part for node in elements for part in (node, *node.attributes.values())]
+    groups = components([n.writer for n in nodes if n.writer and n.value == "NaN"], sources)
+    cycles = [g for g in groups if len(g) > 1 and all(c.cell.value == "NaN" for c in g)]
+    return cycles, list(blanks)
