@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -65,15 +65,18 @@ class Step(NamedTuple):
             raise kind(str(error), self.file, self.line) from None
 
 
-def parse(text: str, file: str | None = None, line: int | None = None) -> Step | None:
-    """The step on one line, or None for a comment or a blank."""
+def parse(
+    text: str, file: str | None = None, line: int | None = None, also: Iterable[str] = ()
+) -> Step | None:
+    """The step on one line, or None for a comment or a blank. `also` has more words to suggest."""
     text = text.strip()
     if not text or text.startswith("#"):
         return None
     word, *rest = text.split(maxsplit=1)
     verb = word.lower()
     if verb not in VERBS:
-        hint = suggest(verb, VERBS) or f"; the steps are {', '.join(VERBS)}"
+        known = [*VERBS, *also]
+        hint = suggest(verb, known) or f"; the steps are {', '.join(known)}"
         raise FormError(f"there is no step {brief(word)}{hint}", file, line)
     usage = VERBS[verb].usage
     found = re.fullmatch(_SHAPES[usage], "".join(rest), re.S)
@@ -150,8 +153,10 @@ def _click(form: Form, target: str) -> None:
     try:
         form.click(_path(form, target))
     except FormError:
-        labels = (control.label for control in form.controls() if control.kind in BUTTONS)
-        if not POSITIONS.fullmatch(target) and _plain(target) in map(_plain, labels):
+        wordy = not POSITIONS.fullmatch(target) and "/" not in target
+        if wordy and _plain(target) in (
+            _plain(c.label) for c in form.controls() if c.kind in BUTTONS
+        ):
             raise FormError(f"'click' takes XPath or positions; try 'press {target}'") from None
         raise
 

@@ -17,6 +17,9 @@ from .console import Console
 # Each command, and the module here that defines a function of that name.
 COMMANDS = {
     "run": "run",
+    "play": "play",
+    "check": "check",
+    "forms": "forms",
     "serve": "serve",
     "generate": "grids",
     "clues": "grids",

@@ -1,0 +1,88 @@
+"""The `play` command."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from ..errors import FormError
+from ..steps import POSITIONS, parse
+from . import loading
+from .console import Console
+from .guide import COMMANDS, introduction, manual, reminder
+from .transcript import Transcript
+
+
+@click.command()
+@loading.options
+@click.option("--trace", is_flag=True, help="List each step's events and changes.")
+def play(trace: bool, **options: Any) -> None:
+    """Type steps at a prompt, and see the view after each.
+
+    FORM is a bundled form's name or a file; the default is minesweeper.
+    """
+    start = loading.Loading(**options)
+    start.validate()
+    if "-" in (start.source, start.instance):
+        raise FormError("'play' reads its steps from standard input, so nothing else can be '-'")
+    console = Console()
+    with console.working("loading"):
+        form = start.start()
+        transcript = Transcript(form, console, trace, resumed=start.resume is not None)
+        _update(transcript)
+        console.say("\n" + introduction(form))
+    if sys.stdin.isatty() and sys.stdout.isatty():
+        from .prompt import typed_lines
+
+        lines = typed_lines(form)
+    else:
+        lines = _piped_lines(console)
+    for line in lines:
+        if line.strip().lower() in ("quit", "exit", "q"):
+            break
+        try:
+            with console.working("working"):
+                _obey(line.strip(), transcript)
+        except FormError as error:
+            console.warn(str(error))
+        except KeyboardInterrupt:
+            if not sys.stdin.isatty():
+                raise
+            console.warn("interrupted")
+
+
+def _piped_lines(console: Console) -> Iterator[str]:
+    for line in sys.stdin.buffer:
+        text = line.decode("utf-8-sig", "replace").strip()
+        console.say(f"> {text}")
+        yield text
+
+
+def _update(transcript: Transcript) -> None:
+    transcript.show()
+    transcript.tell_messages()
+    if text := reminder(transcript.form):
+        transcript.console.say(text)
+
+
+def _obey(line: str, transcript: Transcript) -> None:
+    form, console = transcript.form, transcript.console
+    word, _, rest = line.partition(" ")
+    if word.lower() in ("help", "?"):
+        console.say(manual(form))
+    elif word.lower() == "save":
+        if not (file := os.path.expanduser(rest.strip())):
+            raise FormError("'save' is written 'save FILE'")
+        form.save(file)
+        console.say(f"saved; go on later with: xminesweeper play --resume {shlex.quote(file)}")
+    elif step := parse(f"click {line}" if POSITIONS.fullmatch(line) else line, also=COMMANDS):
+        transcript.take(step)
+        if step.acts:
+            _update(transcript)
+        elif step.verb == "expect":
+            console.say("true")
