@@ -6,7 +6,7 @@ Needs the `bench` extra, `tr`, GNU time, and 200 MB in the temporary folder.
 
 from __future__ import annotations
 
-import os
+import resource
 import subprocess
 import sys
 import tempfile
@@ -14,6 +14,7 @@ from collections.abc import Callable
 from pathlib import Path
 from time import perf_counter
 from timeit import repeat
+from typing import NamedTuple
 
 import ms_toollib
 import numpy as np
@@ -21,12 +22,12 @@ from scipy import ndimage
 
 from xminesweeper import grids
 
-ROUNDS = 5
+ROUNDS = 9
 DENSITY = 0.2
 
 
-def best(work: Callable[[], object], rounds: int = ROUNDS) -> float:
-    return min(repeat(work, number=1, repeat=rounds))
+def best(work: Callable[[], object]) -> float:
+    return min(repeat(work, number=1, repeat=ROUNDS))
 
 
 def compare_libraries(side: int = 4000) -> None:
@@ -50,20 +51,30 @@ def compare_libraries(side: int = 4000) -> None:
         print(f"{name:30}{seconds * 1000:9.1f} ms{seconds / times['grids.clues']:8.1f}x")
 
 
-def run(command: list[str], source: Path) -> tuple[float, int]:
-    """The seconds and the peak bytes of memory that a filter takes, with its output discarded."""
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float  # less disturbed by other load on the machine
+    peak_bytes: int
+
+
+def children_cpu() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def run(command: list[str], source: Path) -> Cost:
+    """What a filter takes, with its output discarded."""
     # A direct child would inherit this process's peak memory, so GNU time stands between.
     with source.open("rb") as file:
-        start = perf_counter()
+        start, cpu = perf_counter(), children_cpu()
         done = subprocess.run(
             ["time", "-f", "%M", *command],
             stdin=file,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
-            env={**os.environ, "LC_ALL": "C"},
             check=True,
         )
-        return perf_counter() - start, int(done.stderr) * 1024
+        return Cost(perf_counter() - start, children_cpu() - cpu, int(done.stderr) * 1024)
 
 
 def compare_commands(side: int = 10_000) -> None:
@@ -77,9 +88,7 @@ def compare_commands(side: int = 10_000) -> None:
         "kata, bare": grids.Sheet([mines], "kata"),
     }
     print(f"\n{side:,} x {side:,} file, best of {ROUNDS}")
-    print(
-        f"{'style':12}{'file MB':>8}{'tr s':>8}{'clues s':>9}{'/ tr':>7}{'peak MB':>9}{'/ file':>8}"
-    )
+    print("style        file MB    tr s  clues s   / tr  CPU / tr  peak MB  / file")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "grid.txt")
         for name, sheet in sheets.items():
@@ -90,11 +99,12 @@ def compare_commands(side: int = 10_000) -> None:
             for _ in range(ROUNDS):
                 theirs.append(run(["tr", "x*", "*x"], path))
                 ours.append(run([sys.executable, "-m", "xminesweeper", "clues"], path))
-            size, tr, seconds = path.stat().st_size, min(theirs)[0], min(ours)[0]
-            peak = max(memory for _, memory in ours)
+            size, tr, seconds = path.stat().st_size, min(theirs).seconds, min(ours).seconds
+            cpu = min(c.cpu_seconds for c in ours) / min(c.cpu_seconds for c in theirs)
+            peak = max(c.peak_bytes for c in ours)
             print(
                 f"{name:12}{size / 1e6:8.0f}{tr:8.3f}{seconds:9.3f}{seconds / tr:7.1f}"
-                f"{peak / 1e6:9.0f}{peak / size:8.1f}"
+                f"{cpu:10.1f}{peak / 1e6:9.0f}{peak / size:8.1f}"
             )
 
 

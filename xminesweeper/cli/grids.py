@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import os
 import re
 import sys
 from dataclasses import replace
 from typing import BinaryIO, cast
 
 import click
+
+# NumPy starts threads for linear algebra as it loads. We do none, and they spin while they wait.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from .. import grids
 from ..errors import FormError, brief

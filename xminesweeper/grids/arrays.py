@@ -15,8 +15,9 @@ Counts = NDArray[np.uint8]
 MAX_SIDE = 1_000_000
 MAX_CELLS = 400_000_000
 
-# Small enough that a band and its temporaries stay in the processor's cache.
-BAND_CELLS = 1 << 18
+# Small enough that a band and its temporaries stay in the processor's cache, and that malloc
+# reuses their memory: at 1 << 18 it may go back to the system, and fault in again, for each band.
+BAND_CELLS = 1 << 16
 
 
 def as_mines(grid: ArrayLike) -> Mines:

@@ -13,7 +13,7 @@ from .arrays import Mines, bands, check_size
 from .counting import band_clues
 from .lines import Line
 
-# A parsed tree takes some twenty times the memory of its text.
+# A parsed tree takes some 25 times the memory of its text.
 MAX_XML_CHARACTERS = 64_000_000
 
 _MINE = "normalize-space(@mine) = 'true' or normalize-space(@mine) = '1'"
