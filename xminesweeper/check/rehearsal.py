@@ -35,13 +35,12 @@ class Rehearsal:
         return None
 
     def start(self) -> None:
-        faulty = bool(self.draft.faults)
         for _ in range(_ATTEMPTS):
             if (processor := self.build()) is None:
                 return
             try:
                 with Session(processor).look():
-                    self._start(processor, faulty)
+                    self._start(processor, faulty=bool(self.draft.faults))
                     self._find_barren_cycles(processor)
                 return
             except FormError as error:
@@ -57,8 +56,8 @@ class Rehearsal:
             processor.start()
             processor.advance(0)
             list(processor.view.controls())  # those in repeats are built only when looked at
-        except FormError:
-            if not faulty or processor.budget.iterations >= 0:
+        except FormError as error:
+            if not (faulty and (isinstance(error, LimitError) or processor.budget.iterations < 0)):
                 raise
 
     def _survive(self, error: FormError) -> bool:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import os
 import signal
 import sys
 from importlib import import_module
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
@@ -74,11 +75,21 @@ def _prepare_streams() -> None:
 
 
 def main() -> None:
+    """Set the process up, as only its owner may, and run the command."""
     _prepare_streams()
     # Unwinding, where the default is to die on the spot, removes any half-written file.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # Start-up makes many objects and little garbage, and at the end none needs collecting.
+    gc.set_threshold(200_000)
     try:
-        commands(prog_name="xminesweeper")
+        execute(sys.argv[1:])
+    finally:
+        gc.freeze()
+
+
+def execute(args: list[str]) -> NoReturn:
+    try:
+        commands(args, prog_name="xminesweeper")
     except FormError as error:
         reason = str(error)
     except MemoryError:

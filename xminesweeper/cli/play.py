@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 import shlex
 import sys
@@ -11,7 +12,7 @@ from typing import Any
 import click
 
 from ..errors import FormError
-from ..steps import POSITIONS, parse
+from ..steps import POSITIONS, Unmet, parse
 from . import loading
 from .console import Console
 from .guide import COMMANDS, introduction, manual, reminder
@@ -36,12 +37,14 @@ def play(trace: bool, **options: Any) -> None:
         transcript = Transcript(form, console, trace, resumed=start.resume is not None)
         _update(transcript)
         console.say("\n" + introduction(form))
-    if sys.stdin.isatty() and sys.stdout.isatty():
+    piped = not sys.stdin.isatty()
+    if not piped and sys.stdout.isatty():
         from .prompt import typed_lines
 
         lines = typed_lines(form)
     else:
         lines = _piped_lines(console)
+    unmet = False
     for line in lines:
         if line.strip().lower() in ("quit", "exit", "q"):
             break
@@ -50,17 +53,20 @@ def play(trace: bool, **options: Any) -> None:
                 _obey(line.strip(), transcript)
         except FormError as error:
             console.warn(str(error))
+            unmet |= isinstance(error, Unmet)
         except KeyboardInterrupt:
-            if not sys.stdin.isatty():
+            if piped:
                 raise
             console.warn("interrupted")
+    if unmet and piped:
+        sys.exit(1)
 
 
 def _piped_lines(console: Console) -> Iterator[str]:
-    for line in sys.stdin.buffer:
-        text = line.decode("utf-8-sig", "replace").strip()
-        console.say(f"> {text}")
-        yield text
+    for line in io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig", "replace"):
+        if text := line.strip():
+            console.say(f"> {text}")
+            yield text
 
 
 def _update(transcript: Transcript) -> None:
