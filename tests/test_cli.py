@@ -108,6 +108,7 @@ def test_standard_input(cli):
     assert "Double: 6" in cli("run - --set a 3", SUM).out
     assert "Double: 8" in cli("run sum.xhtml --instance -", b"<d><a>4</a><double/></d>").out
     assert "Double: 10" in cli("run sum.xhtml --script -", b"\xef\xbb\xbfset a := 5\r\n").out
+    assert "standard input is too large" in cli("run - --limit file_bytes 99", SUM).err
     assert "<stdin>:2: " in cli("run sum.xhtml --script -", b"\nundo\n").err
 
 
@@ -141,6 +142,8 @@ def test_a_resumed_game_goes_on_as_the_unbroken_one(cli):
         ("run sum.xhtml --do show --do 'set b := 1'", "--do #2 'set b := 1': b selects no node"),
         ("run sum.xhtml -o gone/a.html", "cannot write gone/a.html"),
         ("run sum.xhtml -o x --save ./x", "the same file"),
+        ("run -o /", "-o takes the name of a file"),
+        ("run --save -", "--save takes the name of a file"),
         ("play -", "standard input"),
         ("check", "FORM"),
     ],

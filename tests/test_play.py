@@ -38,6 +38,7 @@ def test_a_game_is_won_at_the_prompt():
     child, twin = spawn("--seed", "4"), xminesweeper.load("minesweeper", seed=4)
     assert "Seed 4" in child.before and "right-click 2,3" in child.before
     assert "did you mean 'click'?" in answer(child, "clik 5 5")
+    assert "no step '3'" in answer(child, "3")
     assert "no row 50" in answer(child, "click 50 5")
     cell = "row[5]/c[5]"
     while cell:

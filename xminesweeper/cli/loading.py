@@ -100,10 +100,12 @@ def named(name: str, limits: Limits) -> str | bytes:
 
 
 def standard_input(limits: Limits) -> bytes:
-    data = sys.stdin.buffer.read(int(limits.file_bytes) + 1)
-    if len(data) > limits.file_bytes:
-        raise limits.exceeded("file_bytes", "standard input is too large")
-    return data
+    data = bytearray()
+    while piece := sys.stdin.buffer.read1(1 << 20):  # type: ignore[union-attr]
+        data += piece
+        if len(data) > limits.file_bytes:
+            raise limits.exceeded("file_bytes", "standard input is too large")
+    return bytes(data)
 
 
 def parse_limits(pairs: Pairs) -> Limits:

@@ -76,6 +76,11 @@ def _update(transcript: Transcript) -> None:
         transcript.console.say(text)
 
 
+def _is_cell(line: str) -> bool:
+    """One number alone is more likely half of a position than meant for some other repeat."""
+    return bool(POSITIONS.fullmatch(line)) and not line.isdigit()
+
+
 def _obey(line: str, transcript: Transcript) -> None:
     form, console = transcript.form, transcript.console
     word, _, rest = line.partition(" ")
@@ -86,7 +91,7 @@ def _obey(line: str, transcript: Transcript) -> None:
             raise FormError("'save' is written 'save FILE'")
         form.save(file)
         console.say(f"saved; go on later with: xminesweeper play --resume {shlex.quote(file)}")
-    elif step := parse(f"click {line}" if POSITIONS.fullmatch(line) else line, also=COMMANDS):
+    elif step := parse(f"click {line}" if _is_cell(line) else line, also=COMMANDS):
         transcript.take(step)
         if step.acts:
             _update(transcript)

@@ -69,6 +69,9 @@ def run(
     start = loading.Loading(**options)
     start.validate(script)
     output = None if output == "-" else output
+    for option, file in (("-o", output), ("--save", save)):
+        if file is not None and (file in ("", "-") or os.path.isdir(file)):
+            raise FormError(f"{option} takes the name of a file, not {file!r}")
     if output and save and os.path.realpath(output) == os.path.realpath(save):
         raise FormError("-o and --save name the same file")
     format = format or _FORMATS.get(os.path.splitext(output or "")[1].lower(), "text")
