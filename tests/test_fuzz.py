@@ -2,6 +2,7 @@
 
 import contextlib
 import random
+from functools import partial
 
 import pytest
 from conftest import ROUNDS
@@ -129,15 +130,8 @@ def exercise(form, rng, folder):
         with only_form_errors():
             if controls := form.controls():
                 control = rng.choice(controls)
-                rng.choice(
-                    [
-                        control.activate,
-                        control.activate,
-                        lambda: control.set("2"),
-                        lambda: control.choose(0),
-                        form.undo,
-                    ]
-                )()
+                entries = partial(control.set, "2"), partial(control.choose, 0)
+                rng.choice([control.activate, control.activate, *entries, form.undo])()
             form.wait(300)
             str(form.trace)
     for look in form.text, form.html, lambda: str(form.explain("(//@*)[last()]")):

@@ -87,8 +87,8 @@ def test_a_game_saved_in_format_1_opens():
     assert (form.seed, form.next_event, values(form, "pick")) == (16, 150, ["A"])
     form.wait(300)
     form.control("roll").activate()
-    assert form.messages == ["late 89", "late 1"]
-    assert values(form, "*") == ["69", "35", "89", "E", "69:0.3949800768570674", "10", "1"]
+    assert form.messages == ["late 59", "late 1"]
+    assert values(form, "*") == ["96", "61", "59", "E", "96:0.4341103591139216", "10", "1"]
     form.control("reset").activate()
     assert values(form, "n") == ["1", "2"]
 

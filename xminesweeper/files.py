@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
+from typing import BinaryIO
 from urllib.parse import unquote, urlsplit
 
 from .errors import LINK, FormError
@@ -14,7 +15,7 @@ def read(path: str | os.PathLike[str], limits: Limits) -> bytes:
     try:
         with open(path, "rb") as file:
             too_large = os.fstat(file.fileno()).st_size > limits.file_bytes
-            data = b"" if too_large else file.read(int(limits.file_bytes) + 1)
+            data = b"" if too_large else read_stream(file, limits)
     except OSError as error:
         raise FormError(f"cannot read {os.fspath(path)}: {error.strerror}") from None
     except ValueError as error:
@@ -24,14 +25,22 @@ def read(path: str | os.PathLike[str], limits: Limits) -> bytes:
     return data
 
 
+def read_stream(stream: BinaryIO, limits: Limits) -> bytes:
+    """All of it, or as much as shows that it is past the limit."""
+    data = bytearray()
+    while len(data) <= limits.file_bytes and (piece := stream.read(1 << 20)):
+        data += piece
+    return bytes(data)
+
+
 def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
     """Whatever happens meanwhile, the file has either its old content or the new."""
-    target = Path(os.path.realpath(path))
-    draft = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.tmp")
     try:
         if os.path.exists(path) and not os.path.isfile(path):  # a device or a pipe
             Path(path).write_bytes(data)
             return
+        target = Path(os.path.realpath(path))
+        draft = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.tmp")
         try:
             with open(draft, "xb") as file:
                 if target.exists():
@@ -44,6 +53,8 @@ def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise FormError(f"cannot write {os.fspath(path)}: {error.strerror}") from None
+    except ValueError as error:
+        raise FormError(f"cannot write {os.fspath(path)!r}: {error}") from None
 
 
 class Folder:

@@ -22,12 +22,14 @@ class Group(Cell):
     moves or leaves, so that appending does not disturb those who looked up a position.
     """
 
-    __slots__ = ("nodes", "order", "positions")
+    __slots__ = ("edited", "edits", "nodes", "order", "positions", "removals")
 
     def __init__(self, nodes: list[Node]) -> None:
         self.value = self.readers = self.writer = None
         self.nodes = nodes
         self.order = Cell()
+        self.edited = 0  # where the last edit was
+        self.edits = self.removals = 0
         self.positions: dict[Node, int] = EMPTY
 
     def number(self) -> dict[Node, int]:
@@ -37,32 +39,44 @@ class Group(Cell):
 
     def find(self, node: Node) -> int:
         """A member's index, without renumbering for the sake of one edit."""
-        if self.nodes[-1] is node:
-            return len(self.nodes) - 1
-        return self.positions[node] if self.positions else self.nodes.index(node)
+        nodes = self.nodes
+        if nodes[-1] is node:
+            return len(nodes) - 1
+        if self.positions:
+            return self.positions[node]
+        reach = 4
+        while reach < len(nodes):  # edits tend to follow one another, so look near the last
+            start = max(self.edited - reach, 0)
+            if node in (near := nodes[start : self.edited + reach]):
+                return start + near.index(node)
+            reach *= 16
+        return nodes.index(node)
 
     def insert(self, index: int, node: Node) -> None:
-        if index < len(self.nodes):
-            self.positions = EMPTY
-            self.order.notify()
-        elif self.positions is not EMPTY:
-            self.positions[node] = index
         self.nodes.insert(index, node)
-        if self.readers:
-            self.notify()
+        self._edit(index, moves=index < len(self.nodes) - 1)
 
     def remove(self, node: Node) -> int:
         index = self.find(node)
         del self.nodes[index]
-        if index < len(self.nodes):
-            self.positions = EMPTY
-        elif self.positions is not EMPTY:
-            del self.positions[node]
-        if self.order.readers:
+        self.positions.pop(node, None)
+        self.removals += 1
+        self._edit(index, moves=True)
+        return index
+
+    def _edit(self, index: int, moves: bool) -> None:
+        self.edited = index
+        self.edits += 1
+        if self.positions is not EMPTY:
+            if len(self.nodes) - index > 16:
+                self.positions = EMPTY  # until someone asks: more edits may well come first
+            else:
+                for at in range(index, len(self.nodes)):
+                    self.positions[self.nodes[at]] = at
+        if moves and self.order.readers:
             self.order.notify()
         if self.readers:
             self.notify()
-        return index
 
 
 class Node(Cell):

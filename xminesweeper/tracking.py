@@ -72,6 +72,9 @@ class Reader:
         self, reads: Sequence[Cell], tests: Sequence[Cell] = (), literals: Any = NO_LITERALS
     ) -> None:
         """Depend on exactly these cells from now on."""
+        added, count = reads, len(self.reads)
+        if count > 64 and not (tests or self.tests) and reads[:count] == self.reads:
+            added, self.reads = reads[count:], ()  # an aggregate, after an append
         for cell in self.reads:
             cell.readers.pop(self, None)  # type: ignore[union-attr]
         for cell in self.tests:
@@ -81,7 +84,7 @@ class Reader:
                 cell.readers = {self: literals}
             else:
                 cell.readers[self] = literals
-        for cell in reads:
+        for cell in added:
             if cell.readers is None:
                 cell.readers = {self: None}
             else:

@@ -88,10 +88,9 @@ class Tree:
         self.copied += count
         if max(self.size + count, self.copied) > self.budget.limits.nodes:
             raise self.budget.limits.exceeded("nodes", "too many nodes are inserted")
-        if node.children:
-            self.budget.limits.check_depth(len(list(parent.lineage())) + _height(node), "XML")
-        elif not parent.children:
-            self.budget.limits.check_depth(len(list(parent.lineage())), "XML")
+        if node.children or not parent.children:
+            depth = len(list(parent.lineage())) + (_height(node) if node.children else 0)
+            self.budget.limits.check_depth(depth, "XML")
         if node.kind == "attribute":
             if node.name in parent.attributes:
                 self._detach(parent.attributes[node.name])
@@ -167,7 +166,8 @@ class Tree:
         else:
             children = parent.groups.get(CHILDREN) or parent.group(CHILDREN)
             if node.kind == "element":
-                parent.group(node.name)
+                if node.name not in parent.groups:
+                    parent.group(node.name)
                 for key in (node.name, ELEMENTS):
                     if (group := parent.groups.get(key)) is not None:
                         before = _previous(children.nodes, index, key) if group.nodes else None

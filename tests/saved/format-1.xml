@@ -1,5 +1,5 @@
 <?xml version='1.0' encoding='UTF-8'?>
-<saved-game format="1" checksum="3b6b8e89f74d0df5e2db66fe23d604f40550fc612e1958287f922ae012469ead">
+<saved-game format="1" checksum="23a97342d97bac7af70f448c143114e9f2726e037f1c56a9788247651adcf2eb">
 <form name="&lt;form&gt;">PGh0bWwgeG1sbnM9Imh0dHA6Ly93d3cudzMub3JnLzE5OTkveGh0bWwiIHhtbG5zOmV2PSJodHRw
 Oi8vd3d3LnczLm9yZy8yMDAxL3htbC1ldmVudHMiCiB4bWxuczpoPSJodHRwOi8vd3d3LnczLm9y
 Zy8xOTk5L3hodG1sIiB4bWxuczp4cz0iaHR0cDovL3d3dy53My5vcmcvMjAwMS9YTUxTY2hlbWEi
@@ -36,8 +36,8 @@ bD4=
 </form>
 <random seed="16" drawn="5" round="17"/>
 <clock now="1400"/>
-<instance number="0"><d xmlns:ev="http://www.w3.org/2001/xml-events" xmlns:h="http://www.w3.org/1999/xhtml" xmlns:xs="http://www.w3.org/2001/XMLSchema" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"><n on="" lit="false"><!--c-->1</n><n on="0" lit="false">35</n><n on="0" lit="false">89</n><pick>A</pick><luck>1:0.8536151405084311</luck><steps>9</steps><at>1</at></d></instance>
-<initial number="0"><d xmlns:ev="http://www.w3.org/2001/xml-events" xmlns:h="http://www.w3.org/1999/xhtml" xmlns:xs="http://www.w3.org/2001/XMLSchema" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"><n on="" lit="false"><!--c-->1</n><n on="" lit="false">2</n><pick>A</pick><luck>1:0.6247386602918865</luck><steps>1</steps><at>1</at></d></initial>
+<instance number="0"><d xmlns:ev="http://www.w3.org/2001/xml-events" xmlns:h="http://www.w3.org/1999/xhtml" xmlns:xs="http://www.w3.org/2001/XMLSchema" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"><n on="" lit="false"><!--c-->1</n><n on="0" lit="false">61</n><n on="0" lit="false">59</n><pick>A</pick><luck>1:0.9336142236830278</luck><steps>9</steps><at>1</at></d></instance>
+<initial number="0"><d xmlns:ev="http://www.w3.org/2001/xml-events" xmlns:h="http://www.w3.org/1999/xhtml" xmlns:xs="http://www.w3.org/2001/XMLSchema" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"><n on="" lit="false"><!--c-->1</n><n on="" lit="false">2</n><pick>A</pick><luck>1:0.8107019517489159</luck><steps>1</steps><at>1</at></d></initial>
 <index element="10" items="" value="1"/>
 <pending element="27" items="" value="2"/>
 <case element="11" items="0/0/0" value="12"/>
@@ -45,5 +45,5 @@ bD4=
 <case element="11" items="0/0/2" value="16"/>
 <focus element="27" items=""/>
 <delayed element="11" items="0/0/0" name="late" due="1550" bubbles="1" cancelable="1"/>
-<message>late 89</message>
+<message>late 59</message>
 </saved-game>

@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 import re
 import sys
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
-from typing import BinaryIO, cast
+from typing import IO, Any, BinaryIO, cast
 
 import click
 
@@ -15,6 +16,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from .. import grids
 from ..errors import FormError, brief
+from .console import Console
 
 _STYLE = click.Choice(grids.STYLES)
 
@@ -44,9 +46,10 @@ def generate(
     if (mines is None) == (density is None):
         raise FormError("give either --mines N or --density P")
     rows, cols = map(int, sides.groups())
-    grid = grids.generate(
-        rows, cols, mines=mines, density=density, independent=independent, seed=seed
-    )
+    with Console().working("laying mines"):
+        grid = grids.generate(
+            rows, cols, mines=mines, density=density, independent=independent, seed=seed
+        )
     _print(grids.Sheet([grid], style), solved=False)
 
 
@@ -68,7 +71,7 @@ def clues(path: str, style: str | None, to: str | None) -> None:
     xml                    an instance for the minesweeper form
     """
     try:
-        with click.open_file(path, "rb") as file:
+        with click.open_file(path, "rb") as file, _progress(file, "reading"):
             name = "<stdin>" if path == "-" else path
             sheet = grids.read(cast(BinaryIO, file), style, name)
     except OSError as error:
@@ -76,6 +79,12 @@ def clues(path: str, style: str | None, to: str | None) -> None:
     _print(replace(sheet, style=to or sheet.style), solved=True)
 
 
+def _progress(stream: IO[Any], activity: str) -> AbstractContextManager[None]:
+    """None is shown over a grid that is being typed or printed on the terminal."""
+    return nullcontext() if stream.isatty() else Console().working(activity)
+
+
 def _print(sheet: grids.Sheet, solved: bool) -> None:
-    grids.write(sheet, sys.stdout.buffer, solved=solved)
+    with _progress(sys.stdout, "writing"):
+        grids.write(sheet, sys.stdout.buffer, solved=solved)
     sys.stdout.buffer.flush()  # so that a failed write is reported here, and not at exit

@@ -100,12 +100,12 @@ def named(name: str, limits: Limits) -> str | bytes:
 
 
 def standard_input(limits: Limits) -> bytes:
-    data = bytearray()
-    while piece := sys.stdin.buffer.read1(1 << 20):  # type: ignore[union-attr]
-        data += piece
-        if len(data) > limits.file_bytes:
-            raise limits.exceeded("file_bytes", "standard input is too large")
-    return bytes(data)
+    from ..files import read_stream
+
+    data = read_stream(sys.stdin.buffer, limits)
+    if len(data) > limits.file_bytes:
+        raise limits.exceeded("file_bytes", "standard input is too large")
+    return data
 
 
 def parse_limits(pairs: Pairs) -> Limits:

@@ -50,7 +50,7 @@ class LiveRenderer(Renderer):
     def _look(self, widget: Widget, place: str, mark: str) -> Any:
         if not widget.relevant:
             return ("",)
-        return *self.shell(widget, place, mark), widget.nodes if isinstance(
+        return *self.shell(widget, place, mark), widget.version if isinstance(
             widget, Repeat
         ) else None
 

@@ -17,7 +17,6 @@ from .binding import Binding, Caption, Content, flatten, text_of, tidy
 from .document import children, kind, own_text
 from .processor import Delayed, Processor
 from .vocabulary import ACTIONS, UPDATES
-from .widgets import Repeat
 
 
 class _Fixed(NamedTuple):
@@ -57,6 +56,7 @@ class Action:
         self.iterate = self.expression("iterate", "list")
         self.value = self.expression("value", "any" if self.kind == "var" else "string")
         self.at = self.expression("at", "number")
+        self.position = element.get("position", "after")
         self.origin = self.expression("origin", "list")
         name = "update" if f"xforms-{self.kind}" in UPDATES else self.kind
         self.do: Callable[[Scope], None] = getattr(self, "_" + name, self._action)
@@ -154,9 +154,8 @@ class Action:
         inserted = self._place(copies, parent, index, beside=bool(nodes))
         if not inserted:
             return
-        for repeat in self._repeats_around(parent):
-            if position := max(map(repeat.position, inserted)):
-                self.view.set_index(repeat, position)
+        if self.view.indexed and self.view.started.value:
+            self.view.note_insert(parent, inserted)
         info = {
             "inserted-nodes": inserted,
             "origin-nodes": origin if self.origin else [],
@@ -166,11 +165,8 @@ class Action:
         self.processor.announce_edit("xforms-insert", parent, info)
 
     def _side(self, scope: Scope) -> str:
-        side = self.element.get("position", "after")
-        if side not in ("before", "after") and (side := self.text("position", scope) or "") not in (
-            "before",
-            "after",
-        ):
+        side = self.position if "{" not in self.position else self.text("position", scope) or ""
+        if side not in ("before", "after"):
             raise FormError(f"'position' is 'before' or 'after', not {brief(side)}")
         return side
 
@@ -191,16 +187,6 @@ class Action:
                 placed.append(copy)
         return placed
 
-    def _repeats_around(self, node: Node) -> list[Repeat]:
-        """The repeats whose index an edit below this node may move."""
-        view = self.view
-        if not (view.indexed and view.started.value):
-            return []
-        lineage = list(node.lineage())
-        return [
-            repeat for part in view.indexed for repeat in view.near(part, lineage, current=True)
-        ]
-
     def _delete(self, scope: Scope) -> None:
         nodes = self.binding.nodes(scope, []) if self.binding.expressed else [scope.node]
         location = self._location(nodes, scope) if nodes and self.at else None
@@ -218,7 +204,7 @@ class Action:
         root, view = parent.top(), self.view
         current = {
             repeat: (index, repeat.nodes[index - 1])
-            for repeat in self._repeats_around(parent)
+            for repeat in view.repeats_around(parent)
             if (index := view.index(repeat, []))
         }
         for node in reversed(doomed):  # from the end, so that nothing else has to move

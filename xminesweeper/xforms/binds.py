@@ -49,12 +49,18 @@ class Declared:
     def __init__(self, document: Document, element: Xml, scope: Scope) -> None:
         self.value = document.attribute(element, "value", "any")
         self.element, self.scope = element, scope
+        self.last: tuple[Reads, Any, Reads] | None = None
 
     def read(self, reads: Reads) -> Any:
         if self.value is None:
             return own_text(self.element)
-        self.scope.model.budget.pace(reads)
-        return self.value(self.scope, reads)
+        # One list of reads means one evaluation of the reader, during which nothing changes.
+        if self.last is None or self.last[0] is not reads:
+            own: Reads = []
+            self.scope.model.budget.pace(reads)
+            self.last = reads, self.value(self.scope, own), own
+        reads += self.last[2]
+        return self.last[1]
 
 
 def declare(document: Document, scope: Scope, element: Xml, outer: Xml | None) -> Scope:

@@ -1,17 +1,19 @@
 """Where `random()` gets its numbers.
 
-Each number is a hash of the seed and of a key, so it is the same on every machine and there is
-no generator to rewind. Actions draw in sequence. Binds, controls and queries draw by place, so
-that neither the order of recalculation nor looking at a form can change a game.
+Actions draw in sequence, from blocks that are each seeded afresh, so a count is all the state there
+is to save or rewind. Binds, controls and queries draw by place, so that neither the order of
+recalculation nor looking at a form can change a game.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from hashlib import blake2b
+from random import Random
 
 from ..tracking import Cell, Journal
+
+_BLOCK = 256
 
 
 class Dice:
@@ -21,22 +23,26 @@ class Dice:
         self.drawn = Cell(0)
         self.round = Cell(0)  # counts the recalculations of models whose binds draw
         self._place: str | None = None
-        self._drawn_here = 0
+        self._local: Random | None = None
+        self._block: int | None = None
+        self._numbers: list[float] = []
 
     def roll(self) -> float:
-        if self._place is None:
-            self.journal.write(self.drawn, self.drawn.value + 1)
-            key = f"{self.seed}/{self.drawn.value}"
-        else:
-            self._drawn_here += 1
-            key = f"{self.seed}/{self._place}/{self._drawn_here}"
-        return (int.from_bytes(blake2b(key.encode(), digest_size=8).digest()) >> 11) / 2**53
+        if self._place is not None:
+            self._local = self._local or Random(f"{self.seed}/{self._place}")
+            return self._local.random()
+        block, index = divmod(self.drawn.value, _BLOCK)
+        self.journal.write(self.drawn, self.drawn.value + 1)
+        if block != self._block:
+            draw = Random(f"{self.seed}/{block}").random
+            self._block, self._numbers = block, [draw() for _ in range(_BLOCK)]
+        return self._numbers[index]
 
     @contextmanager
     def at(self, place: str) -> Iterator[None]:
-        outer = self._place, self._drawn_here
-        self._place, self._drawn_here = place, 0
+        outer = self._place, self._local
+        self._place, self._local = place, None
         try:
             yield
         finally:
-            self._place, self._drawn_here = outer
+            self._place, self._local = outer

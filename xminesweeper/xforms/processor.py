@@ -327,6 +327,8 @@ class Processor:
         if name == REBUILD and explicit:
             model.rebuild()
         elif name == RECALCULATE:
+            if self.view.inserted:
+                self.view.follow_inserts()
             model.recalculate()
         elif name == REFRESH and self.view.started.value:
             self._refresh(model)

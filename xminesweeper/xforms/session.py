@@ -62,7 +62,7 @@ class Session:
                 if processor.delayed.value:
                     processor.advance(0)
             except BaseException:
-                self._revert(changes)
+                self._revert(changes, None)
                 raise
         processor.journal.changes = None
         processor.tree.remember(changes)
@@ -74,25 +74,27 @@ class Session:
     def undo(self) -> None:
         if not self.done:
             raise FormError("there is nothing to undo")
-        with self.look():
-            self.last, self.events = self._revert(self.done.pop()), []
-        self.undone.append(self.last)
+        self.undone.append(self._travel(self.done.pop()))
 
     def redo(self) -> None:
         if not self.undone:
             raise FormError("there is nothing to redo")
-        with self.look():
-            self.last, self.events = self._revert(self.undone.pop()), []
-        self.done.append(self.last)
+        self.done.append(self._travel(self.undone.pop()))
 
-    def _revert(self, changes: Changes) -> Changes:
+    def _travel(self, changes: Changes) -> Changes:
         """Take changes back, and return those that would make them again."""
+        self.last, self.events = Changes(), []
+        with self.look():
+            self._revert(changes, self.last)
+        return self.last
+
+    def _revert(self, changes: Changes, reverse: Changes | None) -> None:
         processor = self.processor
         processor.handling, processor.updating, processor.waiting = 0, False, False
-        reverse = processor.journal.changes = Changes()
+        processor.view.inserted.clear()
+        processor.journal.changes = reverse
         processor.journal.revert(changes)
         self.restore(patient=True)
-        return reverse
 
     def restore(self, patient: bool) -> None:
         """Rebuild what is derived from data that has been put in place, leaving the data as it is.

@@ -32,11 +32,12 @@ class View:
         self.triggers = [part for part in self.parts.values() if part.kind in ("trigger", "submit")]
         # All that the view keeps beside the data: "index", "case" and "pending" selection.
         self.state: dict[tuple[str, Key], Cell] = {}
+        self.inserted: dict[tuple[Node, str], list[Node]] = {}
         self.focus = Cell()  # a key
         self.started = Cell(False)
         self.updates = 0
         self.root = Widget(self, self.parts.root, None)
-        self.due: list[Widget] = [self.root]  # stale, and to be updated by the next refresh
+        self.due: dict[Widget, None] = {self.root: None}  # to be updated by the next refresh
         self.changed: dict[Widget, None] = {}  # listened to, and updated since they last told
         self.touched: dict[Widget, None] | None = None  # woken, for whoever keeps a rendering
 
@@ -50,23 +51,26 @@ class View:
 
     def woken(self, widget: Widget) -> None:
         if widget.part.eager or widget.pinned:
-            self.due.append(widget)
+            self.due[widget] = None
         if self.touched is not None:
             self.touched[widget] = None
 
     def regrouped(self, repeat: Repeat) -> None:
         if repeat.part.eager:
-            self.due.append(repeat)
+            self.due[repeat] = None
 
     def refresh(self) -> None:
         """Update, and build, the widgets that each step keeps up to date."""
+        self.follow_inserts()
         while self.due:
-            widget = self.due[-1]
-            count = len(self.due)
             self.model.budget.tick()
-            if not widget.fresh().disposed:
-                self._build(widget)
-            del self.due[count - 1]
+            widget = self.due.popitem()[0]
+            try:
+                if not widget.fresh().disposed:
+                    self._build(widget)
+            except BaseException:
+                self.due[widget] = None
+                raise
 
     def _build(self, widget: Widget) -> None:
         eager = [part for part in widget.part.children if part.eager]
@@ -110,7 +114,26 @@ class View:
         )
         return next(marked, cases[0] if cases else None)
 
+    def note_insert(self, parent: Node, nodes: list[Node]) -> None:
+        """Indexes move to new items, but not until asked for: a loop may insert many more."""
+        self.inserted.pop(key := (parent, nodes[-1].name), None)
+        self.inserted[key] = nodes
+
+    def follow_inserts(self) -> None:
+        inserted, self.inserted = self.inserted, {}
+        for (parent, _), nodes in inserted.items():
+            for repeat in self.repeats_around(parent):
+                if position := max(map(repeat.position, nodes)):
+                    self.set_index(repeat, position)
+
+    def repeats_around(self, node: Node) -> list[Repeat]:
+        """The repeats whose index an edit below this node may move."""
+        lineage, parts = list(node.lineage()), self.indexed if self.started.value else ()
+        return [repeat for part in parts for repeat in self.near(part, lineage, current=True)]
+
     def index(self, repeat: Repeat, reads: Reads) -> int:
+        if self.inserted:
+            self.follow_inserts()
         cell = self.cell("index", repeat.key)
         reads += (cell, repeat.collection)
         return min(

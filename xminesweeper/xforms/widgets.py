@@ -12,10 +12,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..errors import BINDING, FormError
-from ..nodes import EMPTY, Node, path, string_value
+from ..nodes import EMPTY, Group, Node, path, string_value
 from ..tracking import Cell, Reader, Reads
 from ..xpath import Scope
 from ..xpath.functions import LIBRARY
+from ..xpath.live import keeper
 from .binding import Markup, tidy
 from .binds import declare
 from .datatypes import BINARY, NUMERIC, ORDERED
@@ -98,6 +99,7 @@ class Widget(Reader):
 
     def update(self) -> None:
         reads: Reads = []
+        self.view.model.budget.tick()
         before, self.stale = self.inner, False
         self.view.updates += 1
         try:
@@ -298,43 +300,36 @@ class Repeat(Widget):
         self.nodes: list[Node] = []
         self.collection = Cell()  # wakes its readers when `nodes` changes
         self._items: dict[Node, Item] = {}
-        self._positions: dict[Node, int] = EMPTY
+        self.version = 0  # counts those changes
+        self._group = Group(self.nodes)
+        self._seen = 0, 0
 
     def evaluate(self, reads: Reads) -> None:
-        scope, binding, old = self.outer_scope(reads), self.part.binding, self.nodes
+        scope, binding = self.outer_scope(reads), self.part.binding
         assert binding is not None
         nodes = [] if scope is None else binding.nodes(scope, reads)
+        # A list that the data keeps is shared, so that an append costs no pass over the rest.
+        group = keeper(nodes, reads) or Group(list(nodes))
         self.inner = scope
         if scope is not None:
             self.describe(scope, reads)
-        grown = len(nodes) - len(old)
-        if grown > 0 and old:
-            self.nodes = old = old + nodes[-grown:]  # right, if they were appended
-        if nodes != old or grown > 0:
-            if nodes != old:
-                self.nodes, self._positions = list(nodes), EMPTY
-                for node in self._items.keys() - nodes if self._items else ():
-                    self._items.pop(node).dispose()
-            elif self._positions:
-                self._positions.update(
-                    zip(nodes[-grown:], range(len(nodes) - grown + 1, len(nodes) + 1), strict=True)
-                )
-            self.collection.notify()
-            self.view.regrouped(self)
+        old, (edits, removals) = self._group, self._seen
+        self._group, self.nodes, self._seen = group, group.nodes, (group.edits, group.removals)
+        if old.edits == edits and (group is old or group.nodes == old.nodes):
+            return
+        if group is not old or group.removals != removals:
+            for node in self._items.keys() - nodes if self._items else ():
+                self._items.pop(node).dispose()
+        self.version += 1
+        self.collection.notify()
+        self.view.regrouped(self)
 
     def position(self, node: Node) -> int:
         """A node's place in the collection, or 0."""
-        nodes = self.nodes
-        if nodes and nodes[-1] is node:
-            return len(nodes)
-        # Most repeats are over siblings of one name, which know their places already.
-        if node.parent is not None and (group := node.parent.groups.get(node.name)):
-            index = group.positions.get(node, len(nodes))
-            if index < len(nodes) and nodes[index] is node:
-                return index + 1
-        if self._positions is EMPTY:
-            self._positions = dict(zip(nodes, range(1, len(nodes) + 1), strict=True))
-        return self._positions.get(node, 0)
+        group = self._group
+        if group.edited < len(group.nodes) and group.nodes[group.edited] is node:
+            return group.edited + 1
+        return group.number().get(node, -1) + 1 if node.parent or node.kind == "root" else 0
 
     def built(self) -> list[Widget]:
         return list(self._items.values())

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from bisect import insort
+from bisect import bisect
 from collections.abc import Callable, Collection, Iterable
 from typing import Any, NamedTuple
 
-from ..nodes import Element, Node, document_order, walk
+from ..nodes import Element, Group, Node, document_order, walk
 from ..recalc import Graph, Rule, Task
 from ..tracking import Cell, Reads
 from .patterns import Pattern
@@ -51,7 +51,7 @@ class Bucket(Cell):
         super().__init__()
         self.writer = writer
         self.members: dict[Node, None] = {}
-        self.ordered: list[Node] | None = None
+        self.ordered: Group | None = None
 
 
 class LiveSet(Task):
@@ -220,18 +220,23 @@ class SharedSet(LiveSet):
     def in_order(self, bucket: Bucket) -> list[Node]:
         if bucket.ordered is None:
             if len(bucket.members) * 8 < len(self.candidates):
-                bucket.ordered = in_order(bucket.members)
+                bucket.ordered = Group(in_order(bucket.members))
             else:
                 candidates = self.matcher.path(self.anchor, self.scope, [], [])
-                bucket.ordered = [node for node in candidates if node in bucket.members]
-        return bucket.ordered
+                bucket.ordered = Group([node for node in candidates if node in bucket.members])
+        return bucket.ordered.nodes
 
 
-def _place(ordered: list[Node], node: Node) -> None:
-    if not ordered or document_order(node) > document_order(ordered[-1]):
-        ordered.append(node)
-    else:
-        insort(ordered, node, key=document_order)
+def _place(ordered: Group, node: Node) -> None:
+    nodes, key = ordered.nodes, document_order(node)
+    last = not nodes or key > document_order(nodes[-1])
+    ordered.insert(len(nodes) if last else bisect(nodes, key, key=document_order), node)
+
+
+def keeper(nodes: list[Node], reads: Reads) -> Group | None:
+    """The group that keeps this very list up to date, if the last thing read was one."""
+    group = reads[-1].ordered if reads and isinstance(reads[-1], Bucket) else reads and reads[-1]
+    return group if isinstance(group, Group) and group.nodes is nodes else None
 
 
 def select(

@@ -13,10 +13,11 @@ let waiting = 0;
 let timer;
 let quiet = false; // the focus is being moved by us, not by the visitor
 const typing = new WeakSet(); // fields whose text the server has not had yet
+const unanswered = new Map(); // by field name, how many of its values are on their way
 
 // Steps go one at a time and in order, each from the revision that the last one left.
 function send(entries) {
-  document.documentElement.dataset.xfBusy = ++waiting;
+  waiting++;
   queue = queue.then(async () => {
     const body = entries.some(([, value]) => value instanceof File) ? new FormData() : new URLSearchParams();
     for (const entry of entries) body.append(...entry);
@@ -29,8 +30,9 @@ function send(entries) {
     } catch {
       complain("The server does not answer.");
     }
-    if (--waiting === 0) delete document.documentElement.dataset.xfBusy;
+    waiting--;
   });
+  return queue;
 }
 
 function complain(text) {
@@ -69,7 +71,6 @@ function morph(old, fresh) {
     return;
   }
   if (old.nodeName === "NOSCRIPT") return;
-  const { value, checked, selected } = fresh;
   for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
   for (const { name, value } of fresh.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
 
@@ -91,11 +92,15 @@ function morph(old, fresh) {
   }
   while (at) at = discard(at);
 
-  if (old.matches("[type=checkbox], [type=radio]")) old.checked = checked;
-  else if (old.matches("option")) old.selected = selected;
-  else if (old.matches("input, textarea") && !old.matches("[type=file], [type=password]")) {
-    if (!typing.has(old) && old.value !== value) old.value = value;
-  }
+  if (ours(old)) show(old);
+}
+
+// Make a field show what the form holds, unless the visitor has since put something newer in it.
+function show(field) {
+  if (typing.has(field) || unanswered.get(field.name) || field.matches("[type=file], [type=password]")) return;
+  if (field.options) for (const option of field.options) option.selected = option.defaultSelected;
+  else if (field.matches("[type=checkbox], [type=radio]")) field.checked = field.defaultChecked;
+  else if (field.value !== field.defaultValue) field.value = field.defaultValue;
 }
 
 function discard(node) {
@@ -142,10 +147,15 @@ function commit(field) {
     if (other.selectedOptions) return [...other.selectedOptions].map((option) => option.value);
     return other.matches("[type=checkbox], [type=radio]") && !other.checked ? [] : [other.value];
   });
-  send(fields.map((value) => [field.name, value]));
+  const { name } = field;
+  unanswered.set(name, (unanswered.get(name) ?? 0) + 1);
+  send(fields.map((value) => [name, value])).then(() => {
+    unanswered.set(name, unanswered.get(name) - 1);
+    document.getElementsByName(name).forEach(show);
+  });
 }
 
-const ours = (element) => element.name?.startsWith("field-");
+const ours = (element) => element.getAttribute("name")?.startsWith("field-");
 const triggerOf = (element) =>
   element.closest("button[name=activate]:enabled")?.value ?? element.closest("[data-xf-activate]")?.dataset.xfActivate;
 const on = (type, listener) => document.addEventListener(type, listener);
