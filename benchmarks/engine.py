@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import tracemalloc
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -72,10 +73,10 @@ def scaling():
     """Each maker is given a size, and returns the work to be timed."""
 
     def loading(subject, *more):
-        return lambda size: lambda source=subject(size, *more): xminesweeper.load(source, seed=1)
+        return lambda size: partial(xminesweeper.load, subject(size, *more), seed=1)
 
     def on_board(method, *args):
-        return lambda size: lambda form=minesweeper(size): getattr(form, method)(*args)
+        return lambda size: partial(getattr(minesweeper(size), method), *args)
 
     def resuming(size):
         minesweeper(size).save(SAVED)

@@ -14,7 +14,8 @@ def ledger(rows, total=True):
         f"<row><n>{i % 7}</n><price>{i % 90}.25</price><cost/></row>\n" for i in range(rows)
     )
     model = """<bind ref="row"><bind ref="n" type="integer" constraint=". >= 0"/></bind>
-      <bind ref="row/cost" calculate="../n * ../price"/><bind ref="count" calculate="count(../row)"/>"""
+      <bind ref="row/cost" calculate="../n * ../price"/>
+      <bind ref="count" calculate="count(../row)"/>"""
     model += '<bind ref="total" calculate="sum(../row/cost)"/>' * total
     view = """<repeat id="rows" ref="row"><input ref="n" label="N"/><output ref="cost"/>
       <trigger label="Drop"><delete event="DOMActivate" ref="."/></trigger></repeat>

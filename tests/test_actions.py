@@ -192,3 +192,29 @@ def test_no_rule_is_ignored(model, message):
     with pytest.raises(FormError) as caught:
         build("<n/>", model)
     assert str(caught.value).startswith(f"<form>:5: {message}")
+
+
+def test_an_absolute_path_works_after_the_context_node_is_deleted():
+    remove = button('<delete ref="."/><setvalue ref="/d/left" value="count(//n)"/>')
+    form = build(THREE + "<left/>", view=f'<repeat ref="n">{remove}</repeat>')
+    form.click("n[2]")
+    assert values(form, "*") == ["1", "3", "2"]
+
+
+def test_inserted_ids_stay_unique():
+    form = after('<n id="a"/>', '<insert ref="n"/>', '<bind ref="n/@id" type="ID"/>')
+    form.control("Go").activate()
+    assert values(form, "n/@id") == ["a", "a-2", "a-3"]
+
+
+def test_waiting_moves_the_time_of_day():
+    form = build()
+    before = form.evaluate("seconds-from-dateTime(now())")
+    form.wait(86_400_000)
+    assert form.evaluate("seconds-from-dateTime(now())") - before > 86_000
+
+
+def test_harmless_oddities():
+    actions = """<setvalue ref="n" value=""/><insert context="'x'" origin="n"/><h:div><message>in</message></h:div>"""
+    form = after("<n>1</n>", actions, view='<h:a href="javascript:if (a) {b()}">a</h:a>')
+    assert (values(form, "n"), form.messages) == ([""], ["in"])

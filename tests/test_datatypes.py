@@ -25,6 +25,8 @@ def valid(form, text):
         ("card-number", ["0123"], ["1 2"]),
         ("dayTimeDuration", ["P1DT2M"], ["P1M"]),
         ("yearMonthDuration", ["-P1Y2M"], ["P1D"]),
+        ("xs:base64Binary", ["QQ==", ""], ["!!!!"]),
+        ("float", ["1e3", "INF"], ["1e"]),
         ("listItem", ["a"], ["a b"]),
     ],
 )
@@ -72,6 +74,7 @@ def write_form(folder, included):
 def test_local_schemas_validate_the_instance(tmp_path):
     form = xminesweeper.load(write_form(tmp_path / "a folder", "types.xsd"))
     assert (valid(form, "10"), valid(form, "9")) == (False, True)
+    assert form.control("A").family == "decimal"
 
 
 def test_a_schema_cannot_include_from_outside_the_folder(tmp_path):

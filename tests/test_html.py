@@ -69,6 +69,7 @@ def test_a_secret_and_a_triggers_node_stay_out():
     [
         ("f|input > f|label", ".xforms-input > .xforms-label"),
         ("f|input:invalid::value", ".xforms-input.xforms-invalid .xforms-value"),
+        ("f|trigger[appearance='minimal']", ".xforms-trigger.xforms-appearance-minimal"),
         ("f|repeat::repeat-index", ".xforms-repeat .xforms-repeat-item-selected"),
         ("x|p, button:disabled, *:read-only", "p, button:disabled, *.xforms-readonly"),
         (

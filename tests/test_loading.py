@@ -25,6 +25,7 @@ VARIANTS = {
     "utf-16": CLEAN.encode("utf-16"),
     "mark": CLEAN.encode("utf-8-sig"),
     "doctype": (DOCTYPE + ENTITIES).encode(),
+    "html doctype": ("<!DOCTYPE html>" + ENTITIES).encode(),
     "entity": ('<!DOCTYPE html [<!ENTITY e "é">]>' + CLEAN.replace("é", "&e;")).encode(),
     "stylesheet": ('<?xml-stylesheet href="xsltforms.xsl" type="text/xsl"?>' + CLEAN).encode(),
     "comments": CLEAN.replace("<a>é", "<a><!-- c -->é<?p?>")

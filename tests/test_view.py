@@ -1,7 +1,7 @@
 """Controls, containers, indexes, focus and notification events."""
 
 import pytest
-from support import after, build, button, values
+from support import after, build, button, source, values
 from test_actions import THREE, say
 
 import xminesweeper
@@ -250,3 +250,46 @@ def test_several_models():
       <input model="two" ref="c" label="C"/><output bind="d"/><output ref="."/></form>""")
     form.control("C").set(4)
     assert shown(form) == ["8", "1"]
+
+
+def test_a_selection_that_the_data_changes_tells_its_items():
+    items = ITEMS.replace(
+        "</item>", say("xforms-select", "on") + say("xforms-deselect", "off") + "</item>"
+    )
+    form = build("<a>A</a>", view=f'<select1 ref="a" label="S">{items}</select1>')
+    form.set("a", "B")
+    assert form.messages == ["off", "on"]
+    form.control("S").select("Elm")
+    assert form.messages == ["off", "on"] * 2
+
+
+def test_navindex_counts_within_each_container():
+    field = '<input id="{0}" ref="n" label="{0}" navindex="{1}"/>'.format
+    view = f'{field("c", 3)}<group navindex="2">{field("b", 9)}</group>{field("a", 1)}'
+    form = build("<n/>", view=view)
+    for here, next in "ab", "bc", "ca":
+        form.dispatch("xforms-next", here)
+        assert form.control(next).focused
+
+
+def test_a_label_that_stands_alone_and_a_title_with_an_output():
+    page = source("<n>1</n>", view='<h:p><label>Alone <output ref="n"/></label></h:p>')
+    title = b'<title>T <output xmlns="http://www.w3.org/2002/xforms" ref="n"/></title></head>'
+    form = xminesweeper.load(page.replace(b"</head>", title))
+    assert (form.controls(), form.text()) == ([], "Alone 1")
+    assert "<title>T 1</title>" in form.html()
+    assert form.html().count("Alone") == 1
+
+
+def test_an_image_in_a_label():
+    view = '<trigger><label><output ref="p" mediatype="image/*"/></label></trigger>'
+    form = build("<p>R0lGODlh</p>", '<bind ref="p" type="base64Binary"/>', view)
+    assert 'src="data:image/gif;base64,R0lGODlh"' in form.html()
+
+
+def test_models_must_agree_on_a_version():
+    with pytest.raises(FormError) as caught:
+        xminesweeper.load(
+            b'<form xmlns="http://www.w3.org/2002/xforms"><model version="1.0"/><model version="1.1"/></form>'
+        )
+    assert caught.value.event == "xforms-version-exception"

@@ -184,15 +184,12 @@ class Control:
                 raise FormError(
                     f"{brief(widget.text('label') or '')} has only {len(choices)} items"
                 )
-            for event, these, others in (
-                ("xforms-deselect", before, chosen),
-                ("xforms-select", chosen, before),
-            ):
-                for choice in (choices[at] for at in these if at not in others):
-                    processor.dispatch(event, choice.element, widget.item, within=choice.scope)
-            if not widget.fresh().relevant or len(widget.choices) < len(choices):
-                return
+            changes = widget.reselections(chosen)
+            # Until the choice is stored, a refresh must not take it back.
+            pending = processor.view.cell("pending", widget.key)
+            waiting = pending.value is not None or chosen != before
+            processor.journal.write(pending, tuple(chosen) if waiting else None)
+            for event, choice in changes:
+                processor.dispatch(event, choice.element, widget.item, within=choice.scope)
             if widget.attribute("incremental") not in ("false", "0"):
-                processor.store_selection(widget, chosen)
-            elif chosen != before:
-                processor.journal.write(processor.view.cell("pending", widget.key), tuple(chosen))
+                processor.commit(widget, chosen)

@@ -129,7 +129,9 @@ class SavedGame:
         return found[0]
 
     def _number(self, element: Xml, name: str) -> int:
-        if not re.fullmatch("-?[0-9]{1,4000}", text := element.get(name, "")):
+        if not re.fullmatch(
+            "-?[0-9]{1,4000}" if name == "seed" else "-?[0-9]{1,20}", text := element.get(name, "")
+        ):
             raise self._damaged(f"'{name}' is not a whole number", element)
         return int(text)
 
@@ -163,7 +165,7 @@ class SavedGame:
         processor.initial = self.data("initial")
         processor.dice.drawn.value = self._number(self._only("random"), "drawn")
         processor.dice.round.value = self._number(self._only("random"), "round")
-        processor.clock.value = self._number(self._only("clock"), "now")
+        processor.clock.resume_at(self._number(self._only("clock"), "now"))
         processor.messages += [part.text or "" for part in self.game.findall("message")]
         processor.addresses += [part.text or "" for part in self.game.findall("address")]
         delayed = []

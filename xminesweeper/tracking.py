@@ -70,16 +70,20 @@ class Reader:
 
     def link(
         self, reads: Sequence[Cell], tests: Sequence[Cell] = (), literals: Any = NO_LITERALS
-    ) -> None:
-        """Depend on exactly these cells from now on."""
-        added, count = reads, len(self.reads)
-        if count > 64 and not (tests or self.tests) and reads[:count] == self.reads:
-            added, self.reads = reads[count:], ()  # an aggregate, after an append
-        for cell in self.reads:
-            cell.readers.pop(self, None)  # type: ignore[union-attr]
-        for cell in self.tests:
-            cell.readers.pop(self, None)  # type: ignore[union-attr]
-        for cell in tests:
+    ) -> Sequence[Cell]:
+        """Depend on exactly these cells from now on. Returns the reads that are new."""
+        added, tested = reads, tests
+        if self.reads or self.tests:
+            old, new = set(self.reads), set(reads)
+            for cell in old - new:
+                del cell.readers[self]  # type: ignore[union-attr]
+            for cell in self.tests:
+                if cell not in new:
+                    cell.readers.pop(self, None)  # type: ignore[union-attr]
+            added = () if new <= old else [cell for cell in reads if cell not in old]
+            if not new.isdisjoint(tests):
+                tested = [cell for cell in tests if cell not in new]
+        for cell in tested:
             if cell.readers is None:
                 cell.readers = {self: literals}
             else:
@@ -90,6 +94,7 @@ class Reader:
             else:
                 cell.readers[self] = None
         self.reads, self.tests = reads, tests
+        return added
 
 
 class Changes:

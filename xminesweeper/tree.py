@@ -48,6 +48,7 @@ class Tree:
         self.journal = Journal()
         self.size = 0
         self.copied = 0  # in this step: deleted nodes live on in the journal
+        self._former: dict[Node, Node] = {}  # the parents of those deleted in this step
         # Node-sets that depend on structure alone, by expression and context.
         self.memo: defaultdict[object, dict[Any, Any]] = defaultdict(dict)
         # How things were when the journal was first opened, for whatever has changed since.
@@ -58,6 +59,16 @@ class Tree:
         if self.size + count > self.budget.limits.nodes:
             raise self.budget.limits.exceeded("nodes", "the data has too many nodes")
         self.size += count
+
+    def begin_step(self) -> None:
+        self.copied = 0
+        self._former.clear()
+
+    def root_of(self, node: Node) -> Node:
+        """What `/` means, even to a handler whose context node has just been deleted."""
+        while (parent := node.parent or self._former.get(node)) is not None:
+            node = parent
+        return node
 
     def write(self, node: Node, text: str) -> None:
         self.budget.check_length(len(text))
@@ -193,6 +204,7 @@ class Tree:
                 if ELEMENTS in parent.groups:
                     parent.groups[ELEMENTS].remove(node)
         node.parent = None
+        self._former[node] = parent
         count = measure(node)
         self.size -= count
         self.journal.record(self._attach, parent, index, node, count)

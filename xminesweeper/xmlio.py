@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import cache
 from sys import intern
 from typing import Any
@@ -45,6 +46,10 @@ def parse(data: bytes, file: str, limits: Limits) -> Xml:
         collect_ids=False,
     )
     parser.resolvers.add(_OfflineDoctype())
+    # HTML's own DOCTYPE names no DTD, so there would be none in which to give it its entities.
+    data = (
+        re.sub(rb"<!DOCTYPE (html|HTML)>", b'<!DOCTYPE html SYSTEM "x">', data[:2000]) + data[2000:]
+    )
     try:
         return etree.fromstring(data, parser)
     except etree.XMLSyntaxError as error:

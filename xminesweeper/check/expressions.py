@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from lxml import etree
 
 from ..errors import FormError, excerpt
-from ..xforms.binding import _VERBATIM, Template
+from ..xforms.binding import Template, verbatim
 from ..xforms.document import children, kind
 from ..xforms.vocabulary import ACTIONS, ATTRIBUTES, MODEL, PROPERTIES, XFORMS
 from ..xmlio import Xml
@@ -91,7 +91,7 @@ def _role(element: Xml, name: str, text: str) -> str | None:
         return "list"
     if own and name in _COMPUTING and not (name == "value" and own.startswith("item")):
         return "any"
-    fixed = own in MODEL or name == "id" or _VERBATIM.fullmatch(name) or "repeat-" in name
+    fixed = own in MODEL or verbatim(name, text)
     caption = own and (own in ACTIONS or name in ("label", "hint", "help", "alert", "value"))
     return "template" if not fixed and ("{" in text or (caption and "}" in text)) else None
 

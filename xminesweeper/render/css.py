@@ -26,6 +26,7 @@ _ONLY_XFORMS = set(
 _STATES = {
     *("enabled", "disabled", "required", "optional", "valid", "invalid"),
     *("read-only", "read-write", "in-range", "out-of-range"),
+    *("readonly", "readwrite", "value-empty", "value-non-empty"),
 }
 _PSEUDO_ELEMENTS = {
     "value": " .xforms-value",
@@ -33,6 +34,7 @@ _PSEUDO_ELEMENTS = {
     "repeat-item": " .xforms-repeat-item",
     "repeat-index": " .xforms-repeat-item-selected",
 }
+_APPEARANCE = re.compile(r"""\[appearance=["']?(\w+)["']?]""")
 _GROUPING = ("media", "supports", "layer", "container", "scope")
 
 
@@ -164,6 +166,8 @@ class Sheet:
             elif ahead(0) == ":" and ahead(1) in _STATES:
                 used = 2
                 yield f":{ahead(1)}" if host else _class(ahead(1).replace("read-", "read"))
+            elif token.type == "[] block" and (found := _APPEARANCE.fullmatch(token.serialize())):
+                yield _class(f"appearance-{found[1]}")
             elif token.type == "function":
                 inner = "".join(self._selector(token.arguments))
                 yield f"{serialize_identifier(token.name)}({inner})"

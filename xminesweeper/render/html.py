@@ -7,13 +7,13 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-from ..xforms.binding import Markup, Run
+from ..xforms.binding import Markup, Run, tidy
 from ..xforms.document import kind, own_text
 from ..xforms.view import Key, View
 from ..xforms.widgets import Control, Item, Repeat, Widget
 from ..xmlio import Xml
 from . import css, fields
-from .assets import Assets
+from .assets import Assets, image_address
 from .host import STRICT, SVG, attributes_of, start_tag, tag_of, wrap
 
 POLICY = "default-src 'none'; img-src data:; font-src data:; style-src 'unsafe-inline'"
@@ -76,6 +76,8 @@ class Renderer:
         root = self.view.document.root
         title = next(root.iter("{*}title"), None)
         name = own_text(title).strip() if title is not None else Path(self.view.document.file).stem
+        if title is not None and title in self.view.parts:
+            name = ((holder := self._holder(title)) and holder.text("label")) or name
         html = self._outer_attributes(root)
         if not self._stylesheets:
             html["class"] = f"{html.get('class', '')} xforms-plain".strip()
@@ -147,6 +149,8 @@ class Renderer:
             return ""
         if isinstance(widget, Control):
             return self._control(widget, place)
+        if widget.part.kind == "label":
+            return self._markup(widget.texts["label"], place)
         tag, attributes, label = self.shell(widget, place, mark)
         if not tag:
             return self._inside(
@@ -178,8 +182,10 @@ class Renderer:
             attributes = self._host_attributes(element, widget.attributes)
             return tag_of(element) or "template", _marked(attributes, mark), ""
         label = self._text(widget, "label", place) if place in (FLOW, PARAGRAPH) else ""
+        if place in (FLOW, PARAGRAPH) and not widget.valid:
+            label += self._text(widget, "alert", place)
         attributes = self._own_attributes(widget, f"xforms-{widget.part.kind}")
-        if label and "role" not in attributes:
+        if label and widget.text("label") and "role" not in attributes:
             attributes |= {"role": "group", "aria-label": widget.text("label") or ""}
         return place, attributes, label
 
@@ -193,9 +199,10 @@ class Renderer:
         }
         if appearance := widget.attribute("appearance"):
             classes += " xforms-appearance-" + "-".join(appearance.replace(":", " ").split())
+        classes += " xforms-enabled"
         if widget.node is not None:
             classes += (
-                f" xforms-enabled xforms-{'readonly' if widget.readonly else 'readwrite'}"
+                f" xforms-{'readonly' if widget.readonly else 'readwrite'}"
                 f" xforms-{'required' if widget.required else 'optional'}"
                 f" xforms-{'valid' if widget.valid else 'invalid'}"
             )
@@ -204,6 +211,8 @@ class Renderer:
     def _control(self, control: Control, place: str) -> str:
         name = control.part.kind
         classes = f"xforms-control xforms-{name}"
+        if name not in ("trigger", "submit"):
+            classes += " xforms-value-non-empty" if control.value else " xforms-value-empty"
         if name in ("range", "select", "select1"):
             classes += " xforms-in-range" if control.in_range else " xforms-out-of-range"
         outer = self._own_attributes(
@@ -225,7 +234,8 @@ class Renderer:
                 }
             if "hint" in control.texts:
                 own["title"] = control.text("hint")
-            return wrap("span", outer, wrap("button", own, self._text(control, "label", place)))
+            button = wrap("button", own, self._text(control, "label", place))
+            return wrap("span", outer, button + self._text(control, "help", place))
         label = self._text(control, "label", place)
         notes = {
             n: self._text(control, n, place)
@@ -276,6 +286,11 @@ class Renderer:
     def _markup(self, markup: Markup, place: str) -> str:
         element, name = markup.element, kind(markup.element)
         attributes = self._host_attributes(element, markup.attributes)
+        if markup.image and (address := image_address(markup.image)):
+            self.assets.spend(len(address))
+            return wrap(
+                "img", {"class": "xforms-output", "src": address, "alt": tidy(markup.runs)[:99]}
+            )
         if name is None:
             tag = tag_of(element)
             return (

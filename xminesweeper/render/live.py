@@ -37,7 +37,7 @@ class LiveRenderer(Renderer):
 
     def widget(self, widget: Widget, place: str, mark: str = "") -> str:
         html = super().widget(widget, place, mark)
-        look = html if isinstance(widget, Control) else self._look(widget, place, mark)
+        look = html if _is_leaf(widget) else self._look(widget, place, mark)
         anchored = bool(html and look[0])
         self._shown[widget] = _Shown(place, mark, look, anchored)
         if isinstance(widget, Repeat) and widget.part.indexed:
@@ -85,7 +85,7 @@ class LiveRenderer(Renderer):
     def _compare(self, widget: Widget, shown: _Shown, changed: dict[Widget, str | None]) -> bool:
         """Note the element to replace if a widget has changed, and say whether there is one."""
         html = None
-        if isinstance(widget, Control):
+        if _is_leaf(widget):
             html = self.widget(widget, shown.place, shown.mark)
             look = self._shown[widget].look
         else:
@@ -98,3 +98,7 @@ class LiveRenderer(Renderer):
                 changed[outer] = html if outer is widget else None
                 return True
         return False
+
+
+def _is_leaf(widget: Widget) -> bool:
+    return isinstance(widget, Control) or widget.part.kind == "label"

@@ -12,7 +12,7 @@ from ..xforms.vocabulary import CONTROLS
 from ..xforms.widgets import Control, Repeat, Widget
 from ..xmlio import Xml
 from .text_controls import BUTTONS, caption, collapsed, preserved, printable, show
-from .text_layout import BOLD, GLUE, Cell, Flow, Row, coloured, columns, grid, plain, table
+from .text_layout import BOLD, GLUE, RED, Cell, Flow, Row, coloured, columns, grid, plain, table
 
 __all__ = ["printable", "render"]
 
@@ -51,6 +51,9 @@ class _Box(NamedTuple):
         element, widget = self.element, self.widget
         if isinstance(widget, Repeat):
             yield from self.items()
+            return
+        if widget.part.kind == "label":
+            yield from [caption(widget, "label")] if self.name else ()
             return
         yield element.text or ""
         for child in element:
@@ -131,6 +134,8 @@ class _Writer:
 
     def group(self, box: _Box, flow: Flow, inline: bool) -> None:
         label = self.paint(caption(box.widget, "label"), BOLD)
+        if not box.widget.valid and (alert := caption(box.widget, "alert")):
+            label = f"{label} {self.paint(f'! {alert}', RED)}".lstrip()
         if label and not inline:
             flow.end_line()
             flow.add(label)

@@ -68,8 +68,7 @@ def show(control: Control, paint: Paint, in_grid: bool = False) -> str:
         notes.append(paint("(disabled)" if kind in BUTTONS else "(read-only)", DIM))
     if wrong:
         notes.append(paint(f"!{GLUE}{caption(control, 'alert') or _fault(control)}", RED))
-    if hint := caption(control, "hint"):
-        notes.append(paint(f"({hint})", DIM))
+    notes += [paint(f"({note})", DIM) for n in ("hint", "help") if (note := caption(control, n))]
     return " ".join(filter(None, notes))
 
 

@@ -1,5 +1,5 @@
 """The XForms processor. Each module imports only those before it:
 
-vocabulary, document, dice, datatypes, binds, model, binding, parts, widgets, selects, view,
-events, processor, actions, session.
+vocabulary, document, clock, dice, datatypes, binds, model, binding, selects, parts, widgets,
+view, events, processor, actions, session.
 """

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Callable
 from functools import cached_property
+from itertools import chain, count
 from typing import Any, NamedTuple
 
 from ..errors import FormError, brief
-from ..nodes import CHILDREN, Element, Node, Root, string_value
+from ..nodes import CHILDREN, Element, Node, Root, string_value, walk
 from ..tracking import Reads
 from ..xmlio import Xml
 from ..xpath import Expression, Scope
 from ..xpath.values import NAN, SPACE
 from .binding import Binding, Caption, Content, flatten, text_of, tidy
-from .document import children, kind, own_text
+from .document import children, kind, members, own_text
 from .processor import Delayed, Processor
 from .vocabulary import ACTIONS, UPDATES
 
@@ -100,7 +102,7 @@ class Action:
 
     @cached_property
     def _steps(self) -> list[Action]:
-        return [self.actions[part] for part in children(self.element, "var", *ACTIONS)]
+        return [self.actions[part] for part in members(self.element, "var", *ACTIONS)]
 
     def _action(self, scope: Scope) -> None:
         for step in self._steps:
@@ -150,7 +152,10 @@ class Action:
             index = (len(siblings.nodes) if virtual else siblings.find(location)) + (
                 side == "after"
             )
-        copies = [self.tree.copy(node) for node in origin if node.kind not in ("root", "namespace")]
+        origin = [node for node in origin if node.kind not in ("root", "namespace")]
+        copies = [self.tree.copy(node) for node in origin]
+        if "ID" in scope.model.families:
+            _renew_ids(origin, copies, parent.top())
         inserted = self._place(copies, parent, index, beside=bool(nodes))
         if not inserted:
             return
@@ -177,12 +182,12 @@ class Action:
                 self.tree.replace_element(parent, copy)
                 self.processor.roots[parent].follow_roots()
             return copies
-        placed, count = [], len(parent.children) + bool(parent.value)
+        placed, size = [], len(parent.children) + bool(parent.value)
         for copy in copies:
             if not (beside and copy.kind == "attribute"):
                 # Counted from the end, since text may be joined or split at the front.
                 self.tree.insert(
-                    parent, len(parent.children) + bool(parent.value) - (count - index), copy
+                    parent, len(parent.children) + bool(parent.value) - (size - index), copy
                 )
                 placed.append(copy)
         return placed
@@ -305,3 +310,19 @@ class Action:
 
     def _message(self, scope: Scope) -> None:
         self.processor.append(self.processor.messages, tidy(self._content.runs(scope, [])))
+
+
+def _renew_ids(originals: list[Node], copies: list[Node], root: Node) -> None:
+    """Keep the values of type ID unique."""
+
+    def holders(tops: list[Node]) -> list[Node]:
+        return [n for top in tops for part in walk(top) for n in (part, *part.attributes.values())]
+
+    taken = None
+    for old, new in zip(holders(originals), holders(copies), strict=True):
+        if old.type is not None and old.type.datatype.family == "ID" and old.value:
+            taken = taken or {n.value for n in holders([root]) if n.name == old.name or n.type}
+            stem = re.sub(r"-\d+$", "", old.value)
+            candidates = chain([old.value], (f"{stem}-{number}" for number in count(2)))
+            new.value = next(value for value in candidates if value not in taken)
+            taken.add(new.value)

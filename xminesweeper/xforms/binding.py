@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from binascii import a2b_base64
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
@@ -13,17 +14,25 @@ from ..tracking import Reads
 from ..xmlio import Xml
 from ..xpath import Expression, Scope
 from .binds import declare
-from .document import Document, child, kind
+from .datatypes import BINARY
+from .document import Document, child, kind, members
 from .model import Model
-from .vocabulary import XFORMS
+from .vocabulary import CONTAINERS, XFORMS
 
 Models = Mapping[Xml | None, Model]
 
 _PIECE = re.compile(r"""(\{\{|\}\}|[^{}]+)|\{((?:[^{}'"]|'[^']*'|"[^"]*")*+)\}|(.)""", re.S)
 _SPACES = re.compile(r"[ \t\r\n]+")
 _NOT_A_VALUE = re.compile(r"""[;:{}!\\"'\n]|/(?=\*)""")
-# Host attributes in which braces belong to another language.
-_VERBATIM = re.compile(r"on[a-z]+|pattern|srcdoc")
+
+
+def verbatim(name: str, text: str) -> bool:
+    """Whether the braces in an attribute belong to another language."""
+    return bool(
+        re.fullmatch(r"on[a-z]+|pattern|srcdoc|.*repeat-.*", name)
+        or re.match(r"\s*javascript:", text, re.I)
+        or (name == "style" and re.fullmatch(r"\s*\{\s*[\w-]+\s*:[^:{}(]*\}\s*", text))
+    )
 
 
 class Binding:
@@ -50,7 +59,12 @@ class Binding:
             self.model = models[document.find(element, id, "model")]
         if self.bind is not None:
             self.model = self.bind.model
-        self.context = expression(get("context"), "first")
+        # On a group, the repeat attributes stand inside its own binding.
+        own = element.get("ref") if prefix and kind(element) else None
+        self.context = expression(get("context") or own, "first")
+        if self.context and kind(element) in ("insert", "delete"):
+            given = document.expression(element, self.context.text, "any").term.type
+            self.context = self.context if given in ("nodes", "any") else expression("/..", "first")
         self.expressed = self.bind is not None or self.ref is not None
 
     def enter(self, scope: Scope) -> Scope:
@@ -126,7 +140,7 @@ class StyleTemplate(Template):
 
 
 # The attributes of XForms elements that are expressions themselves, or are read as they stand.
-_NOT_TEMPLATES = {"ref", "nodeset", "value", "context", "label", "hint", "help", "alert", "id"}
+_NOT_TEMPLATES = {"ref", "nodeset", "value", "context", "label", "hint", "help", "alert"}
 
 
 def templates(document: Document, element: Xml) -> dict[str, Template]:
@@ -134,8 +148,11 @@ def templates(document: Document, element: Xml) -> dict[str, Template]:
     found = {}
     for name, text in element.items():
         name, text = str(name), str(text)
-        verbatim = _VERBATIM.fullmatch(name) or (kind(element) and name in _NOT_TEMPLATES)
-        if "{" in text and not verbatim and "repeat-" not in name:
+        if (
+            "{" in text
+            and not verbatim(name, text)
+            and not (kind(element) and name in _NOT_TEMPLATES)
+        ):
             try:
                 template = (StyleTemplate if name == "style" else Template)(document, element, text)
                 for expression in template.expressions():
@@ -153,6 +170,7 @@ class Markup(NamedTuple):
     element: Xml
     attributes: dict[str, str]
     runs: list[Run]
+    image: bytes | None = None  # what an output of an image type shows
 
 
 Run = str | Markup
@@ -166,6 +184,18 @@ def tidy(runs: list[Run]) -> str:
     """Inline content as one line of text."""
     text = flatten(runs)
     return _SPACES.sub(" ", text).strip(" ") if len(text) != 1 or text.isspace() else text
+
+
+def read_image(document: Document, text: str, family: str | None) -> bytes | None:
+    """The image that a value holds, or the local file that it names."""
+    try:
+        if family == "hexBinary":
+            return bytes.fromhex(text)
+        if family == "base64Binary" or text.startswith("data:"):
+            return a2b_base64("".join(text.rpartition(",")[2].split()), strict_mode=True)
+        return text.encode() if text.lstrip().startswith("<") else document.folder.read(text)
+    except (ValueError, FormError):
+        return None
 
 
 class Content:
@@ -193,6 +223,12 @@ class Content:
 
     def markup(self, scope: Scope, reads: Reads) -> Markup:
         runs = self.runs(scope, reads)
+        if self.kind == "output" and self.element.get("mediatype", "").startswith("image/"):
+            node = self.binding.node(self.binding.enter(scope), reads) if self.binding else None
+            datatype = scope.model.datatype(node, reads) if node else None
+            family = datatype.family if datatype else None
+            if image := read_image(self.document, flatten(runs), family):
+                return Markup(self.element, {}, [] if family in BINARY else runs, image)
         if not self.templates:
             return Markup(self.element, {}, runs)
         return Markup(self.element, {n: t(scope, reads) for n, t in self.templates.items()}, runs)
@@ -246,7 +282,10 @@ def text_of(
     document: Document, models: Models, element: Xml, name: str
 ) -> Content | Caption | None:
     """An element's child of that name, or else its attribute."""
-    if (part := child(element, name)) is not None:
+    part = child(element, name)
+    if part is None and kind(element) not in CONTAINERS:
+        part = next(members(element, name), None)
+    if part is not None:
         return Content(document, models, part)
     text = element.get(name)
     return None if text is None else Caption(document, element, text)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -40,7 +41,7 @@ _OWN = {
     "listItems": ("string", r"[\s\S]*"),
     "dayTimeDuration": ("duration", "[^YM]*(T.*)?"),
     "yearMonthDuration": ("duration", "[^DT]*"),
-    "email": ("string", rf"{_ATOM}(\.{_ATOM})*@{_ATOM}(\.{_ATOM})*"),
+    "email": ("string", rf"({_ATOM}(\.{_ATOM})*@{_ATOM}(\.{_ATOM})*)?"),
     "card-number": ("string", "[0-9]*"),
 }
 _XFORMS_FAMILIES = {
@@ -60,9 +61,13 @@ def _xforms_schema() -> bytes:
     types = []
     for name in _XFORMS_FAMILIES:
         base, pattern = _OWN.get(name, (name, ""))
-        filled = restriction(base, pattern and f'<pattern value="{pattern}"/>')
-        empty = "" if name == "listItem" else restriction("string", '<length value="0"/>')
-        types.append(f'<simpleType name="{name}"><union>{filled}{empty}</union></simpleType>')
+        facet = pattern and f'<pattern value="{pattern}"/>'
+        if base in ("string", "normalizedString", "token"):  # plain, so that it can be restricted
+            body = f'<restriction base="{base}">{facet}</restriction>'
+        else:
+            empty = restriction("string", '<length value="0"/>')
+            body = f"<union>{restriction(base, facet)}{empty}</union>"
+        types.append(f'<simpleType name="{name}">{body}</simpleType>')
     return f'<schema xmlns="{SCHEMA}" targetNamespace="{XFORMS}">{"".join(types)}</schema>'.encode()
 
 
@@ -80,8 +85,9 @@ class Datatype:
     def _validate(self, text: str, namespaces: Any = None) -> bool:
         probe = etree.Element("probe", nsmap=namespaces)
         probe.text = text if self.family == "string" else text.strip(" \t\r\n")
-        if self.name in (_XS + "NMTOKENS", _XS + "IDREFS") and not text.split():
-            return False  # libxml2 overlooks their minLength
+        overlooked = _OVERLOOKED.get(self.name) or _OVERLOOKED.get(self.family)
+        if overlooked and re.search(overlooked, text):
+            return False
         if self._schema.validate(probe):
             return True
         # A complex type may want attributes, but a bind applies only its simple content.
@@ -102,6 +108,12 @@ class Datatype:
         return self.verdicts[text]
 
 
+# What libxml2 lets through, though XML Schema does not.
+_OVERLOOKED = {
+    **dict.fromkeys((_XS + "NMTOKENS", _XS + "IDREFS"), r"\A\s*\Z"),
+    **dict.fromkeys(("float", "double"), r"[eE][+-]?\s*\Z"),
+    "base64Binary": r"[^A-Za-z0-9+/=\s]",
+}
 _BUILT_IN = (_XS, f"{{{XFORMS}}}")
 
 
@@ -249,6 +261,20 @@ class Schemas(etree.Resolver):
             hint = suggest(name.rpartition(":")[2], [*_XFORMS_FAMILIES, *own])
             raise self.document.error(bind, f"there is no type '{name}'{hint}", BINDING)
         return datatype
+
+    @cached_property
+    def _by_name(self) -> dict[tuple[str, str], Datatype | None]:
+        found: dict[tuple[str, str], Datatype | None] = {}
+        for schema in self.sources.values():
+            for part in schema.iter(_XS + "element", _XS + "attribute"):
+                key = part.tag.removeprefix(_XS), part.get("name", "")
+                datatype = self.datatype(part.get("type", ""), part.nsmap)
+                found[key] = datatype if found.get(key, datatype) is datatype else None
+        return found
+
+    def declared_for(self, node: Node) -> Datatype | None:
+        """The type of a node's declaration, where all those of its name agree."""
+        return self._by_name.get((node.kind, node.local_name)) if self.declares_elements else None
 
     @cached_property
     def declares_elements(self) -> bool:

@@ -31,8 +31,9 @@ class Dice:
         if self._place is not None:
             self._local = self._local or Random(f"{self.seed}/{self._place}")
             return self._local.random()
-        block, index = divmod(self.drawn.value, _BLOCK)
-        self.journal.write(self.drawn, self.drawn.value + 1)
+        drawn: int = self.drawn.value
+        self.journal.write(self.drawn, drawn + 1)
+        block, index = divmod(drawn, _BLOCK)
         if block != self._block:
             draw = Random(f"{self.seed}/{block}").random
             self._block, self._numbers = block, [draw() for _ in range(_BLOCK)]

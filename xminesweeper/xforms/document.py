@@ -38,6 +38,15 @@ def child(element: Xml, name: str) -> Xml | None:
     return next(element.iterchildren(_PREFIX + name), None)
 
 
+def members(element: Xml, *kinds: str) -> Iterator[Xml]:
+    """Like `children`, but looking through any host markup around them."""
+    for part in element.iterchildren(etree.Element):
+        if kind(part) is None:
+            yield from members(part, *kinds)
+        elif kind(part) in kinds:
+            yield part
+
+
 def own_text(element: Xml) -> str:
     return "".join([element.text or "", *(part.tail or "" for part in element)])
 
@@ -45,7 +54,7 @@ def own_text(element: Xml) -> str:
 class Listener(NamedTuple):
     handler: Xml
     observer: Xml | None  # if it is named
-    capture: bool
+    phase: str
     target: str | None
     stops: bool
     cancels: bool
@@ -103,6 +112,8 @@ class Document:
         self, element: Xml, name: str, type: str, event: str = BINDING
     ) -> Expression | None:
         text = element.get(name)
+        if name == "value" and text is not None and not text.strip():
+            text = "''"
         return None if text is None else self.expression(element, text, type, event)
 
     def _survey(self, element: Xml, variables: tuple[Xml, ...], depth: int) -> None:
@@ -229,7 +240,7 @@ class Document:
         listener = Listener(
             handler,
             None if id is None else observer,
-            get("phase") == "capture",
+            get("phase") or "default",
             get("target"),
             get("propagate") == "stop",
             get("defaultAction") == "cancel",
@@ -239,7 +250,7 @@ class Document:
 
 
 _CHOICES = {
-    "phase": ("capture", "default"),
+    "phase": ("capture", "default", "target", "bubble"),
     "propagate": ("stop", "continue"),
     "defaultAction": ("cancel", "perform"),
 }

@@ -7,7 +7,7 @@ from typing import Any
 
 from lxml import etree
 
-from ..errors import BINDING, COMPUTE, LINK, VERSION, FormError, brief
+from ..errors import BINDING, COMPUTE, LINK, FormError, brief
 from ..nodes import ATTRIBUTES, SUBTREE, XML, Element, Node, Root, path, string_value, walk
 from ..recalc import Graph, Unsettled
 from ..tracking import Cell, Reader, Reads
@@ -18,6 +18,7 @@ from ..xpath.functions import LIBRARY
 from ..xpath.resolve import INTRINSICS
 from ..xpath.values import SPACE, in_order
 from .binds import Bind, Selection, claim_of, facts
+from .clock import Clock
 from .datatypes import Datatype, Schemas
 from .dice import Dice
 from .document import Document, children, own_text
@@ -34,12 +35,14 @@ class Model:
         element: Xml | None,
         tree: Tree,
         dice: Dice,
+        clock: Clock,
         index: Callable[[str, Scope, Reads], float],
         data: dict[int, Xml],
         serial: int,
     ) -> None:
         self.document, self.element, self.tree, self.dice = document, element, tree, dice
         self.budget, self.memo, self.random, self.index = tree.budget, tree.memo, dice.roll, index
+        self.root_of, self.now = tree.root_of, clock.now
         self.graph = Graph(tree.journal, tree.budget)
         self.flags: set[str] = set()  # the deferred updates, by the names of their events
         self.stated: set[str] = set()  # the properties that some bind gives
@@ -62,14 +65,11 @@ class Model:
             [] if element is None else [Bind(self, e, None) for e in children(element, "bind")]
         )
         self.by_element = {bind.element: bind for top in self.binds for bind in top.walk()}
+        self.families = {b.typing.datatype.family for b in self.by_element.values() if b.typing}
         self.selections: list[Selection] = []
         self._anchors: list[Node] = []
 
     def _check_requirements(self, element: Xml) -> None:
-        versions = element.get("version", "").split()
-        if versions and not {"1.0", "1.1", "2.0"}.intersection(versions):
-            message = f"XForms {' '.join(versions)} is not supported; 1.1 is"
-            raise self.document.error(element, message, VERSION)
         defined = {definition.name for definition in self.document.functions}
         for name in element.get("functions", "").split():
             local = name.rpartition(":")[2]
@@ -201,7 +201,9 @@ class Model:
 
     def datatype(self, node: Node, reads: Reads) -> Datatype | None:
         reads.append(node.facts or facts(node))
-        return node.type.datatype if node.type else self._declared_type(node, reads)
+        if node.type is not None:
+            return node.type.datatype  # type: ignore[no-any-return]
+        return self._declared_type(node, reads) or self.schemas.declared_for(node)
 
     def _declared_type(self, node: Node, reads: Reads) -> Datatype | None:
         if not isinstance(node, Element) or not node.namespaces:

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from lxml import etree
 
 from ..xmlio import Xml
 from ..xpath import Expression
-from .binding import Binding, Models, templates, text_of
-from .document import Document, kind
-from .selects import Choices, choice_elements
+from .binding import Binding, Content, Models, templates, text_of
+from .document import Document, child, kind, members
+from .selects import KINDS, Choices
 from .vocabulary import CONTAINERS, CONTROLS, NOTIFICATIONS, TEXTS, XFORMS
 
 _REPEATING = [
@@ -21,7 +22,10 @@ _REPEATING = [
 
 
 class Part:
-    """`kind` is an XForms element's name, "host" for a host element, or "root" around them all."""
+    """`kind` is an XForms element's name, "host" for a host element, or "root" around them all.
+
+    A "label" is inline content that stands alone: a label of nothing, or a title with outputs.
+    """
 
     def __init__(self, parts: Parts, element: Xml, kind: str, parent: Part | None) -> None:
         document, models = parts.document, parts.models
@@ -34,7 +38,7 @@ class Part:
         if parent is not None:
             parent.children.append(self)
             self.repeats = (*parent.repeats, parent) if parent.kind == "repeat" else parent.repeats
-        own = kind not in ("host", "root") and element.tag == f"{{{XFORMS}}}{kind}"
+        own = kind not in ("host", "root", "label") and element.tag == f"{{{XFORMS}}}{kind}"
         self.prefix = "repeat-" if kind == "repeat" and not own else ""
         self.binding = None
         if own or self.prefix:
@@ -44,10 +48,12 @@ class Part:
         self.value = document.attribute(element, "value", "string") if kind == "output" else None
         named = [*TEXTS, "mediatype"] if kind == "output" else TEXTS if own else ()
         self.texts = {n: text for n in named if (text := text_of(document, models, element, n))}
-        self.templates = {} if kind == "root" else templates(document, element)
+        if kind == "label":
+            self.texts = {"label": Content(document, models, element)}
+        self.templates = {} if kind in ("root", "label") else templates(document, element)
         self.choices = [
             Choices(document, models, e, element)
-            for e in choice_elements(element)
+            for e in members(element, *KINDS)
             if kind.startswith("select")
         ]
         self.copies = any(choices.copies for choices in self.choices)
@@ -66,10 +72,19 @@ class Part:
                 for observer in (element, *element.iterancestors())
             )
         )
+        self.listened |= bool(self.choices) and any(
+            observer is element
+            or observer in element.iterancestors()
+            or element in observer.iterancestors()
+            for event in ("xforms-select", "xforms-deselect")
+            for observer in document.listeners.get(event, ())
+        )
         # Kept up to date by each step, and not just when looked at.
         self.eager = not self.repeats
         # For a repeat: whether anything could ask for its index.
-        self.indexed = kind == "repeat" and bool(element.xpath("descendant-or-self::*/@id"))
+        self.indexed = kind == "repeat" and (
+            parts.styles_index or bool(element.xpath("descendant-or-self::*/@id"))
+        )
         for outer in self.lineage() if self.listened else ():
             outer.eager = True
 
@@ -97,6 +112,11 @@ class Parts(dict[Xml, Part]):
 
     def __init__(self, document: Document, models: Models) -> None:
         self.document, self.models = document, models
+        self.styles_index = any(
+            e.tag.endswith("link")
+            or (e.tag.endswith("style") and re.search("repeat-i(ndex|tem-selected)", e.text or ""))
+            for e in document.elements
+        )
         self.root = Part(self, document.root, "root", None)
         self._survey(document.root, self.root)
 
@@ -108,11 +128,17 @@ class Parts(dict[Xml, Part]):
             return
         elif name is None and templates(self.document, element):
             name = "host"
-        if name in CONTROLS or name in CONTAINERS or name == "host":
+        elif name is None and etree.QName(element).localname == "title" and len(element):
+            name = "label"
+        if name == "label" and child(outer.element, "label") is element and "label" in outer.texts:
+            return
+        if name in CONTROLS or name in CONTAINERS or name in ("host", "label"):
             outer = self[element] = Part(self, element, name, outer)
         elif name not in (None, "form"):
             return
-        for part in () if name in CONTROLS else element.iterchildren(etree.Element):
+        for part in (
+            () if name in CONTROLS or name == "label" else element.iterchildren(etree.Element)
+        ):
             self._survey(part, outer)
 
     def around(self, element: Xml) -> Part:

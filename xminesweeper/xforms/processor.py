@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from ..errors import BINDING, FormError
-from ..limits import Budget
+from ..errors import BINDING, VERSION
 from ..nodes import EMPTY, Element, Node, Root
 from ..tracking import Cell
 from ..tree import Tree
@@ -15,20 +14,16 @@ from ..xmlio import Xml, build
 from ..xpath import Scope
 from ..xpath.syntax import NCNAME
 from .binding import Binding
-from .binds import declare
+from .clock import Clock
 from .dice import Dice
-from .document import Document, Listener, children, kind
-from .events import route
+from .document import Document, children, kind
+from .events import Dispatcher
 from .model import Model
 from .selects import key_of, stored
 from .view import View
 from .vocabulary import (
-    ACTIONS,
-    CANCELABLE,
     CONTROLS,
-    NOT_BUBBLING,
     OUTPUT_ERROR,
-    PREDEFINED,
     UPDATES,
 )
 from .widgets import Control, Item, Repeat, Widget
@@ -45,38 +40,38 @@ class Delayed(NamedTuple):
     cancelable: bool
 
 
-class Processor:
+class Processor(Dispatcher):
     """One running form. `data` replaces the initial data of instances, counted from 0."""
 
-    perform: Callable[[Xml, Scope], None]  # runs an action; set by the layer that defines them
-
     def __init__(self, document: Document, seed: int, data: dict[int, Xml]) -> None:
-        self.document = document
-        self.budget = Budget(document.limits)
+        super().__init__(document)
         self.tree = Tree(self.budget)
         self.journal = self.tree.journal
         self.dice = Dice(seed, self.journal)
         self.messages: list[str] = []
         self.addresses: list[str] = []  # that `load` was given
         self.initial: dict[int, Xml] = {}  # in a resumed game, what `reset` returns to
-        self.clock = Cell(0)
+        self.clock = Clock()
         self.delayed = Cell(())
-        self.trace: list[tuple[str, Xml]] | None = None  # the events of this step
-        self.models: dict[Xml | None, Model] = {}
         self.roots: dict[Root, Model] = {}
         elements: list[Any] = list(document.of_kind("model"))
         if kind(document.root) == "form" and children(document.root, "instance", "bind"):
             elements.insert(0, document.root)
+        _check_versions(document, elements)
         for element in elements or [None]:
             model = Model(
-                document, element, self.tree, self.dice, self._index, data, len(self.roots)
+                document,
+                element,
+                self.tree,
+                self.dice,
+                self.clock,
+                self._index,
+                data,
+                len(self.roots),
             )
             self.models[element] = model
             self.roots.update(dict.fromkeys(model.instances, model))
-        self.model = next(iter(self.models.values()))
         self.view = View(document, self.models, self.journal, self.dice)
-        self._routes: dict[tuple[str, Xml, bool], list[list[Listener]]] = {}
-        self.handling = 0  # how many handlers, or deferred updates, are under way
         self.updating = False  # the listeners of an update are running
         self.waiting = False  # a delayed event is being handled
         self._make_lazy_instances()
@@ -128,9 +123,6 @@ class Processor:
                 return
             self.budget.iterate("the repeat indexes and the binds keep changing each other")
 
-    def model_of(self, node: Node) -> Model | None:
-        return self.roots.get(node.top())  # type: ignore[call-overload, no-any-return]
-
     def append(self, record: list[str], text: str) -> None:
         record.append(text)
         self.journal.record(self._retract, record)
@@ -139,97 +131,6 @@ class Processor:
         self.journal.record(self.append, record, record.pop())
 
     # Events
-
-    def dispatch(
-        self,
-        name: str,
-        target: Xml,
-        near: Item | None = None,
-        info: Mapping[str, Any] = EMPTY,
-        bubbles: bool = True,
-        cancelable: bool = True,
-        within: Scope | None = None,
-    ) -> bool:
-        """Run an event's listeners, and say whether its default action should follow.
-
-        `near` is the repeat item of the target, and `within` the context inside a select's item.
-        """
-        if self.trace is not None:
-            self.trace.append((name, target))
-        if name not in self.document.listeners:
-            return True
-        if name in PREDEFINED:
-            bubbles, cancelable = name not in NOT_BUBBLING, name in CANCELABLE
-        if (stops := self._routes.get((name, target, bubbles))) is None:
-            stops = self._routes[name, target, bubbles] = route(
-                self.document, name, target, bubbles
-            )
-        # Who listens is settled first: a handler may hide the control that the next one is in.
-        plan = [
-            [
-                (listener, self._context(listener.handler, name, item, target, within))
-                for listener in stop
-                for item in self._copies(listener, near)
-            ]
-            for stop in stops
-        ]
-        proceed = True
-        for listeners in plan:
-            heard = [(listener, scope) for listener, scope in listeners if scope is not None]
-            for listener, scope in heard:
-                self._handle(listener.handler, scope, {"type": name, **info})
-            proceed &= not (cancelable and any(listener.cancels for listener, _ in heard))
-            if any(listener.stops for listener, _ in heard):
-                break
-        return proceed
-
-    def _copies(self, listener: Listener, near: Item | None) -> list[Item | None]:
-        """The repeat items whose copy of a handler listens: all, if it observes from inside."""
-        if listener.observer is None or not self.view.started.value:
-            return [near]
-        shared = self.view.parts.around(listener.observer).repeats
-        items = [near]
-        for part in reversed([*self.view.parts.around(listener.handler).lineage()]):
-            if part.kind == "repeat" and part not in shared:
-                repeats = filter(None, (self.view.locate(part, item, []) for item in items))
-                items = [item for repeat in repeats for item in repeat.children()]
-        return items
-
-    def _context(
-        self, handler: Xml, event: str, near: Item | None, target: Xml, within: Scope | None
-    ) -> Scope | None:
-        """A handler's in-scope context, or None while it is disabled."""
-        if within is not None and target in handler.iterancestors():
-            return declare(self.document, within, handler, target)
-        part = self.view.parts.around(handler)
-        if part.parent is None:
-            owner = next((e for e in handler.iterancestors() if e in self.models), None)
-            return declare(self.document, self.models.get(owner, self.model).scope, handler, None)
-        if not self.view.started.value:
-            return declare(self.document, self.model.scope, handler, None)
-        widget = self.view.locate(part, near, [])
-        if isinstance(widget, Repeat):
-            known = near.nodes if near else ()
-            node = next((node for node in known if widget.position(node)), None)
-            widget = self.view.enter(widget, node, []) or widget
-        scope = widget and (widget.last_scope if event == "xforms-disabled" else widget.inner)
-        return scope and declare(self.document, scope, handler, part.element)
-
-    def _handle(self, handler: Xml, scope: Scope, info: Mapping[str, Any]) -> None:
-        if kind(handler) not in ACTIONS:
-            return
-        scope = scope.at(scope.node, scope.position, scope.size)
-        scope.event = info
-        try:
-            self.budget.descend("events are")
-            self.handling += 1
-            self.perform(handler, scope)
-            self.handling -= 1
-            if not self.handling:
-                self.update()
-            self.budget.depth -= 1
-        except FormError as error:
-            raise error.locate(self.document.file, handler.sourceline) from None  # type: ignore[arg-type]
 
     def _tell(self, name: str, model: Model) -> bool:
         return model.element is None or self.dispatch(name, model.element)
@@ -257,13 +158,14 @@ class Processor:
         if name == "xforms-focus":
             if isinstance(widget, Repeat):
                 widget = self.view.enter(widget, None, []) or widget
-            if target := next(filter(_focusable, widget.shown()), None):
-                self.focus(target)  # type: ignore[arg-type]
+            inside = [widget] if isinstance(widget, Control) else _tab_order(widget)
+            if inside:
+                self.focus(inside[0])
         elif name in ("xforms-next", "xforms-previous"):
-            ring = sorted(filter(_focusable, self.view.controls()), key=_navigation)
-            if widget in ring:
+            if widget in (ring := _tab_order(self.view.root.fresh())):
                 step = 1 if name == "xforms-next" else -1
-                self.focus(ring[(ring.index(widget) + step) % len(ring)])
+                target = ring[(ring.index(widget) + step) % len(ring)]
+                self.send("xforms-focus", target.part.element, target.item)
         elif name in ("xforms-help", "xforms-hint"):
             if text := widget.text(name.removeprefix("xforms-")):
                 self.append(self.messages, text)
@@ -339,9 +241,12 @@ class Processor:
         for other in idle:
             if other.graph.entries:  # a bind reads a repeat index that has moved
                 self.flag(other)
-        for widget, event in self.view.notifications(model):
+        for widget, event, choice in self.view.notifications(model):
             if not widget.disposed:
-                self.dispatch(event, widget.part.element, widget.item)
+                target, within = (
+                    (choice.element, choice.scope) if choice else (widget.part.element, None)
+                )
+                self.dispatch(event, target, widget.item, within=within)
 
     def initial_data(self, root: Root) -> Element:
         """A copy of an instance as it was once the form was ready."""
@@ -419,15 +324,16 @@ class Processor:
         if moved:
             self.dispatch("DOMFocusIn", control.part.element, control.item)
 
-    def commit(self, control: Control) -> None:
-        """Store a selection that has been waiting for the focus to leave."""
+    def commit(self, control: Control, chosen: list[int] | None = None) -> None:
+        """Store a selection: the one given, or else one that has waited for the focus to leave."""
         pending = self.view.state.get(("pending", control.key))
-        if pending is not None and pending.value is not None:
-            chosen = control.fresh().selected
-            self.journal.write(pending, None)
-            self.store_selection(control, chosen)
-            if not self.handling:
-                self.update()
+        if pending is None or (chosen := pending.value if chosen is None else chosen) is None:
+            return
+        self.journal.write(pending, None)
+        if control.fresh().relevant:
+            self.store_selection(control, [at for at in chosen if at < len(control.choices)])
+        if not self.handling:
+            self.update()
 
     def store_selection(self, control: Control, chosen: list[int]) -> None:
         node, scope, multiple = control.node, control.inner, control.part.kind == "select"
@@ -436,7 +342,8 @@ class Processor:
         offered = {key_of(choice, []) for choice in control.choices}
         wanted = {key_of(control.choices[at], []): control.choices[at] for at in chosen}
         # What no item stands for is kept, unless there is room for only one thing.
-        kept = [key for key in present if key in wanted or (multiple and key not in offered)]
+        roomy = multiple or control.part.copies
+        kept = [key for key in present if key in wanted or (roomy and key not in offered)]
         if not control.part.copies:
             self.write(scope.model, node, " ".join(filter(None, dict.fromkeys([*kept, *wanted]))))
             return
@@ -453,8 +360,24 @@ class Processor:
                 self.announce_edit("xforms-insert", node, {"inserted-nodes": [copy]})
 
 
-def _focusable(widget: Widget) -> bool:
-    return isinstance(widget, Control) and widget.part.kind != "output"
+def _check_versions(document: Document, models: list[Xml]) -> None:
+    possible = {"1.0", "1.1", "2.0"}
+    for model in models:
+        if versions := model.get("version", "").split():
+            if possible.isdisjoint(versions):
+                allowed = " or ".join(sorted(possible))
+                message = f"the version here can be {allowed}, not {' '.join(versions)}"
+                raise document.error(model, message, VERSION)
+            possible.intersection_update(versions)
+
+
+def _tab_order(container: Widget) -> list[Any]:
+    """The controls that take the focus. `navindex` counts within each container."""
+    found: list[Widget] = []
+    for widget in sorted(container.children(), key=_navigation):
+        if widget.relevant and widget.part.kind != "output":
+            found += [widget] if isinstance(widget, Control) else _tab_order(widget)
+    return found
 
 
 def _navigation(widget: Widget) -> float:

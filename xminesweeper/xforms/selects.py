@@ -12,7 +12,7 @@ from ..xpath import Expression, Scope
 from ..xpath.values import SPACE
 from .binding import Binding, Content, Markup, Models, flatten, text_of, tidy
 from .binds import declare
-from .document import Document, child, kind
+from .document import Document, child, kind, members
 
 KINDS = ("item", "itemset", "choices")
 
@@ -29,14 +29,6 @@ class Choice(NamedTuple):
     scope: Scope
 
 
-def choice_elements(element: Xml) -> Iterator[Xml]:
-    for part in element:
-        if kind(part) in KINDS:
-            yield part
-        elif isinstance(part.tag, str) and kind(part) is None:
-            yield from choice_elements(part)
-
-
 class Choices:
     """An `item`, an `itemset` or a `choices` element."""
 
@@ -51,7 +43,7 @@ class Choices:
             else Content(document, models, value)
         )
         self.copy = None if copy is None else Binding(document, models, copy)
-        self.children = [Choices(document, models, e, element) for e in choice_elements(element)]
+        self.children = [Choices(document, models, e, element) for e in members(element, *KINDS)]
 
     @property
     def copies(self) -> bool:

@@ -53,7 +53,7 @@ class Session:
         """Work that either completes or leaves the form as it was."""
         processor = self.processor
         changes = processor.journal.changes = Changes()
-        processor.tree.copied = 0
+        processor.tree.begin_step()
         processor.trace = []
         with self.look():
             try:

@@ -17,6 +17,7 @@ from .dice import Dice
 from .document import Document
 from .model import Model
 from .parts import Part, Parts
+from .selects import Choice
 from .vocabulary import CONTROLS, OUTPUT_ERROR
 from .widgets import Control, Item, Repeat, Widget
 
@@ -84,9 +85,9 @@ class View:
                 self._build(widget.child(part))
             widget.expanded = True
 
-    def notifications(self, model: Model | None) -> list[tuple[Widget, str]]:
+    def notifications(self, model: Model | None) -> list[tuple[Widget, str, Choice | None]]:
         """The events that a refresh of one model, or of all, owes to the controls."""
-        owed = []
+        owed: list[tuple[Widget, str, Choice | None]] = []
         for widget in sorted(self.changed, key=_order) if self.changed else ():
             scope = widget.inner or widget.last_scope
             if model is None or scope is None or scope.model is model:
@@ -95,7 +96,9 @@ class View:
                     events = _news(widget)
                     if widget.unrenderable and "xforms-value-changed" in events:
                         events.append(OUTPUT_ERROR)
-                    owed += [(widget, event) for event in events]
+                    if isinstance(widget, Control) and widget.relevant:
+                        owed += [(widget, *event) for event in widget.reselections(widget.selected)]
+                    owed += [(widget, event, None) for event in events]
         return owed
 
     # State

@@ -7,17 +7,16 @@ journalled. It is made when first asked for, and redone only after something tha
 from __future__ import annotations
 
 import re
-from binascii import a2b_base64
 from collections.abc import Iterator
 from typing import Any
 
-from ..errors import BINDING, FormError
+from ..errors import BINDING
 from ..nodes import EMPTY, Group, Node, path, string_value
 from ..tracking import Cell, Reader, Reads
 from ..xpath import Scope
 from ..xpath.functions import LIBRARY
 from ..xpath.live import keeper
-from .binding import Markup, tidy
+from .binding import Markup, read_image, tidy
 from .binds import declare
 from .datatypes import BINARY, NUMERIC, ORDERED
 from .parts import Part
@@ -200,6 +199,20 @@ class Control(Widget):
     choices: list[Choice] = []  # noqa: RUF012 (replaced, never changed)
     selected: list[int] = []  # noqa: RUF012 (indexes into `choices`)
 
+    announced: list[Choice] | None = None  # the selection, as its items last heard of it
+
+    def reselections(self, chosen: list[int]) -> list[tuple[str, Choice]]:
+        """The events that its items are owed, given that these are now selected."""
+        before, now = self.announced, [self.choices[at] for at in chosen]
+        self.announced = now
+        if before is None:
+            return []
+        old, new = ({(c.element, c.value, c.copy): c for c in side} for side in (before, now))
+        return [
+            *(("xforms-deselect", choice) for key, choice in old.items() if key not in new),
+            *(("xforms-select", choice) for key, choice in new.items() if key not in old),
+        ]
+
     def describe(self, scope: Scope, reads: Reads) -> None:
         super().describe(scope, reads)
         part, node = self.part, self.node
@@ -257,16 +270,7 @@ class Control(Widget):
         """What an output of an image type shows: its own data, or the local file that it names."""
         if not (self.text("mediatype") or "").startswith("image/"):
             return None
-        try:
-            if self.family == "hexBinary":
-                return bytes.fromhex(self.value)
-            if self.family == "base64Binary":
-                return a2b_base64("".join(self.value.split()), strict_mode=True)
-            if self.value.lstrip().startswith("<"):
-                return self.value.encode()
-            return self.view.document.folder.read(self.value)  # type: ignore[no-any-return]
-        except (ValueError, FormError):
-            return None
+        return read_image(self.view.document, self.value, self.family)
 
     @property
     def unrenderable(self) -> bool:

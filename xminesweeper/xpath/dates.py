@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
 from .library import function
 from .values import NAN, SPACE
@@ -56,18 +58,20 @@ def _duration(text: str, weights: tuple[int, ...]) -> float:
     return -total if found[1] else total
 
 
-function("now() string", "clock")(lambda: _write(datetime.now(UTC)))
-function("local-dateTime() string", "clock")(lambda: _write(datetime.now().astimezone()))
+def _clock(name: str, write: Callable[[datetime], str]) -> None:
+    def read(scope: Any, reads: Any, node: Any) -> str:
+        return write(datetime.fromtimestamp(min(scope.model.now(), 2.5e11), UTC))
+
+    function(f"{name}() string", "clock", scoped=True)(read)
+
+
+_clock("now", _write)
+_clock("local-dateTime", lambda now: _write(now.astimezone()))
+_clock("local-date", lambda now: re.sub("T.{8}", "", _write(now.astimezone())))
 function("days-to-date(number) string")(lambda days: _after_epoch("days", days)[:10])
 function("seconds-to-dateTime(number) string")(lambda seconds: _after_epoch("seconds", seconds))
 function("seconds(string) number")(lambda text: _duration(text, (0, 0, 86400, 3600, 60, 1)))
 function("months(string) number")(lambda text: _duration(text, (12, 1, 0, 0, 0, 0)))
-
-
-@function("local-date() string", "clock")
-def _local_date() -> str:
-    now = _write(datetime.now().astimezone())
-    return now[:10] + now[19:]
 
 
 @function("days-from-date(string) number")

@@ -58,7 +58,8 @@ def _convert_nodes(term: Term, type: str) -> Term:
     if term.type == "any":
         term = Term("nodes", "nodes", (term,), at=term.at, uses={"unsafe"}, shape=ORDERED)
     elif term.type != "nodes":
-        raise XPathError(f"a node-set is needed here, not a {term.type}", term.at)
+        hint = "; choose() gives nodes, where if() gives a string" * (term.op == "choose")
+        raise XPathError(f"a node-set is needed here, not a {term.type}{hint}", term.at)
     if type == "nodes" or (type == "first" and term.single):
         return term
     if "ordered" not in term.shape:

@@ -9,7 +9,7 @@ const CELL = ".xforms-repeat-item .xforms-repeat-item";
 
 let state = JSON.parse(one("meta[name=xf-state]").content);
 let queue = Promise.resolve();
-let waiting = 0;
+let gestures = 0;
 let timer;
 let quiet = false; // the focus is being moved by us, not by the visitor
 const typing = new WeakSet(); // fields whose text the server has not had yet
@@ -17,7 +17,7 @@ const unanswered = new Map(); // by field name, how many of its values are on th
 
 // Steps go one at a time and in order, each from the revision that the last one left.
 function send(entries) {
-  waiting++;
+  const gesture = entries.length ? ++gestures : gestures;
   queue = queue.then(async () => {
     const body = entries.some(([, value]) => value instanceof File) ? new FormData() : new URLSearchParams();
     for (const entry of entries) body.append(...entry);
@@ -26,11 +26,10 @@ function send(entries) {
     try {
       const response = await fetch("step", { method: "POST", body });
       if (response.status === 413) complain("That is too large to send.");
-      else apply(await response.json(), entries.some(([name]) => name !== "focus"));
+      else apply(await response.json(), entries.some(([name]) => name !== "focus"), gesture);
     } catch {
       complain("The server does not answer.");
     }
-    waiting--;
   });
   return queue;
 }
@@ -40,7 +39,7 @@ function complain(text) {
   one("#xf-notices").replaceChildren(fault);
 }
 
-function apply(answer, acted) {
+function apply(answer, acted, gesture) {
   if (answer.reload) return location.reload();
   state = answer;
   const focused = handleOf(document.activeElement);
@@ -55,7 +54,7 @@ function apply(answer, acted) {
   one("#xf-notices").innerHTML = answer.notices || (acted ? "" : notices);
   for (const [name, text] of Object.entries(answer.inspection ?? {})) one(`#xf-${name}`).textContent = text;
   // The form's own setfocus counts, unless the visitor has moved on since.
-  const asked = waiting === 1 ? answer.focus : null;
+  const asked = gesture === gestures ? answer.focus : null;
   if (asked != null || document.activeElement === document.body) {
     byHandle(asked ?? focused)?.querySelector(FOCUSABLE)?.focus();
   }

@@ -1,0 +1,282 @@
+"""The half of the generator that writes paths, predicates and searches."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from . import patterns
+from .axes import REVERSE
+from .live import Matcher
+from .terms import FOCUS, Term, conjunction, conjuncts, context
+from .writer import Focus, Writer
+
+_CERTAIN = ("context", "current", "home", "root", "scope")  # never an empty node-set
+_TRIVIAL = (*_CERTAIN[:2], "constant", "local", "position", "size")
+OPERATORS = {"=": "==", "!=": "!=", "<": "<", "<=": "<=", ">": ">", ">=": ">="}
+
+
+class NodeSets(Writer):
+    share: bool
+    plain: bool
+
+    def value(self, term: Term, focus: Focus) -> str:
+        raise NotImplementedError
+
+    def matcher(self, pattern: patterns.Pattern) -> Matcher:
+        raise NotImplementedError
+
+    def values(self, term: Term, focus: Focus) -> list[str]:
+        return [self.value(arg, focus) for arg in term.args]
+
+    @contextmanager
+    def _search(self, nodes: Term, focus: Focus, found: str) -> Iterator[str]:
+        """Run a block for each member until it sets `found`.
+
+        Once one member will do, the result no longer depends on the others: their reads go.
+        """
+        if nodes.single:
+            with self._members(nodes, focus, read=True) as node:
+                yield node
+            return
+        predicate = lazy = None
+        source = self._live(nodes, focus, ordered=False)
+        if source is None:
+            if nodes.op == "where":
+                nodes, predicate = nodes.args
+            lazy = self._lazily(nodes, focus)
+            source = lazy or self._as_list(nodes, focus)
+        if predicate is not None:
+            self._hoist(predicate, focus)
+        marks, node = (self.let("len(R)"), self.let("len(T)")), self.name()
+        with self.loop(f"for {node} in {source}"):
+            before = self.let("len(R)"), self.let("len(T)")
+            with self.block(f"if {self.value(predicate, Focus(node, '', '')) if predicate else 1}"):
+                yield node
+                with self.block(f"if {found}"):
+                    if not lazy:  # whose own reads lie among those of the members
+                        with self.block("if not S.model.budget.compacted"):
+                            self.emit(f"if T is not R: del T[{marks[1]}:{before[1]}]")
+                            self.emit(f"del R[{marks[0]}:{before[0]}]")
+                    self.emit("break")
+
+    @contextmanager
+    def _members(self, nodes: Term, focus: Focus, read: bool = False) -> Iterator[str]:
+        """Run a block for each member. If `read`, the block is sure to record the member."""
+        if not nodes.single:
+            source, node = self.value(nodes, focus), self.name()
+            with self.loop(f"for {node} in {source}"):
+                yield node
+        elif read and nodes.op == "step" and nodes.value[0] == "attribute":
+            # Deleting an attribute wakes its readers, so only its absence needs recording.
+            with self._members(nodes.args[0], focus) as owner:
+                node = self.let(f"{owner}.attributes.get({self.constant(nodes.value[1].name)})")
+                self.emit(f"if {node} is None: R.append({owner}.group(ATTRIBUTES))")
+                with self.block("else"):
+                    yield node
+        elif nodes.op in _CERTAIN:
+            yield self.value(nodes, focus)
+        else:
+            node = self.value(nodes, focus)
+            with self.block(f"if {node} is not None"):
+                yield node
+
+    def _as_list(self, nodes: Term, focus: Focus) -> str:
+        code = self.value(nodes, focus)
+        return self.let(f"[] if {code} is None else [{code}]") if nodes.single else code
+
+    def _lazily(self, nodes: Term, focus: Focus) -> str | None:
+        """For a step on a long axis, its nodes nearest first, found as they are needed."""
+        if nodes.op == "step" and nodes.args[0].single:
+            axis = nodes.value[0]
+            if axis.startswith(("preceding", "following")):
+                start, arguments = self.value(nodes.args[0], focus), self.constant(nodes.value)
+                return self.let(f"along(*{arguments}, {start}, R) if {start} else ()")
+        return None
+
+    def _hoist(self, term: Term, focus: Focus) -> None:
+        if not self.invariant(term):
+            for arg in term.args:
+                self._hoist(arg, focus)
+        elif term.op not in _TRIVIAL:
+            self.value(term, focus)
+
+    def _live(self, term: Term, focus: Focus, ordered: bool) -> str | None:
+        """The members of a live set, if the term can be one."""
+        if self.plain or term.single:
+            return None
+        rest = None
+        if keyed := patterns.match_key(term):
+            anchor, pattern, sought, rest = keyed
+            keys = f"as_keys({self.value(sought, focus)}, {pattern.numeric})"
+        elif (found := patterns.match(term)) and patterns.worth_sharing(found[1]):
+            (anchor, pattern), keys = found, "(True,)"
+        else:
+            return None
+        self.costly = True
+        start, compiled = self.value(anchor, focus), self.constant(self.matcher(pattern))
+        nodes = self.let(f"select({compiled}, {start}, {keys}, {ordered}, {self.share}, S, R)")
+        return nodes if rest is None or rest.op == "constant" else self._keep(nodes, rest, focus)
+
+    def _list(self, term: Term, focus: Focus) -> str:
+        return self._as_list(term.args[0], focus)
+
+    def _sort(self, term: Term, focus: Focus) -> str:
+        nodes = term.args[0]
+        return self._live(nodes, focus, ordered=True) or f"in_order({self.value(nodes, focus)})"
+
+    def _reverse(self, term: Term, focus: Focus) -> str:
+        return f"{self.value(term.args[0], focus)}[::-1]"
+
+    def _count(self, term: Term, focus: Focus) -> str:
+        nodes = term.args[0]
+        if nodes.single:
+            return f"0.0 if {self.value(nodes, focus)} is None else 1.0"
+        if nodes.op == "step" and nodes.args[0].single:
+            axis, test = nodes.value
+            if axis.endswith("sibling") and test.grouped:
+                start, name = self.value(nodes.args[0], focus), self.constant(test.name)
+                return f"count_siblings({start}, {name}, {axis[0] == 'f'}, R) if {start} else 0.0"
+        return f"float(len({self._live(nodes, focus, ordered=False) or self.value(nodes, focus)}))"
+
+    def _union(self, term: Term, focus: Focus) -> str:
+        parts = zip(term.args, self.values(term, focus), strict=True)
+        members = ", ".join(code if arg.single else "*" + code for arg, code in parts)
+        self.costly |= not all(arg.single for arg in term.args)
+        nodes = self.let(f"dict.fromkeys((None, {members}))")
+        self.emit(f"del {nodes}[None]")
+        return f"[*{nodes}]"
+
+    def _nth(self, term: Term, focus: Focus) -> str:
+        (axis, test), (start, position) = term.value, term.args
+        node, name = self.value(start, focus), self.constant(test.name)
+        if axis == "child":
+            return f"{node} and nth_child({node}, {name}, {self.value(position, focus)}, R)"
+        nth = self.constant(int(position.value))
+        return f"{node} and nth_sibling({node}, {name}, {axis[0] == 'f'}, {nth}, R)"
+
+    def _step(self, term: Term, focus: Focus) -> str:
+        if nodes := self._live(term, focus, ordered=True):
+            return nodes
+        (axis, test), start = term.value, term.args[0]
+        if not start.single:
+            here = context()
+            shape = here.shape if axis in ("parent", "self") or _named(axis, test) else frozenset()
+            body = Term("step", "nodes", (here,), term.value, term.at, shape=shape)
+            return self._each(Term("each", "nodes", (start, body), axis), focus)
+        node, name = self.value(start, focus), self.constant(test.name)
+        if term.single:
+            if axis == "parent" and test.kind == "node":
+                return f"{node} and {node}.parent"
+            if axis == "attribute":
+                self.emit(f"if {node}: R.append({node}.group(ATTRIBUTES))")
+                return f"{node} and {node}.attributes.get({name})"
+            return f"{node} and next(along(*{self.constant(term.value)}, {node}, R), None)"
+        if axis == "child" and test.grouped:
+            return f"children({node}, {name}, R) if {node} else []"
+        self.costly = True
+        if axis.endswith("sibling") and test.grouped:
+            return f"siblings({node}, {name}, {axis[0] == 'f'}, R) if {node} else []"
+        turn = "[::-1]" if axis in REVERSE else ""
+        return f"[*along(*{self.constant(term.value)}, {node}, R)]{turn} if {node} else []"
+
+    def _each(self, term: Term, focus: Focus) -> str:
+        start, body = term.args
+        distinct = term.value in ("child", "attribute", "namespace", "self")
+        found = self.let("[]" if distinct else "{}")
+        self._hoist(body, focus)
+        with self._members(start, focus) as node:
+            nodes = self.value(body, Focus(node, "", ""))
+            if body.single:
+                add = f"{found}.append({nodes})" if distinct else f"{found}[{nodes}] = None"
+                self.emit(f"if {nodes} is not None: {add}")
+            else:
+                self.emit(
+                    f"{found} += {nodes}" if distinct else f"{found} |= dict.fromkeys({nodes})"
+                )
+        return found if distinct else f"[*{found}]"
+
+    def _where(self, term: Term, focus: Focus) -> str:
+        source, predicate = term.args
+        if not source.single:
+            found = self._live(term, focus, ordered=True)
+            return found or self._keep(self.value(source, focus), predicate, focus)
+        result = self.let("None")
+        with self._members(source, focus) as node:
+            self.emit(f"if {self.value(predicate, Focus(node, '', ''))}: {result} = {node}")
+        return result
+
+    def _keep(self, nodes: str, predicate: Term, focus: Focus) -> str:
+        kept, node = self.let("[]"), self.name()
+        with self.block(f"if {nodes}"):
+            self._hoist(predicate, focus)
+            with self.loop(f"for {node} in {nodes}"):
+                self.emit(f"if {self.value(predicate, Focus(node, '', ''))}: {kept}.append({node})")
+        return kept
+
+    def _pick(self, term: Term, focus: Focus) -> str:
+        source, predicate = term.args
+        if predicate.op == "constant" and predicate.value == 1.0 and predicate.type == "number":
+            return self._first(source, focus)
+        nodes = self.value(source, focus)
+        size = self.let(f"float(len({nodes}))")
+        if predicate.type == "number" and not predicate.uses & {"node", "position", "random"}:
+            result = self.let("None")
+            with self.block(f"if {nodes}"):
+                at = self.value(predicate, Focus(focus.node, size, size))
+                found = f"{result} = {nodes}[int({at}) - 1]"
+                self.emit(f"if 1.0 <= {at} <= {size} and {at} == int({at}): {found}")
+            return result
+        kept, index = self.let("[]"), self.name()
+        with self.block(f"if {nodes}"):
+            parts = conjuncts(predicate)
+            bounds = [] if "random" in predicate.uses else [p for p in parts if _is_bound(p)]
+            predicate = conjunction([part for part in parts if part not in bounds])
+            fixed = Focus(focus.node, size, size)
+            limits = "".join(
+                f"('{OPERATORS[b.value]}', {self.value(b.args[1], fixed)})," for b in bounds
+            )
+            self._hoist(predicate, focus)
+            with self.loop(f"for {index} in window(len({nodes}), ({limits}))"):
+                inner = Focus(self.let(f"{nodes}[{index}]"), self.let(f"{index} + 1.0"), size)
+                value = self.value(predicate, inner)
+                test = {"boolean": value, "number": f"{value} == {inner.position}"}.get(
+                    predicate.type,
+                    f"({value} == {inner.position} if type({value}) is float "
+                    f"else to_boolean({value}, R))",
+                )
+                self.emit(f"if {test}: {kept}.append({inner.node})")
+        return f"{kept}[0] if {kept} else None" if term.single else kept
+
+    def _first(self, source: Term, focus: Focus) -> str:
+        """`[1]`, which on a long axis stops at the first node that passes."""
+        backward = source.op == "reverse"
+        nodes, predicate = source.args[0] if backward else source, None
+        if nodes.op == "where":
+            nodes, predicate = nodes.args
+        axis = nodes.value[0] if nodes.op == "step" and nodes.args[0].single else ""
+        if not axis.startswith("preceding" if backward else "following"):
+            found = self.value(source, focus)
+            return f"{found}[0] if {found} else None"
+        result, node, candidates = self.let("None"), self.name(), self._lazily(nodes, focus)
+        if predicate is not None:
+            self._hoist(predicate, focus)
+        with self.loop(f"for {node} in {candidates}"):
+            passes = self.value(predicate, Focus(node, "", "")) if predicate else "True"
+            self.emit(f"if {passes}: {result} = {node}; break")
+        return result
+
+
+def _named(axis: str, test: Any) -> bool:
+    return axis == "attribute" and test.kind == "attribute" and "*" not in test.name
+
+
+def _is_bound(term: Term) -> bool:
+    """Whether a condition is `position() op number`, with one number for all candidates."""
+    return (
+        term.op == "compare"
+        and term.value != "!="
+        and term.args[0].op == "position"
+        and not term.args[1].uses & (FOCUS - {"size"} | {"unsafe"})
+    )
