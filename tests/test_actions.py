@@ -218,3 +218,42 @@ def test_harmless_oddities():
     actions = """<setvalue ref="n" value=""/><insert context="'x'" origin="n"/><h:div><message>in</message></h:div>"""
     form = after("<n>1</n>", actions, view='<h:a href="javascript:if (a) {b()}">a</h:a>')
     assert (values(form, "n"), form.messages) == ([""], ["in"])
+
+
+def test_a_deleted_context_is_not_taken_for_the_instance():
+    form = after(
+        "<r><x/></r><keep/>", '<action iterate="r"><delete ref="."/><delete ref="*"/></action>'
+    )
+    assert xml(form) == "<keep/>"
+
+
+def test_a_handler_goes_on_in_the_same_place_after_a_reset():
+    go = button('<reset/><setvalue ref="n">x</setvalue>')
+    form = build("<g><n/></g><g><n/></g>", view=f'<group ref="g[2]">{go}</group>')
+    form.control("Go").activate()
+    assert values(form, "g/n") == ["", "x"]
+
+
+def test_a_failed_step_that_replaced_the_instance_is_rolled_back():
+    view = (
+        button('<insert ref="/d" origin="/d"/><setvalue ref="a" value="property(.)"/>')
+        + '<output ref="b" label="B"/>'
+    )
+    form = build("<a>1</a><b/>", '<bind ref="b" calculate="../a * 2"/>', view)
+    with pytest.raises(FormError):
+        form.control("Go").activate()
+    form.set("a", 5)
+    assert form.control("B").value == "10"
+
+
+def test_binds_start_afresh_when_another_instance_is_replaced():
+    model = '<instance id="o"><o xmlns=""/></instance><bind ref="r[@v = 1]" required="true()"/>'
+    form = after('<r v="1"/>', '<insert ref="r"/><insert ref="instance(\'o\')"/>', model)
+    for text in "01":
+        form.set("r[1]/@v", text)
+        assert form.evaluate("valid(r[1])") is (text == "0")
+
+
+def test_a_rebuild_draws_again_within_its_step():
+    model = '<bind ref="n" calculate="random()"/>'
+    assert values(after("<n/>", "<rebuild/>", model), "n") != values(build("<n/>", model), "n")

@@ -25,7 +25,6 @@ def valid(form, text):
         ("card-number", ["0123"], ["1 2"]),
         ("dayTimeDuration", ["P1DT2M"], ["P1M"]),
         ("yearMonthDuration", ["-P1Y2M"], ["P1D"]),
-        ("xs:base64Binary", ["QQ==", ""], ["!!!!"]),
         ("float", ["1e3", "INF"], ["1e"]),
         ("listItem", ["a"], ["a b"]),
     ],
@@ -33,6 +32,19 @@ def valid(form, text):
 def test_built_in_types(type, good, bad):
     form = build("<a/>", f'<bind ref="a" type="{type}"/>', INPUT)
     assert [text for text in good + bad if valid(form, text)] == good
+
+
+def test_base64():
+    form = build("<a>QQ==</a><a>!!!!</a>", '<bind ref="a" type="xs:base64Binary"/>')
+    assert (form.evaluate("valid(a[1])"), form.evaluate("valid(a[2])")) == (True, False)
+
+
+def test_a_change_of_xsi_type_changes_what_a_node_counts_as():
+    form = build('<a xsi:type="xs:boolean">0</a><b/>', '<bind ref="b" calculate="not(../a)"/>')
+    form.set("a/@xsi:type", "xs:integer")
+    assert form.string("b") == "false"
+    form.undo()
+    assert form.string("b") == "true"
 
 
 def test_xsi_type():

@@ -29,6 +29,7 @@ RULES = {
         f"../@on = 'yes' or //n[@lit]{OTHER}/@to = ../@id",
         f"../@on = 'yes' or //n[@id = current()/../@to]{OTHER}/@lit",
         f"../@on = 'yes' or ({OPEN} and {BESIDE}/@echo)",
+        "../@on = 'yes' or sum(../../n[@lit]/@w) > 8",
         "../@on = 'yes' or count(//n[not(@lit)]) < count(//n) - 2",
     ],
     "echo": ["../@lit", f"{OPEN} and {LINKED}[@lit]"],
@@ -44,6 +45,8 @@ RULES = {
         "../@w + sum(../following-sibling::n[1]/@run) + count(../@lit[. = 'true'])",
         "if(../following-sibling::n[1]/@run = 'a', 'b', if(../@on = 'yes', 'c', 'a'))",
         "if(../@lit, position(), last())",
+        "../@w div sum(../../n/@w) + max(//n/@far[. != ''])",
+        "../@id = //n[@lit]/@to",
     ],
     # A cycle, a gate on it, and a second cycle behind the gate, all from one expression.
     "mix": [
@@ -110,7 +113,10 @@ def blanked(form):
 def test_state_depends_on_inputs_alone(seed):
     rng = random.Random(seed)
     model = binds(rng)
-    data = "".join(node(rng, id) for id in range(rng.choice([3, 6, 9, 30]))) + f"<total {BLANK}/>"
+    data = (
+        "".join(node(rng, id) for id in range(rng.choice([3, 6, 9, 30, 30, 60])))
+        + f"<total {BLANK}/>"
+    )
     form = build(data, model, EDITS)
     for _ in range(20):
         count = int(form.evaluate("count(n)"))
@@ -150,6 +156,7 @@ def test_generated_expressions_follow_edits(seed):
     writer = Writer(rng)
     texts = [rng.choice(["count(%s)", "string(%s)"]) % writer.nodes(2) for _ in range(12)]
     texts += [writer.boolean(2) for _ in range(4)]
+    texts += ["sum(//*[@k > 0]/@k) * 2", "count(//*[@k = //b/@v])"]
     texts = [
         t for t in texts if t.count("//") + t.count("following::") + t.count("preceding::") < 3
     ]

@@ -33,6 +33,12 @@ RUNAWAYS = {
         '<bind ref="b[../a = 2 and . != 1]" calculate="1"/><bind ref="b[. = 1]" calculate="0"/>',
         '<setvalue ref="a">2</setvalue>',
     ),
+    "many texts": ("value_chars", "", f'<message while="true()">{"x" * 1000}</message>'),
+    "nested binds": (
+        "nodes",
+        '<bind ref="*[../a = 2]">' + '<bind ref="../*">' * 8 + "</bind>" * 9,
+        '<setvalue ref="a">2</setvalue>',
+    ),
     "string": ("value_chars", "", '<setvalue ref="a" value="concat(., .)" while="true()"/>'),
     "replace": (
         "value_chars",

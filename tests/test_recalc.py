@@ -59,7 +59,7 @@ def test_a_sum_over_a_changing_chain_is_taken_once():
         '<bind ref="n/@run" calculate=".. + sum(../preceding-sibling::n[1]/@run)"/>'
     )
     form = build("<total/>" + '<n run="">1</n>' * 200, model)
-    assert work(form, lambda: form.set("n[1]", 2)) == 201
+    assert work(form, lambda: form.set("n[1]", 2)) == 202
 
 
 RING = """<bind ref="n/@lit" type="boolean"
@@ -171,3 +171,27 @@ def test_a_while_loop_over_a_filter_is_linear():
     form = after("<n/>" * 500, loop)
     assert form.evaluate("count(n[. = 'x'])") == 500
     assert form.evaluations < 500 * 5
+
+
+def test_a_total_that_every_row_reads_is_taken_once():
+    form = build(
+        '<n share="">1</n>' * 400, '<bind ref="n/@share" calculate=".. div sum(../../n)"/>'
+    )
+    form.set("n[1]", 401)
+    assert values(form, "n[2]/@share") == ["0.00125"]
+    # Were it taken for each row, each row would be a reader of every other.
+    assert len(form._queries.one("n[2]").readers) == 2
+
+
+def test_a_total_that_includes_itself_reads_its_present_value():
+    form = build("<n>1</n>" * 100 + "<total>0</total>", calculate(total="sum(../*)"))
+    assert values(form, "total") == ["100"]
+    form.set("n[1]", 2)
+    assert values(form, "total") == ["201"]
+
+
+def test_id_is_a_look_up():
+    data = "".join(f'<n id="k{i}" to="k{(i + 1) % 300}" v="{i}"/>' for i in range(300))
+    form = build(data, '<bind ref="n/@id" type="ID"/>' + calculate(n="id(@to)/@v"))
+    assert work(form, lambda: form.set("n[2]/@id", "gone")) == 2
+    assert values(form, "n[position() < 3]") == ["", "2"]

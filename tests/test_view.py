@@ -293,3 +293,23 @@ def test_models_must_agree_on_a_version():
             b'<form xmlns="http://www.w3.org/2002/xforms"><model version="1.0"/><model version="1.1"/></form>'
         )
     assert caught.value.event == "xforms-version-exception"
+
+
+def test_a_bind_in_another_model_follows_an_index():
+    form = xminesweeper.load(b"""<form xmlns="http://www.w3.org/2002/xforms">
+      <model><instance><d xmlns=""><n/></d></instance></model>
+      <model id="two"><instance><at xmlns=""/></instance><bind ref="." calculate="index('r')"/></model>
+      <repeat id="r" ref="n"/><output model="two" ref="."/>
+      <trigger label="Add"><insert event="DOMActivate" ref="n"/></trigger></form>""")
+    form.control("Add").activate()
+    assert shown(form) == ["2"]
+
+
+def test_a_nested_bind_is_found_in_its_own_item():
+    model = '<bind id="rows" ref="r"><bind id="cell" ref="n"/></bind>'
+    form = build(
+        "<r><n>1</n></r><r><n>2</n></r>",
+        model,
+        '<repeat bind="rows"><output bind="cell"/></repeat>',
+    )
+    assert shown(form) == ["1", "2"]

@@ -61,7 +61,13 @@ class Writer:
     def predicate(self, depth):
         op = self.rng.choice(COMPARISONS)
         options = ["<B>", "<N>", "<P>", "1", "2", "last()", "last() - 1", f"position() {op} <N>"]
-        options += [f"position() > 1 and position() {op} last() and <B>", "@k = <S>", "@v = /*/@k"]
+        options += [
+            f"position() > 1 and position() {op} last() and <B>",
+            "@k = <S>",
+            "@v = /*/@k",
+            "position() = /*/@k",
+            "@k = ../*/@v",
+        ]
         return "[" + self.pick(depth, ["1"], *options) + "]"
 
     def nodes(self, depth):

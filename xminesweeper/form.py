@@ -13,7 +13,7 @@ from .errors import FormError, brief, suggest
 from .explaining import Explanation
 from .files import Folder
 from .limits import Limits
-from .nodes import path, string_value
+from .nodes import path
 from .queries import Queries, Selected
 from .sources import Given, Source, find_data, find_form
 from .tracing import Trace, trace
@@ -155,7 +155,7 @@ class Form:
         with self._session.look():
             value = self._queries.evaluate(xpath)
             if isinstance(value, list):
-                return [Selected(path(node), string_value(node, [])) for node in value]
+                return list(map(self._queries.selected, value))
             return value  # type: ignore[no-any-return]
 
     def test(self, xpath: str) -> bool:

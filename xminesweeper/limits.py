@@ -53,8 +53,14 @@ class Budget:
         self.deadline = monotonic() + self.limits.seconds
         self.iterations = self.limits.iterations
         self.depth = 0
+        self.text = self.links = self.objects = 0  # made in this step, and kept
         self.crowded = 1_000_000
         self.compacted = False  # some record of reads has lost its order
+
+    def waive(self) -> None:
+        """Lift the limits on time and size, for work that only restores an earlier state."""
+        self.deadline = float("inf")
+        self.text = self.links = self.objects = -sys.maxsize
 
     def tick(self) -> None:
         if monotonic() > self.deadline:
@@ -89,3 +95,19 @@ class Budget:
     def check_length(self, length: int) -> None:
         if length > self.limits.value_chars:
             raise self.limits.exceeded("value_chars", f"a text of {length:,} characters")
+
+    def keep_text(self, length: int) -> None:
+        self.text += length
+        if self.text > 20 * self.limits.value_chars:
+            raise self.limits.exceeded("value_chars", "the texts together are 20 times too long")
+
+    def keep_links(self, count: int) -> None:
+        self.links += count
+        if self.links > 10 * self.limits.nodes:
+            raise self.limits.exceeded("nodes", "too many rules each read too many nodes")
+
+    def keep_object(self, what: str) -> None:
+        """Nested repeats and binds multiply, whatever the size of the data."""
+        self.objects += 1
+        if self.objects > self.limits.nodes:
+            raise self.limits.exceeded("nodes", f"there are too many {what}")

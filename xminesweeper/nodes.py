@@ -145,7 +145,10 @@ class Attribute(Node):
 
     def rank(self) -> tuple[int, Any]:
         assert self.parent is not None
-        return 1, list(self.parent.attributes).index(self.name)
+        group = self.parent.group(ATTRIBUTES)
+        if group.positions is EMPTY:
+            group.positions = {node: at for at, node in enumerate(self.parent.attributes.values())}
+        return 1, group.positions[self]
 
 
 class Text(Node):

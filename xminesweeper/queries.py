@@ -7,9 +7,10 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from .errors import FormError, suggest
-from .nodes import Node, path, walk
+from .nodes import Node, path, string_value, walk
 from .tracking import Reads
 from .xforms.processor import Processor
+from .xforms.view import ASKED
 from .xpath import Expression, Names
 from .xpath.syntax import NCNAME
 
@@ -59,7 +60,7 @@ class Queries:
         # Paths that differ only in their positions, as the steps of a game do, share their code.
         shape = text if "$" in text or "::" in text else _POSITION.sub(lift, text)
         scope = scope.at(scope.node)
-        scope.variables = positions
+        scope.variables, scope.event = positions, ASKED
         with dice.at(f"query/{dice.drawn.value}"):
             try:
                 return self.compile(shape, type, len(positions))(scope)
@@ -67,6 +68,10 @@ class Queries:
                 if shape == text or error.event or "limit" in error.message:
                     raise
             return self.compile(text, type)(scope)  # to point at the fault in the caller's text
+
+    def selected(self, node: Node) -> Selected:
+        self.processor.budget.tick()
+        return Selected(path(node), string_value(node, []))
 
     def one(self, text: str) -> Node:
         nodes: list[Node] = self.evaluate(text, "list")

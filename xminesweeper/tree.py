@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
-from .errors import BINDING, FormError
+from .errors import BINDING, FormError, brief
 from .limits import Budget
 from .nodes import (
     ATTRIBUTES,
@@ -27,6 +27,7 @@ from .nodes import (
 from .tracking import Cell, Changes, Journal
 
 XSI_TYPE = "{http://www.w3.org/2001/XMLSchema-instance}type"
+_ENDS = {"comment": "--", "processing-instruction": "?>"}
 
 
 def declares_boolean(node: Node) -> bool:
@@ -48,6 +49,7 @@ class Tree:
         self.journal = Journal()
         self.size = 0
         self.copied = 0  # in this step: deleted nodes live on in the journal
+        self.replaced = False  # in this step, the whole of some instance
         self._former: dict[Node, Node] = {}  # the parents of those deleted in this step
         # Node-sets that depend on structure alone, by expression and context.
         self.memo: defaultdict[object, dict[Any, Any]] = defaultdict(dict)
@@ -61,7 +63,7 @@ class Tree:
         self.size += count
 
     def begin_step(self) -> None:
-        self.copied = 0
+        self.copied, self.replaced = 0, False
         self._former.clear()
 
     def root_of(self, node: Node) -> Node:
@@ -70,10 +72,26 @@ class Tree:
             node = parent
         return node
 
+    def successor(self, node: Node) -> Node:
+        """The node in the same place, if this one's whole instance has just been replaced."""
+        *steps, top = node.lineage()
+        if not isinstance(root := self._former.get(top), Root):
+            return node
+        found: Node | None = root.element
+        for step in reversed(steps):
+            if found is None or step.kind != "element":
+                return (found and found.attributes.get(step.name)) or node
+            place = step.parent.group(step.name).number()[step]  # type: ignore[union-attr]
+            found = next(iter(found.group(step.name).nodes[place:]), None)
+        return found or node
+
     def write(self, node: Node, text: str) -> None:
         self.budget.check_length(len(text))
         if node.value is None:
             node = self.holder(node)
+        self.budget.keep_text(len(text) - len(node.value))
+        if node.kind in _ENDS and _ENDS[node.kind] in text + "-":
+            raise FormError(f"XML cannot hold {brief(text)} in a {node.kind}")
         if type(node) is Text and not text:
             self.delete(node)
         else:
@@ -99,6 +117,7 @@ class Tree:
         self.copied += count
         if max(self.size + count, self.copied) > self.budget.limits.nodes:
             raise self.budget.limits.exceeded("nodes", "too many nodes are inserted")
+        self.budget.keep_text(_length(node))
         if node.children or not parent.children:
             depth = len(list(parent.lineage())) + (_height(node) if node.children else 0)
             self.budget.limits.check_depth(depth, "XML")
@@ -127,6 +146,7 @@ class Tree:
                 self._join_text(parent, index)
 
     def replace_element(self, root: Root, element: Node) -> None:
+        self.replaced = True
         self.insert(root, self._detach(root.element), element)
 
     def copy(self, node: Node) -> Node:
@@ -173,7 +193,7 @@ class Tree:
             items = list(parent.attributes.items())
             items.insert(index, (node.name, node))
             parent.attributes = dict(items)
-            parent.group(ATTRIBUTES).notify()
+            _attributes_changed(parent)
         else:
             children = parent.groups.get(CHILDREN) or parent.group(CHILDREN)
             if node.kind == "element":
@@ -195,7 +215,7 @@ class Tree:
         if node.kind == "attribute":
             index = list(parent.attributes).index(node.name)
             del parent.attributes[node.name]
-            parent.group(ATTRIBUTES).notify()
+            _attributes_changed(parent)
             node.notify()  # whoever read its value recorded nothing else
         else:
             index = (parent.groups.get(CHILDREN) or parent.group(CHILDREN)).remove(node)
@@ -226,12 +246,50 @@ class Tree:
             parent = parent.parent
 
 
+def _attributes_changed(element: Element) -> None:
+    group = element.group(ATTRIBUTES)
+    group.positions = EMPTY
+    group.notify()
+    _follow_xsi_type(element)
+
+
+def _follow_xsi_type(element: Node) -> None:
+    if element.type is None and element.boolean != declares_boolean(element):
+        element.boolean = not element.boolean
+        element.notify()
+
+
+class TypeAttribute(Attribute):
+    """`xsi:type`, which decides whether its element counts as a boolean."""
+
+    __slots__ = ()
+
+    def set(self, value: Any) -> None:
+        super().set(value)
+        if self.parent is not None:
+            _follow_xsi_type(self.parent)
+
+
+def adopt_xsi_type(element: Element) -> None:
+    element.attributes[XSI_TYPE] = TypeAttribute(
+        XSI_TYPE, element.attributes[XSI_TYPE].value, element
+    )
+    _follow_xsi_type(element)
+
+
 def _previous(children: list[Node], index: int, key: str) -> Node | None:
     for at in range(index - 1, -1, -1):
         child = children[at]
         if child.kind == "element" and key in (child.name, ELEMENTS):
             return child
     return None
+
+
+def _length(node: Node) -> int:
+    length = len(node.value or "")
+    for attribute in node.attributes.values():
+        length += len(attribute.value)
+    return length + sum(map(_length, node.children)) if node.children else length
 
 
 def _height(node: Node) -> int:
@@ -252,7 +310,7 @@ def _copy(
             for name, old in attributes.items()
         }
         if XSI_TYPE in attributes:
-            copy.boolean = declares_boolean(copy)
+            adopt_xsi_type(copy)
     if children:
         copy.children = [_copy(child, copy, values, shapes) for child in children]
     return copy

@@ -12,7 +12,7 @@ from lxml import etree
 from .errors import FormError
 from .limits import Budget, Limits
 from .nodes import EMPTY, Attribute, Comment, Element, Instruction, Node, Root, Text
-from .tree import XSI_TYPE, Tree, declares_boolean
+from .tree import XSI_TYPE, Tree, adopt_xsi_type
 
 Xml = etree._Element
 
@@ -88,7 +88,7 @@ def build(source: Xml, budget: Budget) -> Element:
                 name = intern(name)
                 attributes[name] = Attribute(name, value, element)
             if XSI_TYPE in attributes:
-                element.boolean = declares_boolean(element)
+                adopt_xsi_type(element)
         if len(source):
             limits.check_depth(depth + 1, "XML")
             element.value = None

@@ -139,6 +139,12 @@ class Graph(Agenda):
         older = without(this.stamp)
         return older[1] if older[0] == value else cells, True
 
+    def refreshed(self, task: Task) -> None:
+        """Hear of a task that runs on demand. It keeps no stamps, so it may hold a cycle up."""
+        self.refreshes += 1
+        if task.rule.recursive and self.settling:
+            self.doubt(task)
+
     def doubt(self, task: Task) -> bool:
         """Set a task aside until its rank is otherwise quiet, unless that has not been helping."""
         if self.diverted is not None or self.doubts.get(task, 0) >= _PATIENCE:
@@ -266,6 +272,8 @@ class Graph(Agenda):
                 self._spin(this)
         this.stale = not circular  # stale, it is deaf to its own write
         if value != cell.value:
+            if len(value) > 64:
+                self.budget.keep_text(len(value) - len(cell.value))
             if not founded or not value or value == "false":
                 this.restamp(value)
             self._store(cell, value)
@@ -295,6 +303,8 @@ class Graph(Agenda):
                 reads = list(dict.fromkeys([*this.reads, *reads]))
                 tests = list(dict.fromkeys([*this.tests, *tests]))
             added = this.link(reads, tests, rule.literals)
+            if len(added) > 64:
+                self.budget.keep_links(len(added))
             this.discover([*added, *tests] if tests else added)
             readers = this.cell.readers
             this.reads_self = readers is not None and this in readers

@@ -12,11 +12,13 @@ from typing import Any, NamedTuple
 from ..errors import FormError, brief
 from ..nodes import CHILDREN, Element, Node, Root, string_value, walk
 from ..tracking import Reads
+from ..tree import XSI_TYPE
 from ..xmlio import Xml
 from ..xpath import Expression, Scope
 from ..xpath.values import NAN, SPACE
 from .binding import Binding, Caption, Content, flatten, text_of, tidy
 from .document import children, kind, members, own_text
+from .model import Model
 from .processor import Delayed, Processor
 from .vocabulary import ACTIONS, UPDATES
 
@@ -75,8 +77,8 @@ class Action:
         return source and flatten(source.markup(scope, []).runs).strip(SPACE)  # type: ignore[return-value]
 
     def run(self, scope: Scope) -> None:
-        if scope.node.parent is None and scope.node.kind == "element" and not scope.item:
-            scope = scope.at(scope.model.scope.node)  # the instance's element has been replaced
+        if self.tree.replaced:
+            scope = scope.at(self.tree.successor(scope.node), scope.position, scope.size)
         try:
             if self.iterate is None:
                 self._repeat(scope)
@@ -154,8 +156,8 @@ class Action:
             )
         origin = [node for node in origin if node.kind not in ("root", "namespace")]
         copies = [self.tree.copy(node) for node in origin]
-        if "ID" in scope.model.families:
-            _renew_ids(origin, copies, parent.top())
+        if "ID" in scope.model.families or (origin and XSI_TYPE in origin[0].attributes):
+            _renew_ids(scope.model, origin, copies, parent.top())
         inserted = self._place(copies, parent, index, beside=bool(nodes))
         if not inserted:
             return
@@ -184,7 +186,8 @@ class Action:
             return copies
         placed, size = [], len(parent.children) + bool(parent.value)
         for copy in copies:
-            if not (beside and copy.kind == "attribute"):
+            # An attribute has no siblings, and a calculated element no children.
+            if not (beside if copy.kind == "attribute" else parent.writer):
                 # Counted from the end, since text may be joined or split at the front.
                 self.tree.insert(
                     parent, len(parent.children) + bool(parent.value) - (size - index), copy
@@ -218,7 +221,9 @@ class Action:
                 self.tree.delete(node)
         for repeat, (index, node) in current.items():
             if not repeat.fresh().disposed:
-                view.set_index(repeat, repeat.position(node) or min(index, len(repeat.nodes)))
+                view.set_index(
+                    repeat, repeat.position(node, index) or min(index, len(repeat.nodes))
+                )
         info = {"deleted-nodes": doomed, "delete-location": float(location or NAN)}
         self.processor.announce_edit("xforms-delete", root, info)
 
@@ -312,7 +317,7 @@ class Action:
         self.processor.append(self.processor.messages, tidy(self._content.runs(scope, [])))
 
 
-def _renew_ids(originals: list[Node], copies: list[Node], root: Node) -> None:
+def _renew_ids(model: Model, originals: list[Node], copies: list[Node], root: Node) -> None:
     """Keep the values of type ID unique."""
 
     def holders(tops: list[Node]) -> list[Node]:
@@ -320,7 +325,7 @@ def _renew_ids(originals: list[Node], copies: list[Node], root: Node) -> None:
 
     taken = None
     for old, new in zip(holders(originals), holders(copies), strict=True):
-        if old.type is not None and old.type.datatype.family == "ID" and old.value:
+        if old.value and model.identifies(old, []):
             taken = taken or {n.value for n in holders([root]) if n.name == old.name or n.type}
             stem = re.sub(r"-\d+$", "", old.value)
             candidates = chain([old.value], (f"{stem}-{number}" for number in count(2)))

@@ -114,7 +114,9 @@ class Bind:
         place = f"{self.model.document.numbers[self.element]}/{name}"
 
         def evaluate(node: Node, scope: Scope, reads: Reads, tests: Reads) -> Any:
-            with dice.at(f"{place}/{dice.round.value}/{path(node)}"):
+            # Only a value is saved and journalled, so the rest must come out the same each time.
+            round = dice.round.value if name == "calculate" else ""
+            with dice.at(f"{place}/{round}/{path(node)}"):
                 return function(node, scope, reads, tests)
 
         return evaluate
@@ -281,6 +283,7 @@ class PlainSelection(Selection, Task):
             del old[node]
         for node in new:
             if node not in old:
+                model.budget.keep_object("nodes in nested binds")
                 old[node] = 0
                 self.adopt(node)
         self.positions = new
@@ -312,6 +315,7 @@ class LiveSelection(Selection, LiveSet):
         self.bind, self.nested = bind, {}
         LiveSet.__init__(self, bind.rule, matcher(pattern), anchor, scope)
         self.register(self)
+        self.wake()
 
     def members(self) -> Iterable[Node]:
         return (node for node, keys in self.candidates.items() if keys)
@@ -332,5 +336,6 @@ class LiveSelection(Selection, LiveSet):
         super().stop()
         self.anchor.live_sets.pop(self)
         self.candidates.clear()
+        self.subtrees.clear()
         self.started, self.stale = True, False
         self.bind.model.graph.failed.pop(self, None)

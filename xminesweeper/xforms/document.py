@@ -146,6 +146,8 @@ class Document:
         if name in MODEL or name in ACTIONS:
             for message in unknown_attributes(element):
                 raise self.error(element, message)
+        if "ref" in element.attrib and "nodeset" in element.attrib:
+            raise self.error(element, f"<{name}> has both 'ref' and 'nodeset', which mean the same")
         needs = vocabulary.NEEDS.get(name, "").split()
         if needs and not any(n in element.attrib or children(element, n) for n in needs):
             raise self.error(element, f"<{name}> needs the attribute '{needs[0]}'")

@@ -8,13 +8,14 @@ from typing import Any
 from lxml import etree
 
 from ..errors import BINDING, COMPUTE, LINK, FormError, brief
-from ..nodes import ATTRIBUTES, SUBTREE, XML, Element, Node, Root, path, string_value, walk
+from ..nodes import ATTRIBUTES, SUBTREE, XML, Element, Group, Node, Root, path, string_value, walk
 from ..recalc import Graph, Unsettled
 from ..tracking import Cell, Reader, Reads
 from ..tree import XSI_TYPE, Tree
 from ..xmlio import Xml, build_root, parse
 from ..xpath import Scope
 from ..xpath.functions import LIBRARY
+from ..xpath.live import keeper
 from ..xpath.resolve import INTRINSICS
 from ..xpath.values import SPACE, in_order
 from .binds import Bind, Selection, claim_of, facts
@@ -47,6 +48,7 @@ class Model:
         self.flags: set[str] = set()  # the deferred updates, by the names of their events
         self.stated: set[str] = set()  # the properties that some bind gives
         self.draws = False
+        self.declined = False  # a listener cancelled the last recalculation
         self.contested: dict[tuple[Selection, str, Node], None] = {}
         if element is not None:
             self._check_requirements(element)
@@ -108,8 +110,8 @@ class Model:
 
     def _start_binds(self) -> None:
         anchors: list[Node] = [root.element for root in self.instances]
+        self.follow_roots()
         if anchors != self._anchors:
-            self.follow_roots()
             while self.selections:
                 self.selections.pop().stop()
             self._anchors = anchors
@@ -176,22 +178,23 @@ class Model:
 
     def select(self, bind: Bind, near: Node, reads: Reads) -> list[Node]:
         """A bind's nodes. Those of a nested bind are the ones in the context around `near`."""
-        found = {scope.node: None for scope in self._contexts(bind, set(near.lineage()), reads)}
-        return list(found) if bind.parent is None else in_order(found)
+        scopes = self._contexts(bind.parent, list(near.lineage()), reads)
+        lists = [bind.ref(bind.scope(scope), reads) for scope in scopes]
+        return lists[0] if len(lists) == 1 else in_order({n: 0 for nodes in lists for n in nodes})
 
-    def _contexts(self, bind: Bind, near: set[Node], reads: Reads) -> list[Scope]:
-        outer = [self.scope]
-        reads += [root.group("*") for root in self.instances]
-        if bind.parent is not None:
-            outer = self._contexts(bind.parent, near, reads)
-            outer = [scope for scope in outer if scope.node in near] or outer
+    def _contexts(self, bind: Bind | None, near: list[Node], reads: Reads) -> list[Scope]:
+        """Those that a bind gives its children: the ones among `near`, if there are any."""
+        if bind is None:
+            reads += [root.group("*") for root in self.instances]
+            return [self.scope]
         found = []
-        for scope in map(bind.scope, outer):
+        for scope in map(bind.scope, self._contexts(bind.parent, near, reads)):
+            self.budget.pace(reads)
             nodes = bind.ref(scope, reads)
-            found += [
-                scope.at(node, position, len(nodes)) for position, node in enumerate(nodes, 1)
-            ]
-        return found
+            places = (keeper(nodes, reads) or Group(nodes)).number()
+            chosen = [node for node in near if node in places] or nodes
+            found += [scope.at(node, places[node] + 1, len(nodes)) for node in chosen]
+        return [scope for scope in found if scope.node in near] or found
 
     def identifies(self, node: Node, reads: Reads) -> bool:
         datatype = self.datatype(node, reads)
@@ -221,6 +224,8 @@ class Model:
         if (claim := node.facts.claims.get(name)) is None:
             return None
         reads.append(claim.cell)
+        if claim.cell.value is None and name == "constraint":
+            return False  # blank, as anything on a cycle starts
         return claim.cell.value  # type: ignore[no-any-return]
 
     def relevant(self, node: Node, reads: Reads) -> bool:

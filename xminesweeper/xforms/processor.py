@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from itertools import count
 from typing import Any, NamedTuple
 
 from ..errors import BINDING, VERSION
@@ -124,6 +125,7 @@ class Processor(Dispatcher):
             self.budget.iterate("the repeat indexes and the binds keep changing each other")
 
     def append(self, record: list[str], text: str) -> None:
+        self.budget.keep_text(len(text))
         record.append(text)
         self.journal.record(self._retract, record)
 
@@ -203,23 +205,32 @@ class Processor(Dispatcher):
         """The deferred update behaviour."""
         if self.updating or not self.view.started.value:
             return
-        rounds = 0
-        while model := next((model for model in self.models.values() if model.flags), None):
-            rounds += 1
+        for rounds in count():
             if rounds > 8:
                 self.budget.iterate("the handlers of updates keep changing the data")
+            if self.view.inserted:
+                self.view.follow_inserts()
+            for model in self.models.values():
+                if model.graph.entries and not (model.flags or model.declined):
+                    self.flag(model)  # as when a bind reads a repeat index that has moved
+                if model.flags:
+                    break
+            else:
+                if not self.view.due:
+                    return
+                self._refresh(None)
             for name in UPDATES:
                 if name in model.flags:
                     model.flags.remove(name)
                     self._announce(name, model)
-        if self.view.due:
-            self._refresh(None)
 
     def _announce(self, name: str, model: Model) -> None:
         # What its listeners change waits until this update has had its default action.
         outer, self.updating = self.updating, True
         proceed = self._tell(name, model)
         self.updating = outer
+        if name == RECALCULATE:
+            model.declined = not proceed
         if proceed:
             self.carry_out(name, model)
 
@@ -236,11 +247,7 @@ class Processor(Dispatcher):
             self._refresh(model)
 
     def _refresh(self, model: Model | None) -> None:
-        idle = [other for other in self.models.values() if not other.graph.entries]
         self.view.refresh()
-        for other in idle:
-            if other.graph.entries:  # a bind reads a repeat index that has moved
-                self.flag(other)
         for widget, event, choice in self.view.notifications(model):
             if not widget.disposed:
                 target, within = (
@@ -301,9 +308,8 @@ class Processor(Dispatcher):
     def move_index(self, repeat: Repeat, index: int) -> None:
         if repeat.part.indexed and index != self.view.index(repeat, []):
             self.view.set_index(repeat, index)
-            for model in self.models.values():
-                if model.graph.entries or (repeat.inner and repeat.inner.model is model):
-                    self.flag(model)
+            if repeat.inner is not None:
+                self.flag(repeat.inner.model)
 
     # What a person does
 

@@ -47,6 +47,8 @@ class Session:
                 yield
         except RecursionError:
             raise budget.limits.exceeded("depth", "the form is nested too deeply") from None
+        except MemoryError:
+            raise FormError("there is not enough memory") from None
 
     @contextmanager
     def step(self) -> Iterator[None]:
@@ -92,6 +94,7 @@ class Session:
         processor = self.processor
         processor.handling, processor.updating, processor.waiting = 0, False, False
         processor.view.inserted.clear()
+        processor.budget.renew()
         processor.journal.changes = reverse
         processor.journal.revert(changes)
         self.restore(patient=True)
@@ -112,7 +115,7 @@ class Session:
         journal.revert(drift)
         processor.budget.renew()
         if patient:  # stopping now would leave a running form unusable
-            processor.budget.deadline = float("inf")
+            processor.budget.waive()
         try:
             for graph in graphs:
                 graph.frozen = True

@@ -21,6 +21,8 @@ from .selects import Choice
 from .vocabulary import CONTROLS, OUTPUT_ERROR
 from .widgets import Control, Item, Repeat, Widget
 
+ASKED: Mapping[str, Any] = {}  # the event of a scope whose result nobody keeps up to date
+
 Key = tuple[Part, tuple[Node, ...]]  # names a widget, whether or not it has been built
 
 
@@ -157,9 +159,9 @@ class View:
         repeat = self.locate(part, scope.item, reads)
         if repeat is None:
             return 0.0
-        widget = repeat
-        while widget is not None and not widget.pinned:
-            widget.pinned, widget = True, widget.parent
+        if scope.event is not ASKED:
+            for widget in repeat.lineage():
+                widget.pinned = True
         return float(self.index(repeat, reads))
 
     # Finding widgets

@@ -112,7 +112,7 @@ class Widget(Reader):
             self.wake()
             raise
         if reads != self.reads:
-            self.link(reads)
+            self.view.model.budget.keep_links(max(len(self.link(reads)) - 64, 0))
         if self.inner is not None:
             self.last_scope = self.inner
         if self.inner is not before:
@@ -328,11 +328,12 @@ class Repeat(Widget):
         self.collection.notify()
         self.view.regrouped(self)
 
-    def position(self, node: Node) -> int:
-        """A node's place in the collection, or 0."""
+    def position(self, node: Node, hint: int = 0) -> int:
+        """A node's place in the collection, or 0. `hint` is where it was before the last edit."""
         group = self._group
-        if group.edited < len(group.nodes) and group.nodes[group.edited] is node:
-            return group.edited + 1
+        for index in group.edited, hint - 1, hint - 2:
+            if 0 <= index < len(group.nodes) and group.nodes[index] is node:
+                return index + 1
         return group.number().get(node, -1) + 1 if node.parent or node.kind == "root" else 0
 
     def built(self) -> list[Widget]:
@@ -341,6 +342,7 @@ class Repeat(Widget):
     def member(self, node: Node) -> Item:
         item = self._items.get(node)
         if item is None:
+            self.view.model.budget.keep_object("repeat items")
             item = self._items[node] = Item(self, node)
         if item.stale:
             item.update()

@@ -15,7 +15,7 @@ from . import dates, regular  # noqa: F401 (they declare their own functions)
 from .library import LIBRARY, function
 from .scope import Scope
 from .syntax import XPathError
-from .values import NAN, NUMBERS, SPACE, strings, to_string
+from .values import NAN, NUMBERS, SPACE
 
 __all__ = ["LIBRARY"]
 
@@ -34,23 +34,6 @@ function("local-name(first.) string")(lambda node: node.local_name if node else 
 function("namespace-uri(first.) string")(lambda node: node.namespace if node else "")
 function("name(first.) string")(lambda node: node.qualified_name if node else "")
 function("count-non-empty(strings) number")(lambda texts: float(len(texts) - texts.count("")))
-
-
-@function("id(any, list?) nodes", "node values", scoped=True)
-def _id(scope: Scope, reads: Reads, node: Node, ids: Any, within: Any = ()) -> list[Node]:
-    texts = strings(ids, reads) if isinstance(ids, list) else [to_string(ids, reads)]
-    found = {}
-    for top in dict.fromkeys(member.top() for member in within or [node]):
-        wanted = {token for text in texts for token in _SPACES.split(text) if token}
-        reads.append(top.group(SUBTREE))
-        for element in (part for part in walk(top) if part.kind == "element"):
-            for holder in (*element.attributes.values(), element):
-                reads.append(holder)
-                id = (holder.value or "").strip(SPACE)
-                if id in wanted and scope.model.identifies(holder, reads):
-                    wanted.remove(id)
-                    found[element] = id
-    return list(found)
 
 
 @function("lang(string) boolean", "node values", scoped=True)

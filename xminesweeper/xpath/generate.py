@@ -11,15 +11,15 @@ from functools import lru_cache
 from typing import Any
 
 from ..limits import Limits
-from ..nodes import Node
+from ..nodes import Node, Text
 from ..tracking import Reads
-from . import patterns
+from . import ids, patterns  # noqa: F401 (`ids` declares its own function)
 from .functions import LIBRARY
 from .live import Matcher
 from .nodesets import OPERATORS, NodeSets
 from .resolve import Resolver, convert
 from .scope import Scope
-from .terms import PLACE, Definition, Names, Term
+from .terms import PLACE, Definition, Names, Term, context
 from .writer import Focus
 
 _ARITHMETIC = {
@@ -66,6 +66,15 @@ def matcher(pattern: patterns.Pattern) -> Matcher:
     return Matcher(pattern, generate(pattern.path(), share=False, plain=True), test, key)
 
 
+@lru_cache(maxsize=2000)
+def _aggregator(term: Term) -> Any:
+    generator = Generator(share=True, plain=False)
+    generator.whole = term
+    generator.emit("o = n")
+    generator.emit("return " + generator.value(term, Focus("n", "", "")))
+    return generator.finish("n, S, R, T")
+
+
 @lru_cache(maxsize=500)
 def _body(definition: Definition, names: Names, limits: Limits) -> Any:
     generator = Generator(share=True, plain=False)
@@ -91,6 +100,7 @@ class Generator(NodeSets):
         self.share, self.plain, self.thorough = share, plain, thorough
         self.literals: set[str] = set()
         self.memoizing = False
+        self.whole: Term | None = None  # the aggregate that is being written, if one is
 
     def value(self, term: Term, focus: Focus) -> str:
         identity = None if "random" in term.uses else self.identity(term, focus)
@@ -249,10 +259,22 @@ class Generator(NodeSets):
             present = " and ".join(f"{node} is not None" for node in self.values(term, focus))
             return f"{present} and {sides[0]} {OPERATORS[term.value]} {sides[1]}"
         self.costly = True
+        for nodes, other in term.args, term.args[::-1]:
+            indexed = term.value == "=" and other.single and not self.plain
+            if indexed and (found := patterns.match(nodes)):  # a look-up by the nodes' own text
+                index = self.matcher(found[1]._replace(key=convert(context(), "strings")))
+                keys = f"as_keys(strings({self._as_list(other, focus)}, R), False)"
+                where = f"{self.constant(index)}, {self.value(found[0], focus)}"
+                return f"bool(select({where}, {keys}, False, {self.share}, S, R))"
         sides = [f"strings({self._as_list(arg, focus)}, R)" for arg in term.args]
         return f"compare_lists({self.constant(term.value)}, {sides[0]}, {sides[1]})"
 
     def _call(self, term: Term, focus: Focus) -> str:
+        if not self.plain and term is not self.whole and (found := patterns.match_aggregate(term)):
+            self.costly = True
+            code, anchor = self.constant(_aggregator(found[1])), self.value(found[0], focus)
+            empty = self.constant(Text("", "", None))  # from which no path leads anywhere
+            return f"aggregate({code}, {anchor} or {empty}, o, {self.share}, S, R)"
         function, args = LIBRARY[term.value], self.values(term, focus)
         self.costly |= function.type != "number" or "number" not in function.parameters
         if function.scoped:

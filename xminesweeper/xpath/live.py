@@ -68,7 +68,6 @@ class LiveSet(Task):
         self.subtrees: dict[Node, None] = {}  # inserted or deleted since the last run
         self.untested: dict[Node, None] = {}
         self.started = False
-        self.wake()
 
     def register(self, key: object) -> None:
         self.anchor.live_sets = {**self.anchor.live_sets, key: self}
@@ -162,16 +161,20 @@ class LiveSet(Task):
         scope.model.graph.evaluations += tested
 
 
+def shared_rule(graph: Graph, code: Code) -> Rule:
+    if code not in graph.shared_rules:
+        graph.shared_rules[code] = Rule(graph)
+    return graph.shared_rules[code]
+
+
 class SharedSet(LiveSet):
     """A live set that expressions read. It is brought up to date when they do."""
 
     def __init__(self, graph: Graph, matcher: Matcher, anchor: Element, scope: Scope) -> None:
-        if matcher.path not in graph.shared_rules:
-            graph.shared_rules[matcher.path] = Rule(graph)
         self.graph = graph
         self.buckets: dict[Any, Bucket] = {}
         self.insertions = 0
-        super().__init__(graph.shared_rules[matcher.path], matcher, anchor, scope)
+        super().__init__(shared_rule(graph, matcher.path), matcher, anchor, scope)
         self.register(matcher.path)
 
     def outputs(self) -> Iterable[Cell]:
@@ -185,11 +188,8 @@ class SharedSet(LiveSet):
 
     def refresh(self) -> None:
         self.stale, self.insertions = True, 0
-        self.graph.refreshes += 1
         super().run()
-        if self.rule.recursive and self.graph.settling:
-            # It keeps no stamps, so it may be what holds a cycle up.
-            self.graph.doubt(self)
+        self.graph.refreshed(self)
 
     def bucket(self, key: Any, reads: Reads) -> Bucket:
         if self.untested or self.subtrees:

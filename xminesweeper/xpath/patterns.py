@@ -91,6 +91,23 @@ def match_key(term: Term) -> tuple[Term, Pattern, Term, Term] | None:
     return None
 
 
+def match_aggregate(call: Term) -> tuple[Term, Term] | None:
+    """For a call such as `sum(anchor/steps)`: the anchor, and the call as made from there."""
+    if not call.args or call.args[0].op != "strings" or any(a.uses for a in call.args[1:]):
+        return None
+    nodes = call.args[0].args[0]
+    if (found := match(nodes.args[0] if nodes.op == "sort" else nodes)) is None:
+        return None
+
+    def rebase(term: Term) -> Term:
+        if term is found[0]:
+            return context()
+        args = rebase(term.args[0]), *term.args[1:]
+        return Term(term.op, term.type, args, term.value, term.at, {"values"}, term.shape)
+
+    return found[0], rebase(call)
+
+
 def _downward(axis: str, test: Test) -> bool:
     if axis == "attribute":
         return test.kind == "attribute"

@@ -368,6 +368,8 @@ def _counted_step(plain: Term, start: Term, axis: str, test: Test, predicates: l
 
 
 def _comparison(op: str, left: Term, right: Term, at: int) -> Term:
+    if op != "!=" and "position" in (left.op, right.op):  # one node is as good as its number
+        left, right = (convert(t, "number") if t.single else t for t in (left, right))
     if (right.type == "nodes" and left.type != "nodes") or right.op == "position":
         op, left, right = MIRRORED[op], right, left
     types, equality = {left.type, right.type}, op in ("=", "!=")

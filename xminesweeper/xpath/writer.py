@@ -13,7 +13,7 @@ from types import CodeType
 from typing import Any, NamedTuple
 
 from ..nodes import ATTRIBUTES, string_value
-from . import axes, live, values
+from . import aggregates, axes, live, values
 from .terms import FOCUS, PLACE, Term
 
 _RUNTIME = {
@@ -26,6 +26,7 @@ _RUNTIME = {
     **{name: getattr(values, name) for name in ("divide", "modulo", "compare", "compare_lists")},
     "in_order": values.in_order,
     "string_value": string_value,
+    "aggregate": aggregates.aggregate,
     "select": live.select,
     "as_keys": live.as_keys,
     "ATTRIBUTES": ATTRIBUTES,

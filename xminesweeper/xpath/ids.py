@@ -1,0 +1,46 @@
+"""The function id(), as a look-up in a live index."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..nodes import ATTRIBUTES, Node, string_value
+from ..tracking import Reads
+from .axes import Test, along
+from .library import function
+from .live import Matcher, select
+from .patterns import Pattern
+from .scope import Scope
+from .terms import constant
+from .values import SPACE, in_order, strings, to_string
+
+_STEP = "descendant-or-self", Test("element")
+
+
+def _ids(element: Node, scope: Scope, reads: Reads, tests: Reads) -> list[str]:
+    reads.append(element.group(ATTRIBUTES))
+    holders = (*element.attributes.values(), element)
+    return [
+        string_value(h, reads).strip(SPACE) for h in holders if scope.model.identifies(h, reads)
+    ]
+
+
+_INDEX = Matcher(
+    Pattern((_STEP,), constant(True)),
+    lambda top, scope, reads, tests: list(along(*_STEP, top, reads)),
+    None,
+    _ids,
+)
+
+
+@function("id(any, list?) nodes", "node values", scoped=True)
+def _id(scope: Scope, reads: Reads, node: Node, ids: Any, within: Any = ()) -> list[Node]:
+    texts = strings(ids, reads) if isinstance(ids, list) else [to_string(ids, reads)]
+    wanted = dict.fromkeys(token for text in texts for token in text.split())
+    found = {}
+    for top in dict.fromkeys(scope.model.root_of(member) for member in within or [node]):
+        for id in wanted:
+            for element in select(_INDEX, top, (id,), True, True, scope, reads):
+                found[element] = id
+                break
+    return in_order(found)
