@@ -183,6 +183,18 @@ def test_a_total_that_every_row_reads_is_taken_once():
     assert len(form._queries.one("n[2]").readers) == 2
 
 
+def test_a_filter_that_includes_the_node_itself_is_no_cycle():
+    form = build("<n>1</n>" * 100 + "<t>0</t>", calculate(t="count(//*[. = 0]) + 7"))
+    assert values(form, "t") == ["8"]
+
+
+def test_a_look_up_by_two_keys():
+    data = "".join(f'<c x="{x}" y="{y}" v="{x}{y}"/>' for x in range(8) for y in range(8))
+    form = build(data, calculate(c="//c[@x = current()/@x + 1][@y = current()/@y]/@v"))
+    assert work(form, lambda: form.set("c[@v = 34]/@x", "5.0")) == 4
+    assert values(form, "c[@v = 24 or @v = 34 or @v = 44]") == ["", "64", "34"]
+
+
 def test_a_total_that_includes_itself_reads_its_present_value():
     form = build("<n>1</n>" * 100 + "<total>0</total>", calculate(total="sum(../*)"))
     assert values(form, "total") == ["100"]

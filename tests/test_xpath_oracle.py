@@ -65,6 +65,7 @@ class Writer:
             f"position() > 1 and position() {op} last() and <B>",
             "@k = <S>",
             "@v = /*/@k",
+            "@k = /*/@v and @v = /*/@k + 1",
             "position() = /*/@k",
             "@k = ../*/@v",
         ]

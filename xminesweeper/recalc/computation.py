@@ -30,6 +30,7 @@ class Formula(Rule):
         self.evaluate = evaluate
         self.source = source
         self.stored = stored
+        self.size = 0  # how many computations it has
         self.literals = NO_LITERALS
         self.boolean = False  # it yields only "true" and "false"
         self.volatile = False  # the same inputs may give another value
@@ -49,6 +50,7 @@ class Computation(Task):
         self.reads_self = False
         self.born = self.stamp = 0  # when it left blank and when it last changed; 0 while blank
         cell.writer = self
+        rule.size += 1
         if cell.readers:
             for reader in cell.readers:
                 if isinstance(reader, Task) and rule not in reader.rule.inputs:

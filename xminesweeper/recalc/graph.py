@@ -94,6 +94,7 @@ class Graph(Agenda):
         cell = computation.cell
         computation.dispose()
         cell.writer = None
+        computation.rule.size -= 1
         self.failed.pop(computation, None)
         if cell in self.released:
             # It was given its old value back and was bound again: its own result releases it.

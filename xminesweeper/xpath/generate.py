@@ -265,7 +265,7 @@ class Generator(NodeSets):
                 index = self.matcher(found[1]._replace(key=convert(context(), "strings")))
                 keys = f"as_keys(strings({self._as_list(other, focus)}, R), False)"
                 where = f"{self.constant(index)}, {self.value(found[0], focus)}"
-                return f"bool(select({where}, {keys}, False, {self.share}, S, R))"
+                return f"bool(select({where}, {keys}, False, {self.share}, o, S, R))"
         sides = [f"strings({self._as_list(arg, focus)}, R)" for arg in term.args]
         return f"compare_lists({self.constant(term.value)}, {sides[0]}, {sides[1]})"
 

@@ -40,7 +40,7 @@ def _id(scope: Scope, reads: Reads, node: Node, ids: Any, within: Any = ()) -> l
     found = {}
     for top in dict.fromkeys(scope.model.root_of(member) for member in within or [node]):
         for id in wanted:
-            for element in select(_INDEX, top, (id,), True, True, scope, reads):
+            for element in select(_INDEX, top, (id,), True, True, top, scope, reads):
                 found[element] = id
                 break
     return in_order(found)

@@ -191,6 +191,11 @@ class SharedSet(LiveSet):
         super().run()
         self.graph.refreshed(self)
 
+    def has_read(self, cell: Cell) -> bool:
+        if self.untested or self.subtrees:
+            self.refresh()
+        return self in (cell.readers or ())
+
     def bucket(self, key: Any, reads: Reads) -> Bucket:
         if self.untested or self.subtrees:
             self.refresh()
@@ -245,6 +250,7 @@ def select(
     keys: Collection[Any],
     ordered: bool,
     share: bool,
+    reader: Node,
     scope: Scope,
     reads: Reads,
 ) -> Collection[Node]:
@@ -262,6 +268,9 @@ def select(
             return _scan(matcher, candidates, keys, scope, reads)
         live = SharedSet(scope.model.graph, matcher, anchor, scope.model.scope)
         live.start(candidates)
+    if reader.writer is not None and reader.writer.rule.size == 1 and live.has_read(reader):
+        # Behind a shared set, a node's reading itself would pass for a cycle.
+        return _scan(matcher, matcher.path(anchor, scope, reads, reads), keys, scope, reads)
     if len(keys) == 1:
         (key,) = keys
         bucket = live.bucket(key, reads)

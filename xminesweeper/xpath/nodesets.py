@@ -116,7 +116,7 @@ class NodeSets(Writer):
             return None
         self.costly = True
         start, compiled = self.value(anchor, focus), self.constant(self.matcher(pattern))
-        nodes = self.let(f"select({compiled}, {start}, {keys}, {ordered}, {self.share}, S, R)")
+        nodes = self.let(f"select({compiled}, {start}, {keys}, {ordered}, {self.share}, o, S, R)")
         return nodes if rest is None or rest.op == "constant" else self._keep(nodes, rest, focus)
 
     def _list(self, term: Term, focus: Focus) -> str:

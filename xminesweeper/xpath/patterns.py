@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from ..nodes import Node
 from .axes import Test
 from .resolve import convert, step
-from .terms import FOCUS, Term, conjunction, conjuncts, context
+from .terms import FOCUS, Term, conjunction, conjuncts, constant, context
 
 _DOWNWARD = ("child", "attribute", "descendant", "descendant-or-self")
 _OWN = frozenset({"node", "values", "home"})  # all that a member's test may depend on
@@ -71,24 +72,42 @@ def worth_sharing(pattern: Pattern) -> bool:
 
 def match_key(term: Term) -> tuple[Term, Pattern, Term, Term] | None:
     """For `nodes[key = sought and rest]`: the anchor, the pattern, `sought` and `rest`."""
-    if term.op != "where" or term.args[1].uses <= _OWN - {"home"}:
+    parts: list[Term] = []
+    while term.op == "where" and not term.args[1].uses <= _OWN - {"home"}:
+        parts[:0] = conjuncts(term.args[1])
+        term = term.args[0]
+    pairs = {part: pair for part in parts if (pair := _key_and_sought(part))}
+    if not pairs or (found := match(term)) is None:
         return None
-    if (found := match(term.args[0])) is None:
-        return None
-    parts = conjuncts(term.args[1])
-    for part in parts:
-        if part.op not in ("some", "compare", "compare_nodes") or part.value != "=":
-            continue
+    anchor, pattern = found
+    simple = [pair for pair in pairs.values() if all(t.single or t.type != "nodes" for t in pair)]
+    if len(simple) > 1:
+        # Several keys make one. It may find too much, so every condition is still tested.
+        typed = [[convert(t, "number") if _numeric(pair) else t for t in pair] for pair in simple]
+        key, sought = map(_joined, zip(*typed, strict=True))
+        return anchor, pattern._replace(key=key), sought, conjunction(parts)
+    part, pair = next(iter(pairs.items()))
+    key, sought = (convert(t, "strings") if t.type == "nodes" else t for t in pair)
+    rest = conjunction([other for other in parts if other is not part])
+    return anchor, pattern._replace(key=key, numeric=_numeric(pair)), sought, rest
+
+
+def _key_and_sought(part: Term) -> tuple[Term, Term] | None:
+    if part.op in ("some", "compare", "compare_nodes") and part.value == "=":
         for key, sought in (part.args, part.args[::-1]):
             keyed = "node" in key.uses and key.uses <= _OWN and key.type != "boolean"
             if keyed and not sought.uses & (FOCUS | {"unsafe"}):
-                numeric = "number" in (key.type, sought.type)
-                key, sought = (
-                    convert(t, "strings") if t.type == "nodes" else t for t in (key, sought)
-                )
-                rest = conjunction([other for other in parts if other is not part])
-                return found[0], found[1]._replace(key=key, numeric=numeric), sought, rest
+                return key, sought
     return None
+
+
+def _numeric(pair: tuple[Term, Term]) -> bool:
+    return any(term.type == "number" for term in pair)
+
+
+def _joined(terms: Iterable[Term]) -> Term:
+    pieces = (piece for term in terms for piece in (convert(term, "string"), constant(" ")))
+    return Term("call", "string", tuple(pieces), "concat")
 
 
 def match_aggregate(call: Term) -> tuple[Term, Term] | None:
