@@ -24,6 +24,8 @@ from measure import missed, once, report, target, typical
 import xminesweeper
 
 EXPERT = {"@rows": 16, "@cols": 30, "@mines": 99}
+SIZES = 1000, 10_000, 100_000
+ROOMY = xminesweeper.Limits(seconds=600)  # tracing memory is slow
 COMMAND = str(Path(sys.executable).with_name("xminesweeper"))
 FOLDER = Path(tempfile.mkdtemp())
 SAVED = FOLDER / "game.xml"
@@ -32,7 +34,7 @@ SAVED = FOLDER / "game.xml"
 def minesweeper(cells):
     rows = round((cells / 2) ** 0.5)
     values = {"@rows": rows, "@cols": cells // rows, "@mines": cells // 6}
-    form = xminesweeper.load("minesweeper", seed=1, values=values)
+    form = xminesweeper.load("minesweeper", seed=1, values=values, limits=ROOMY)
     form.click("row[8]/c[15]")
     return form
 
@@ -73,17 +75,17 @@ def scaling():
     """Each maker is given a size, and returns the work to be timed."""
 
     def loading(subject, *more):
-        return lambda size: partial(xminesweeper.load, subject(size, *more), seed=1)
+        return lambda size: partial(xminesweeper.load, subject(size, *more), limits=ROOMY)
 
     def on_board(method, *args):
         return lambda size: partial(getattr(minesweeper(size), method), *args)
 
     def resuming(size):
         minesweeper(size).save(SAVED)
-        return lambda: xminesweeper.resume(SAVED)
+        return lambda: xminesweeper.resume(SAVED, ROOMY)
 
     def flooding(size):
-        form = xminesweeper.load(subjects.grid(round(size**0.5)))
+        form = xminesweeper.load(subjects.grid(round(size**0.5)), limits=ROOMY)
         return lambda: form.set("c[1]/@on", 1)
 
     makers = {
@@ -100,10 +102,12 @@ def scaling():
         "resume": resuming,
     }
     for name, make in makers.items():
-        small, large = (median(typical(make(size), 1) for _ in range(3)) for size in (3200, 32_000))
-        report(name, small=small, large=large)
-        target(f"{name}: time at ten times the size", large / small, 13)
-        target(f"{name}: memory at ten times the size", peak(make(32_000)) / peak(make(3200)), 13)
+        times = {size: median(typical(make(size), 1) for _ in range(3)) for size in SIZES}
+        memory = {size: peak(make(size)) for size in SIZES}
+        report(name, **{str(size): took for size, took in times.items()})
+        for small, large in itertools.pairwise(SIZES):
+            target(f"{name}: time, {small} to {large}", times[large] / times[small], 13)
+            target(f"{name}: memory, {small} to {large}", memory[large] / memory[small], 13)
 
 
 def rows():
@@ -190,6 +194,10 @@ def visit(port):
 FAULTS = {
     "an endless while": ("", '<setvalue ref="a" value=". + 1" while="true()"/>'),
     "endless inserts": ("", '<insert ref="a" while="true()"/>'),
+    "the same, under binds": (
+        '<bind ref="a" type="integer"/><bind ref="b" calculate="count(//a)"/>',
+        '<insert ref="a" while="true()"/>',
+    ),
     "handlers in a ring": (
         '<dispatch id="h" event="ping" name="ping" targetid="h"/>',
         '<dispatch name="ping" targetid="h"/>',

@@ -257,3 +257,12 @@ def test_binds_start_afresh_when_another_instance_is_replaced():
 def test_a_rebuild_draws_again_within_its_step():
     model = '<bind ref="n" calculate="random()"/>'
     assert values(after("<n/>", "<rebuild/>", model), "n") != values(build("<n/>", model), "n")
+
+
+def test_a_count_follows_deletions_inside_what_is_already_deleted():
+    actions = '<action iterate="r[1]"><delete ref="."/><delete ref="x"/></action>'
+    form = after("<r><x/></r><r><x/></r><n/>", actions, '<bind ref="n" calculate="count(//x)"/>')
+    assert values(form, "n") == ["1"]
+    form.undo()
+    form.redo()
+    assert values(form, "n") == ["1"]

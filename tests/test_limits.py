@@ -10,7 +10,11 @@ from xminesweeper import FormError, Limits
 SMALL = Limits(nodes=2000, iterations=5000, value_chars=100_000)
 RUNAWAYS = {
     "while": ("iterations", "", '<setvalue ref="a" value=". + 1" while="true()"/>'),
-    "inserts": ("nodes", "", '<insert ref="a" while="true()"/>'),
+    "inserts": (
+        "nodes",
+        '<bind ref="b" calculate="count(//a)"/>',
+        '<insert ref="a" while="true()"/>',
+    ),
     "doubling tree": ("nodes", "", '<insert context="." origin="*" while="true()"/>'),
     "churn": ("nodes", "", '<action while="true()"><insert ref="a"/><delete ref="a[2]"/></action>'),
     "handlers": (
@@ -59,7 +63,7 @@ def test_a_runaway_ends_on_its_limit(name):
             form.control("Go").activate()
         assert caught.value.line
         assert etree.tostring(form.instance()) == before
-    assert values(form, "a") == ["1"]
+    assert values(form, "a") == values(form, "*[last() - 2]") == ["1"]
 
 
 @pytest.mark.parametrize(

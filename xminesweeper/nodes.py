@@ -44,6 +44,9 @@ class Group(Cell):
             return len(nodes) - 1
         if self.positions:
             return self.positions[node]
+        for index in self.edited, self.edited - 1:
+            if 0 <= index < len(nodes) and nodes[index] is node:
+                return index
         reach = 4
         while reach < len(nodes):  # edits tend to follow one another, so look near the last
             start = max(self.edited - reach, 0)
@@ -63,6 +66,14 @@ class Group(Cell):
         self.removals += 1
         self._edit(index, moves=True)
         return index
+
+    def remove_orphans(self) -> None:
+        """Drop at one stroke all the members that have lost their parent."""
+        kept = [node for node in self.nodes if node.parent is not None]
+        if len(kept) < len(self.nodes):
+            self.nodes[:], self.positions = kept, EMPTY
+            self.removals += 1
+            self._edit(0, moves=True)
 
     def _edit(self, index: int, moves: bool) -> None:
         self.edited = index

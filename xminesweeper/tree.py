@@ -113,9 +113,9 @@ class Tree:
 
     def insert(self, parent: Element, index: int, node: Node) -> None:
         """Add a parentless node: an attribute, or a child at `index`."""
-        count = measure(node)
+        count, most = measure(node), self.budget.limits.nodes
         self.copied += count
-        if max(self.size + count, self.copied) > self.budget.limits.nodes:
+        if self.size + count > most or self.copied > most:
             raise self.budget.limits.exceeded("nodes", "too many nodes are inserted")
         self.budget.keep_text(_length(node))
         if node.children or not parent.children:
@@ -159,8 +159,8 @@ class Tree:
         inserted: dict[Node, None] = {}
         deleted: dict[Node, Node] = {}
         for reverse, args in changes.edits:
-            if reverse == self._detach and deleted.pop(args[0], None) is None:
-                inserted[args[0]] = None
+            if reverse == self._withdraw:
+                inserted |= {node: None for node in args[1] if deleted.pop(node, None) is None}
             elif reverse == self._attach and inserted.pop(args[2], True):
                 deleted[args[2]] = args[0]
         return inserted, deleted
@@ -205,8 +205,31 @@ class Tree:
                         group.insert(group.find(before) + 1 if before else 0, node)
             children.insert(index, node)
         self.size += count
-        self.journal.record(self._detach, node)
+        if (changes := self.journal.changes) is not None:
+            last = changes.edits[-1][1] if changes.edits else ()
+            if last and changes.edits[-1][0] == self._withdraw and last[0] is parent:
+                last[1].append(node)
+            else:
+                self.journal.record(self._withdraw, parent, [node])
         self._after_edit(parent, node)
+
+    def _withdraw(self, parent: Element, nodes: list[Node]) -> None:
+        """Take back a run of inserts: all at once, if it is long and need not be redone."""
+        if (
+            self.journal.changes is not None
+            or len(nodes) < 64
+            or any(n.kind != "element" for n in nodes)
+        ):
+            for node in reversed(nodes):
+                self._detach(node)
+            return
+        self._before_edit(parent)
+        for node in nodes:
+            node.parent = None
+            self.size -= measure(node)
+            self._after_edit(parent, node)
+        for group in parent.groups.values():
+            group.remove_orphans()
 
     def _detach(self, node: Node) -> int:
         parent = node.parent
@@ -237,13 +260,15 @@ class Tree:
         if self.memo:
             self.memo.clear()
 
-    def _after_edit(self, parent: Element | None, node: Node) -> None:
+    def _after_edit(self, parent: Node | None, node: Node) -> None:
         while parent is not None:
             if SUBTREE in parent.groups:
                 parent.groups[SUBTREE].notify()
-            for live_set in parent.live_sets.values():
-                live_set.moved(node)
-            parent = parent.parent
+            if parent.live_sets:
+                for live_set in parent.live_sets.values():
+                    live_set.moved(node)
+            # A set that has yet to hear of a deleted subtree must also hear what has left it since.
+            parent = parent.parent or self._former.get(parent)
 
 
 def _attributes_changed(element: Element) -> None:

@@ -299,11 +299,11 @@ class Graph(Agenda):
             # An input may still be on its way to another value.
             self.failed[this] = rule.source.explain(error)
             value = this.cell.value
-        if reads != this.reads or tests != this.tests:
+        if (reads or ()) != this.reads or (tests or ()) != this.tests:
             if add:
                 reads = list(dict.fromkeys([*this.reads, *reads]))
                 tests = list(dict.fromkeys([*this.tests, *tests]))
-            added = this.link(reads, tests, rule.literals)
+            added = this.link(reads or (), tests or (), rule.literals)
             if len(added) > 64:
                 self.budget.keep_links(len(added))
             this.discover([*added, *tests] if tests else added)
@@ -336,9 +336,13 @@ class Graph(Agenda):
             if (changes := self.journal.changes) is not None:
                 changes.values.setdefault(cell, cell.value)
         elif self.hidden and cell in self.hidden:
-            del self.hidden[cell]
-            cell.notify()
-        cell.set(value)
+            # Some readers saw the old value, and others the blank.
+            blank, cell.value = cell.value, self.hidden.pop(cell)
+            if value != cell.value:
+                cell.set(value)
+            cell.value = blank
+        if value != cell.value:
+            cell.set(value)
 
     def _unprovoked(self, this: Computation) -> bool:
         """Whether the inputs only passed through other values, which must leave no trace."""

@@ -30,6 +30,7 @@ from .vocabulary import (
 from .widgets import Control, Item, Repeat, Widget
 
 REBUILD, RECALCULATE, REVALIDATE, REFRESH = UPDATES
+_ALL_UPDATES = frozenset(UPDATES)
 
 
 class Delayed(NamedTuple):
@@ -301,7 +302,7 @@ class Processor(Dispatcher):
         root = parent.top()
         if isinstance(root, Root):
             model = self.roots[root]
-            model.flags.update(UPDATES)
+            model.flags |= _ALL_UPDATES
             if (instance := model.instances[root]) is not None:
                 self.dispatch(name, instance, None, info)
 

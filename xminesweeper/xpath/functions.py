@@ -190,10 +190,10 @@ def _avg(texts: list[str]) -> float:
 
 @function("round(number) number")
 def _round(number: float) -> float:
-    if not math.isfinite(number):
+    fraction = number % 1.0  # NaN for an infinity
+    if not fraction > 0.0:
         return number
-    low = math.floor(number)
-    return math.copysign(low + (number - low >= 0.5), number)
+    return (number // 1.0 + (fraction >= 0.5)) or math.copysign(0.0, number)
 
 
 @function("power(number, number) number")

@@ -99,7 +99,7 @@ class Generator(NodeSets):
         super().__init__()
         self.share, self.plain, self.thorough = share, plain, thorough
         self.literals: set[str] = set()
-        self.memoizing = False
+        self.memoizing = self.condition = False
         self.whole: Term | None = None  # the aggregate that is being written, if one is
 
     def value(self, term: Term, focus: Focus) -> str:
@@ -115,7 +115,9 @@ class Generator(NodeSets):
         else:
             if self.thorough:
                 self._read_all(term, focus)
+            within, self.condition = self.condition, self.condition or term.type == "boolean"
             code = getattr(self, "_" + term.op)(term, focus)
+            self.condition = within
         if not code.isidentifier():
             code = self.let(code)
         if identity is not None:
@@ -173,7 +175,12 @@ class Generator(NodeSets):
             nodes = self.value(term, focus)
             self.memoizing = False
             self.emit(f"{entry}, R = ({nodes}, tuple(dict.fromkeys(R))), {outer}")
-            self.emit(f"if len({nodes}) + len({entry}[1]) < 64: {memo}[{key}] = {entry}")
+            # Little but conditions is evaluated again after loading, so loading keeps only theirs.
+            lasting = "True" if self.condition else "S.model.graph.journal.changes is not None"
+            with self.block(f"if {lasting} and len({nodes}) + len({entry}[1]) < 64"):
+                # Neighbours read the same few groups, so they can share one record of that.
+                shared = self.let(f"S.model.memo[None].setdefault({entry}[1], {entry}[1])")
+                self.emit(f"{memo}[{key}] = {nodes}, {shared}")
         self.emit(f"R += {entry}[1]")
         return f"{entry}[0]"
 
@@ -276,7 +283,10 @@ class Generator(NodeSets):
             empty = self.constant(Text("", "", None))  # from which no path leads anywhere
             return f"aggregate({code}, {anchor} or {empty}, o, {self.share}, S, R)"
         function, args = LIBRARY[term.value], self.values(term, focus)
-        self.costly |= function.type != "number" or "number" not in function.parameters
+        self.costly |= function.type != "number" or not {*function.parameters} <= {
+            "number",
+            "boolean",
+        }
         if function.scoped:
             args = ["S", "R", focus.node, *args]
         return f"{self.constant(function.call)}({', '.join(args)})"

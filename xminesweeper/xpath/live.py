@@ -65,9 +65,11 @@ class LiveSet(Task):
         super().__init__(rule)
         self.matcher, self.anchor, self.scope = matcher, anchor, scope
         self.candidates: dict[Node, Collection[Any]] = {}
-        self.subtrees: dict[Node, None] = {}  # inserted or deleted since the last run
+        self.subtrees: dict[Node, bool] = {}  # inserted (True) or deleted since the last run
         self.untested: dict[Node, None] = {}
         self.started = False
+        name = matcher.pattern.steps[-1][1].name
+        self.named = None if "*" in name else name  # what every candidate is called
 
     def register(self, key: object) -> None:
         self.anchor.live_sets = {**self.anchor.live_sets, key: self}
@@ -76,8 +78,11 @@ class LiveSet(Task):
         raise NotImplementedError
 
     def moved(self, node: Node) -> None:
+        if self.named not in (None, node.name) and not (node.children or node.attributes):
+            return
         if self.started and node.kind in ("element", "attribute"):
-            self.subtrees[node] = None
+            if self.subtrees.setdefault(node, node.parent is not None) and node.parent is None:
+                del self.subtrees[node]  # it has come and gone unseen
             if not self.stale:
                 self.wake()
 
@@ -106,7 +111,7 @@ class LiveSet(Task):
                     self._survey(subtrees, untested)
                 self._test(untested)
             except BaseException:
-                self.subtrees.update(subtrees)
+                self.subtrees.update(dict.fromkeys(subtrees, False))
                 self.untested.update(untested)
                 self.stale = True
                 raise
@@ -224,6 +229,8 @@ class SharedSet(LiveSet):
 
     def in_order(self, bucket: Bucket) -> list[Node]:
         if bucket.ordered is None:
+            if len(bucket.members) < 2:  # as most of an index's are
+                return list(bucket.members)
             if len(bucket.members) * 8 < len(self.candidates):
                 bucket.ordered = Group(in_order(bucket.members))
             else:
