@@ -1,7 +1,9 @@
 """Whatever is fed to our parsers, nothing but FormError comes out."""
 
 import contextlib
+import io
 import random
+from dataclasses import replace
 from functools import partial
 
 import pytest
@@ -14,7 +16,7 @@ from test_html import LIVE
 from test_saving import DATA, MODEL, VIEW, play
 
 import xminesweeper
-from xminesweeper import FormError, Limits
+from xminesweeper import FormError, Limits, grids
 from xminesweeper.saving import sign
 from xminesweeper.xforms import vocabulary
 from xminesweeper.xpath.functions import LIBRARY
@@ -185,3 +187,45 @@ def test_saved_games(seed, tmp_path):
             resumed += 1
             exercise(form, rng, tmp_path)
     assert resumed > 3
+
+
+GRID_PIECES = [
+    *(bytes([byte]) for byte in b'x*X. \t\n\r"019<>/\0\xff'),
+    *(
+        b"\xef\xbb\xbf",
+        b"\xff\xfe",
+        b"\r\n",
+        b"2 2\n",
+        b"0 0\n",
+        b"9" * 30,
+        b"<row>",
+        b"</row>",
+        b"<c/>",
+        b"&x;",
+    ),
+]
+
+
+@pytest.mark.parametrize("seed", range(3 * ROUNDS))
+def test_grids(seed):
+    rng, read = random.Random(seed), 0
+    for _ in range(500):
+        mines = grids.generate(
+            rng.randint(1, 4), rng.randint(1, 4), density=0.4, seed=rng.randrange(99)
+        )
+        sheet = grids.Sheet(
+            [mines],
+            rng.choice(grids.STYLES),
+            quoted=rng.random() < 0.5,
+            numbered=rng.random() < 0.5,
+        )
+        grids.write(sheet, file := io.BytesIO(), solved=False)
+        data = bytearray(file.getvalue())
+        for _ in range(rng.randint(1, 3)):
+            at = rng.randrange(len(data) + 1)
+            data[at : at + rng.choice([0, 1, 1, 5])] = rng.choice([b"", *GRID_PIECES])
+        with only_form_errors():
+            sheet = grids.read(bytes(data), rng.choice([None, None, *grids.STYLES]))
+            read += 1
+            grids.write(replace(sheet, style=rng.choice(grids.STYLES)), io.BytesIO(), solved=True)
+    assert read > 5

@@ -29,7 +29,7 @@ from .vocabulary import (
 )
 from .widgets import Control, Item, Repeat, Widget
 
-REBUILD, RECALCULATE, REVALIDATE, REFRESH = UPDATES
+REBUILD, RECALCULATE, _, REFRESH = UPDATES
 _ALL_UPDATES = frozenset(UPDATES)
 
 

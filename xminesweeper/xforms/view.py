@@ -225,8 +225,8 @@ class View:
             widget = repeat.member(nodes[position - 1])
         return widget.node or self.model.scope.node
 
-    def controls(self) -> list[Control]:
-        return [widget for widget in self.root.fresh().shown() if isinstance(widget, Control)]
+    def controls(self) -> Iterator[Control]:
+        return (widget for widget in self.root.fresh().shown() if isinstance(widget, Control))
 
     def triggers_of(self, node: Node) -> list[Control]:
         """The shown triggers whose bound or context node this is."""
