@@ -102,3 +102,19 @@ def test_random_is_drawn_for_each_candidate():
     form = build("<a/>" * 400)
     assert 150 < form.evaluate("count(a[random() < 0.5])") < 250
     assert form.evaluate("random() = random()") is False
+
+
+def test_a_look_up_by_key_keeps_a_constant_condition():
+    form = build('<a k="1"/><b>1</b>')
+    assert form.evaluate("count(//a[@k = current()/b and false()])") == 0
+    assert form.evaluate("count(//a[@k = current()/b and true()])") == 1
+
+
+def test_current_in_a_function_that_is_not_inlined():
+    body = "current()/a[1] | current()/a[2]" + " " * 20_000  # too long to inline
+    form = build(
+        "<a>1</a><a>2</a>",
+        f'<function signature="f()"><result value="({body})[. > 0]"/></function>'
+        f'<function signature="g()"><var name="two" value="{body}"/><result value="count($two)"/></function>',
+    )
+    assert (values(form, "f()"), form.evaluate("g()")) == (["1", "2"], 2)

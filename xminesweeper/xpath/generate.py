@@ -51,6 +51,7 @@ def generate(term: Term, share: bool = True, plain: bool = False, thorough: bool
     If `thorough`, it also reads what a short cut would pass over.
     """
     generator = Generator(share, plain, thorough)
+    generator.origin = "n"
     generator.emit("o = n")
     focus = Focus("n", "S.place(R)[0]", "S.place(R)[1]")
     generator.emit("return " + generator.value(term, focus))
@@ -70,6 +71,7 @@ def matcher(pattern: patterns.Pattern) -> Matcher:
 def _aggregator(term: Term) -> Any:
     generator = Generator(share=True, plain=False)
     generator.whole = term
+    generator.origin = "n"
     generator.emit("o = n")
     generator.emit("return " + generator.value(term, Focus("n", "", "")))
     return generator.finish("n, S, R, T")
@@ -99,6 +101,7 @@ class Generator(NodeSets):
         super().__init__()
         self.share, self.plain, self.thorough = share, plain, thorough
         self.literals: set[str] = set()
+        self.origin = "o"  # a variable that holds the node which the expression started from
         self.memoizing = self.condition = False
         self.whole: Term | None = None  # the aggregate that is being written, if one is
 
@@ -159,7 +162,7 @@ class Generator(NodeSets):
         inputs = {focus.node: None} if "node" in term.uses else {}
         for part in parts:
             if part.op in ("current", "home"):
-                inputs["n" if focus.node == "n" and "o = n" in self.lines[0] else "o"] = None
+                inputs[self.origin] = None
             elif part.op == "local" and part.value in term.uses:
                 if not part.single and part.type not in ("number", "string"):
                     return None

@@ -9,7 +9,7 @@ from typing import Any
 from . import patterns
 from .axes import REVERSE
 from .live import Matcher
-from .terms import FOCUS, Term, conjunction, conjuncts, context
+from .terms import FOCUS, Term, conjunction, conjuncts, constant, context
 from .writer import Focus, Writer
 
 _CERTAIN = ("context", "current", "home", "root", "scope")  # never an empty node-set
@@ -106,7 +106,7 @@ class NodeSets(Writer):
         """The members of a live set, if the term can be one."""
         if self.plain or term.single:
             return None
-        rest = None
+        rest = constant(True)
         if keyed := patterns.match_key(term):
             anchor, pattern, sought, rest = keyed
             keys = f"as_keys({self.value(sought, focus)}, {pattern.numeric})"
@@ -117,7 +117,7 @@ class NodeSets(Writer):
         self.costly = True
         start, compiled = self.value(anchor, focus), self.constant(self.matcher(pattern))
         nodes = self.let(f"select({compiled}, {start}, {keys}, {ordered}, {self.share}, o, S, R)")
-        return nodes if rest is None or rest.op == "constant" else self._keep(nodes, rest, focus)
+        return nodes if rest == constant(True) else self._keep(nodes, rest, focus)
 
     def _list(self, term: Term, focus: Focus) -> str:
         return self._as_list(term.args[0], focus)
