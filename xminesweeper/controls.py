@@ -11,6 +11,7 @@ from .xforms import widgets
 from .xforms.binding import Binding
 from .xforms.document import children
 from .xforms.session import Session
+from .xforms.vocabulary import BUTTONS
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -38,7 +39,7 @@ class Control:
         return self._widget
 
     def __repr__(self) -> str:
-        value = "" if self.kind in ("trigger", "submit", "secret") else f" = {self.value!r}"
+        value = "" if self.kind in (*BUTTONS, "secret") else f" = {self.value!r}"
         return f"<{self.kind} {self.label!r}{value}>"
 
     @property
@@ -104,15 +105,13 @@ class Control:
 
     def _take_focus(self, writing: bool = False) -> widgets.Control:
         widget = self._processor.view.find(self._widget.key)
-        name = f"the {self.kind} {brief(self._widget.text('label') or '')}"
-        if widget is None or not widget.relevant:
-            raise FormError(f"{name} is no longer shown")
-        if writing and widget.readonly:
-            raise FormError(f"{name} is read-only")
-        if (
-            not self.focused
-            and self._processor.dispatch("xforms-focus", widget.part.element, widget.item)
-        ) or self.focused:
+        gone = widget is None or not widget.relevant
+        if gone or (writing and widget.readonly):
+            fault = "no longer shown" if gone else "read-only"
+            raise FormError(f"the {self.kind} {brief(self._widget.text('label') or '')} is {fault}")
+        if self.focused or self._processor.dispatch(
+            "xforms-focus", widget.part.element, widget.item
+        ):
             self._processor.focus(widget)
         return widget.fresh()  # type: ignore[no-any-return]
 
@@ -125,12 +124,12 @@ class Control:
         with self._session.step():
             widget = self._take_focus()
             self._processor.commit(widget)
-            if widget.relevant and not (widget.readonly and self.kind in ("trigger", "submit")):
+            if widget.relevant and not (widget.readonly and self.kind in BUTTONS):
                 self._processor.send(event, widget.part.element, widget.item)
 
     def set(self, text: object) -> None:
         """Type a value and commit it."""
-        if self.kind in ("output", "trigger", "submit"):
+        if self.kind in ("output", *BUTTONS):
             raise FormError(f"nothing can be typed into the {self.kind} {brief(self.label)}")
         if self.kind in ("select", "select1") and not self._now().open:
             raise FormError(

@@ -6,7 +6,7 @@ import re
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from .errors import FormError, suggest
+from .errors import FormError, LimitError, suggest
 from .nodes import Node, path, string_value, walk
 from .tracking import Reads
 from .xforms.processor import Processor
@@ -65,7 +65,7 @@ class Queries:
             try:
                 return self.compile(shape, type, len(positions))(scope)
             except FormError as error:
-                if shape == text or error.event or "limit" in error.message:
+                if shape == text or error.event or isinstance(error, LimitError):
                     raise
             return self.compile(text, type)(scope)  # to point at the fault in the caller's text
 

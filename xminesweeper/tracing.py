@@ -8,7 +8,7 @@ from typing import NamedTuple
 from .errors import brief
 from .nodes import Node, Root, document_order, path
 from .xforms.session import Session
-from .xmlio import Xml
+from .xmlio import Xml, local_name
 
 
 class Change(NamedTuple):
@@ -30,7 +30,7 @@ class Trace(NamedTuple):
 
 
 def _event(name: str, target: Xml, count: int) -> str:
-    tag, id = target.tag.rpartition("}")[2], target.get("id")
+    tag, id = local_name(target), target.get("id")
     text = f"{name} to {tag}{f' #{id}' if id else ''} (line {target.sourceline})"
     return f"{text}, {count} times" if count > 1 else text
 

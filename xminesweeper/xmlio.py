@@ -17,6 +17,10 @@ from .tree import XSI_TYPE, Tree, adopt_xsi_type
 Xml = etree._Element
 
 
+def local_name(element: Xml) -> str:
+    return element.tag.rpartition("}")[2]
+
+
 @cache
 def _named_entities() -> str:
     from html.entities import name2codepoint

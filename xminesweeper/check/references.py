@@ -7,7 +7,7 @@ from collections.abc import Collection
 from ..errors import brief, suggest
 from ..xforms.document import child, kind, own_text
 from ..xforms.vocabulary import ACTIONS, CONTAINERS, CONTROLS, EVENTS, PREDEFINED, XFORMS
-from ..xmlio import Xml
+from ..xmlio import Xml, local_name
 from .draft import NOTHING, Draft, slip_for
 
 # What an id may stand for, by the word that messages use. An empty tuple is anything.
@@ -46,7 +46,7 @@ def missing(draft: Draft, id: str, what: str) -> str | None:
     if id in fitting or (target is not None and draft.unfit(target)):
         return None
     if target is not None:
-        name = target.tag.rpartition("}")[2]
+        name = local_name(target)
         return (
             f"the id {brief(id)} belongs to <{name}> on line {target.sourceline}, not to a {what}"
         )

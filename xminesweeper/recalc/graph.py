@@ -438,10 +438,11 @@ class Graph(Agenda):
         ]
 
     def _resolve_doubts(self) -> None:
-        tasks = []
+        doubted = []
         while self.entries and self.entries[0][:2] == (self.current, DOUBTS):
-            tasks.append(heappop(self.entries)[-1])
-        if doubted := [task for task in tasks if task in self.doubted]:
+            if (task := heappop(self.entries)[-1]) in self.doubted:
+                doubted.append(task)
+        if doubted:
             self._retract(doubted)
 
     def _retract(self, doubted: list[Task]) -> None:

@@ -17,6 +17,7 @@ from tinycss2.serializer import serialize_identifier, serialize_string_value
 from ..errors import FormError, LimitError
 from ..xforms.document import Document, own_text
 from ..xforms.vocabulary import XFORMS
+from ..xmlio import local_name
 from .assets import Assets
 
 # No HTML element has these names, so even with no prefix they mean the XForms ones.
@@ -42,11 +43,7 @@ def stylesheets(document: Document, assets: Assets) -> list[str]:
     """The form's own, in order. One that is missing is passed over."""
     sheets = []
     for source in (*reversed(list(document.root.itersiblings(preceding=True))), *document.elements):
-        name = (
-            source.tag.rpartition("}")[2]
-            if isinstance(source.tag, str)
-            else getattr(source, "target", "")
-        )
+        name = local_name(source) if isinstance(source.tag, str) else getattr(source, "target", "")
         if source.get("type", "text/css") != "text/css" or name not in (
             "style",
             "link",

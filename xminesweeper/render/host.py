@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from html import escape
 
-from ..xmlio import Xml
+from ..xmlio import Xml, local_name
 from . import css
 from .assets import Assets, link
 
@@ -43,7 +43,7 @@ _NAMESPACED = {
 
 def tag_of(element: Xml) -> str | None:
     """The tag that stands for a host element, or None if it is left out with all inside it."""
-    name = element.tag.rpartition("}")[2]
+    name = local_name(element)
     if element.tag.startswith(SVG):
         known = name in _SVG or re.fullmatch("fe[A-Z][A-Za-z]*", name)
         return name if known else None if name in _DROPPED or name == "animate" else "g"
@@ -54,7 +54,7 @@ def tag_of(element: Xml) -> str | None:
 
 def attributes_of(element: Xml, values: Mapping[str, str], assets: Assets) -> dict[str, str]:
     """A host element's attributes, with `values` in place of its templates."""
-    found, tag = {}, element.tag.rpartition("}")[2]
+    found, tag = {}, local_name(element)
     for key, text in element.items():
         name = _NAMESPACED.get(str(key), str(key))
         value: str | None = values.get(str(key), str(text))

@@ -10,8 +10,9 @@ from typing import Any
 from ..xforms.binding import Markup, Run, tidy
 from ..xforms.document import kind, own_text
 from ..xforms.view import Key, View
+from ..xforms.vocabulary import BUTTONS
 from ..xforms.widgets import Control, Item, Repeat, Widget
-from ..xmlio import Xml
+from ..xmlio import Xml, local_name
 from . import css, fields
 from .assets import Assets, image_address
 from .host import STRICT, SVG, attributes_of, start_tag, tag_of, wrap
@@ -56,7 +57,7 @@ class Renderer:
         self.serials: dict[Key, int] = {}
         self.keys: list[Key] = []
         root = view.document.root
-        self.hosted = root.tag.rpartition("}")[2] == "html"
+        self.hosted = local_name(root) == "html"
         self.top = next(root.iterchildren("{*}body"), root) if self.hosted else root
         self._fixed: dict[Xml, dict[str, str]] = {}
 
@@ -211,7 +212,7 @@ class Renderer:
     def _control(self, control: Control, place: str) -> str:
         name = control.part.kind
         classes = f"xforms-control xforms-{name}"
-        if name not in ("trigger", "submit"):
+        if name not in BUTTONS:
             classes += " xforms-value-non-empty" if control.value else " xforms-value-empty"
         if name in ("range", "select", "select1"):
             classes += " xforms-in-range" if control.in_range else " xforms-out-of-range"
@@ -223,7 +224,7 @@ class Renderer:
         own: dict[str, Any] = {}
         if name != "output":
             own = {n: outer.pop(n) for n in list(outer) if n in _FOR_FIELD or n.startswith("aria-")}
-        if name in ("trigger", "submit"):
+        if name in BUTTONS:
             own |= {"type": "button", "disabled": control.readonly}
             if self.live:
                 own |= {
@@ -256,7 +257,7 @@ class Renderer:
 
     def _drawn(self, control: Control, place: str, attributes: dict[str, Any]) -> str:
         """Inside SVG there are no fields: a trigger is its label, and others are their values."""
-        if control.part.kind in ("trigger", "submit"):
+        if control.part.kind in BUTTONS:
             label = (
                 self._inline(control.texts["label"].runs, place) if "label" in control.texts else ""
             )

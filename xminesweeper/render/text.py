@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from ..xforms.document import kind
 from ..xforms.view import View
-from ..xforms.vocabulary import CONTROLS
+from ..xforms.vocabulary import BUTTONS, CONTROLS
 from ..xforms.widgets import Control, Repeat, Widget
-from ..xmlio import Xml
-from .text_controls import BUTTONS, caption, collapsed, preserved, printable, show
+from ..xmlio import Xml, local_name
+from .text_controls import caption, collapsed, preserved, printable, show
 from .text_layout import BOLD, GLUE, RED, Cell, Flow, Row, coloured, columns, grid, plain, table
 
 __all__ = ["printable", "render"]
@@ -86,7 +86,7 @@ def _resolve(element: Xml, outer: Widget) -> list[_Box]:
     if not isinstance(element.tag, str):
         return []
     part, own = outer.view.parts.get(element), kind(element)
-    name = "" if own else element.tag.rpartition("}")[2]
+    name = "" if own else local_name(element)
     if name in _UNSEEN or (part is None and own not in (None, "form")):
         return []
     box = _Box(name, element, outer if part is None else outer.child(part))

@@ -6,13 +6,14 @@ import re
 from collections.abc import Iterator
 
 from ..xforms.binding import Run
+from ..xforms.vocabulary import BUTTONS
 from ..xforms.widgets import Control, Widget
+from ..xmlio import local_name
+from ..xpath.values import SPACES
 from .text_layout import DIM, GLUE, RED, Paint
 
-BUTTONS = ("trigger", "submit")
 # The control characters but tab and newline, and those that turn the text around.
 _OBEYED = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_SPACES = re.compile("[ \t\r\n]+")
 
 
 def printable(text: str) -> str:
@@ -21,7 +22,7 @@ def printable(text: str) -> str:
 
 
 def collapsed(text: str) -> str:
-    return printable(_SPACES.sub(" ", text))
+    return printable(SPACES.sub(" ", text))
 
 
 def preserved(text: str) -> str:
@@ -39,7 +40,7 @@ def _strings(runs: list[Run]) -> Iterator[str]:
     for run in runs:
         if isinstance(run, str):
             yield run
-        elif (name := run.element.tag.rpartition("}")[2]) == "img":
+        elif (name := local_name(run.element)) == "img":
             yield run.attributes.get("alt", run.element.get("alt", ""))
         else:
             yield from " " if name == "br" else _strings(run.runs)

@@ -124,14 +124,14 @@ class Action:
     def _setvalue(self, scope: Scope) -> None:
         node = self.binding.node(scope, []) if self.binding.expressed else scope.node
         if node is not None:
-            text = self.value.at(node, scope) if self.value else self._literal
+            text = self.value(scope, node=node) if self.value else self._literal
             self.processor.write(scope.model, node, text)
 
     def _location(self, nodes: list[Node], scope: Scope) -> int:
         """The position that `at` names."""
         if self.at is None:
             return len(nodes)
-        at = self.at.at(nodes[0], scope.at(scope.node, 1, len(nodes)))
+        at = self.at(scope.at(scope.node, 1, len(nodes)), node=nodes[0])
         return math.floor(max(at, 1) + 0.5) if at < len(nodes) else len(nodes)
 
     def _insert(self, scope: Scope) -> None:
@@ -254,9 +254,7 @@ class Action:
     def _toggle(self, scope: Scope) -> None:
         if (case := self._widget("case", scope, "case")) is None:
             return
-        switch = case.parent
-        while switch.part.kind != "switch":
-            switch = switch.parent
+        switch = case.switch()
         self.processor.dispatch("xforms-deselect", self.view.case(switch, []).element, switch.item)
         self.processor.journal.write(self.view.cell("case", switch.key), case.part)
         self.processor.dispatch("xforms-select", case.part.element, case.item)

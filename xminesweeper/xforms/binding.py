@@ -11,8 +11,9 @@ from typing import NamedTuple
 from ..errors import FormError
 from ..nodes import Node, string_value
 from ..tracking import Reads
-from ..xmlio import Xml
+from ..xmlio import Xml, local_name
 from ..xpath import Expression, Scope
+from ..xpath.values import SPACES
 from .binds import declare
 from .datatypes import BINARY
 from .document import Document, child, kind, members
@@ -22,7 +23,6 @@ from .vocabulary import CONTAINERS, XFORMS
 Models = Mapping[Xml | None, Model]
 
 _PIECE = re.compile(r"""(\{\{|\}\}|[^{}]+)|\{((?:[^{}'"]|'[^']*'|"[^"]*")*+)\}|(.)""", re.S)
-_SPACES = re.compile(r"[ \t\r\n]+")
 _NOT_A_VALUE = re.compile(r"""[;:{}!\\"'\n]|/(?=\*)""")
 
 
@@ -183,7 +183,7 @@ def flatten(runs: list[Run]) -> str:
 def tidy(runs: list[Run]) -> str:
     """Inline content as one line of text."""
     text = flatten(runs)
-    return _SPACES.sub(" ", text).strip(" ") if len(text) != 1 or text.isspace() else text
+    return SPACES.sub(" ", text).strip(" ") if len(text) != 1 or text.isspace() else text
 
 
 def read_image(document: Document, text: str, family: str | None) -> bytes | None:
@@ -212,7 +212,7 @@ class Content:
             self.pieces = [] if self.label is None else [Content(document, models, self.label)]
             return
         for part in element:
-            name = part.tag.rpartition("}")[2] if isinstance(part.tag, str) else None
+            name = local_name(part) if isinstance(part.tag, str) else None
             if name not in (None, "script", "style") and kind(part) in (None, "output"):
                 self.pieces.append(Content(document, models, part))
             if part.tail:

@@ -12,7 +12,7 @@ from ..xpath import Expression
 from .binding import Binding, Content, Models, templates, text_of
 from .document import Document, child, kind, members
 from .selects import KINDS, Choices
-from .vocabulary import CONTAINERS, CONTROLS, NOTIFICATIONS, TEXTS, XFORMS
+from .vocabulary import BUTTONS, CONTAINERS, CONTROLS, NOTIFICATIONS, TEXTS, XFORMS
 
 _REPEATING = [
     f"{space}repeat-{name}"
@@ -104,7 +104,7 @@ class Part:
         return self.element.get(name, self.element.get(f"{{{XFORMS}}}{name}"))
 
 
-_BOUND = {"repeat", *CONTROLS} - {"output", "trigger", "submit"}
+_BOUND = {"repeat", *CONTROLS} - {"output", *BUTTONS}
 
 
 class Parts(dict[Xml, Part]):

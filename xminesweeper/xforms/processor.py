@@ -30,7 +30,8 @@ from .vocabulary import (
 from .widgets import Control, Item, Repeat, Widget
 
 REBUILD, RECALCULATE, _, REFRESH = UPDATES
-_ALL_UPDATES = frozenset(UPDATES)
+_AFTER_EDIT = frozenset(UPDATES)
+_AFTER_WRITE = _AFTER_EDIT - {REBUILD}
 
 
 class Delayed(NamedTuple):
@@ -200,7 +201,7 @@ class Processor(Dispatcher):
     # Deferred updates
 
     def flag(self, model: Model, structure: bool = False) -> None:
-        model.flags.update(UPDATES if structure else UPDATES[1:])
+        model.flags |= _AFTER_EDIT if structure else _AFTER_WRITE
 
     def update(self) -> None:
         """The deferred update behaviour."""
@@ -209,21 +210,24 @@ class Processor(Dispatcher):
         for rounds in count():
             if rounds > 8:
                 self.budget.iterate("the handlers of updates keep changing the data")
-            if self.view.inserted:
-                self.view.follow_inserts()
-            for model in self.models.values():
-                if model.graph.entries and not (model.flags or model.declined):
-                    self.flag(model)  # as when a bind reads a repeat index that has moved
-                if model.flags:
-                    break
-            else:
-                if not self.view.due:
-                    return
+            self.view.follow_inserts()
+            if model := self._next_to_update():
+                for name in UPDATES:
+                    if name in model.flags:
+                        model.flags.remove(name)
+                        self._announce(name, model)
+            elif self.view.due:
                 self._refresh(None)
-            for name in UPDATES:
-                if name in model.flags:
-                    model.flags.remove(name)
-                    self._announce(name, model)
+            else:
+                return
+
+    def _next_to_update(self) -> Model | None:
+        for model in self.models.values():
+            if model.graph.entries and not (model.flags or model.declined):
+                self.flag(model)  # as when a bind reads a repeat index that has moved
+            if model.flags:
+                return model
+        return None
 
     def _announce(self, name: str, model: Model) -> None:
         # What its listeners change waits until this update has had its default action.
@@ -241,8 +245,7 @@ class Processor(Dispatcher):
         if name == REBUILD and explicit:
             model.rebuild()
         elif name == RECALCULATE:
-            if self.view.inserted:
-                self.view.follow_inserts()
+            self.view.follow_inserts()
             model.recalculate()
         elif name == REFRESH and self.view.started.value:
             self._refresh(model)
@@ -295,14 +298,14 @@ class Processor(Dispatcher):
         # A listener of an update that writes the same value must not ask for that update again.
         if text != node.value or not self.updating:
             self.tree.write(node, text)
-            model.flags.update(UPDATES[1:])
+            self.flag(model)
 
     def announce_edit(self, name: str, parent: Node, info: Mapping[str, Any]) -> None:
         """After an insert or a delete below `parent`."""
         root = parent.top()
         if isinstance(root, Root):
             model = self.roots[root]
-            model.flags |= _ALL_UPDATES
+            self.flag(model, structure=True)
             if (instance := model.instances[root]) is not None:
                 self.dispatch(name, instance, None, info)
 

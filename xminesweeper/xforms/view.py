@@ -18,7 +18,7 @@ from .document import Document
 from .model import Model
 from .parts import Part, Parts
 from .selects import Choice
-from .vocabulary import CONTROLS, OUTPUT_ERROR
+from .vocabulary import BUTTONS, CONTROLS, OUTPUT_ERROR
 from .widgets import Control, Item, Repeat, Widget
 
 ASKED: Mapping[str, Any] = {}  # the event of a scope whose result nobody keeps up to date
@@ -32,7 +32,7 @@ class View:
         self.model = next(iter(models.values()))
         self.parts = Parts(document, models)
         self.indexed = [part for part in self.parts.values() if part.indexed]
-        self.triggers = [part for part in self.parts.values() if part.kind in ("trigger", "submit")]
+        self.triggers = [part for part in self.parts.values() if part.kind in BUTTONS]
         # All that the view keeps beside the data: "index", "case" and "pending" selection.
         self.state: dict[tuple[str, Key], Cell] = {}
         self.inserted: dict[tuple[Node, str], list[Node]] = {}
@@ -107,8 +107,6 @@ class View:
 
     def case(self, switch: Widget, reads: Reads) -> Part | None:
         """The selected case of a switch."""
-        while switch.part.kind != "switch" and switch.parent is not None:
-            switch = switch.parent
         cell = self.cell("case", switch.key)
         reads.append(cell)
         if cell.value is not None:
@@ -125,6 +123,8 @@ class View:
         self.inserted[key] = nodes
 
     def follow_inserts(self) -> None:
+        if not self.inserted:
+            return
         inserted, self.inserted = self.inserted, {}
         for (parent, _), nodes in inserted.items():
             for repeat in self.repeats_around(parent):
@@ -137,8 +137,7 @@ class View:
         return [repeat for part in parts for repeat in self.near(part, lineage, current=True)]
 
     def index(self, repeat: Repeat, reads: Reads) -> int:
-        if self.inserted:
-            self.follow_inserts()
+        self.follow_inserts()
         cell = self.cell("index", repeat.key)
         reads += (cell, repeat.collection)
         return min(

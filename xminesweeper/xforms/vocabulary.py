@@ -60,6 +60,7 @@ CONTROLS = _table(
     select="selection",
     select1="selection",
 )
+BUTTONS = ("trigger", "submit")
 CONTAINERS = _table(
     f"{_HOST} {_HINTS} {_BINDING} label",
     group="",

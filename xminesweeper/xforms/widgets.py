@@ -21,7 +21,7 @@ from .binds import declare
 from .datatypes import BINARY, NUMERIC, ORDERED
 from .parts import Part
 from .selects import Choice, key_of, stored
-from .vocabulary import CONTROLS
+from .vocabulary import BUTTONS, CONTROLS
 
 _TYPED = ("input", "secret", "textarea")
 _RESTRICTED = {"range": ORDERED, "upload": (*BINARY, "anyURI")}
@@ -84,6 +84,10 @@ class Widget(Reader):
             yield widget
             widget = widget.parent
 
+    def switch(self) -> Widget:
+        """That of a case, which host elements may stand between."""
+        return next((w for w in self.lineage() if w.part.kind == "switch"), self.view.root)
+
     def wake(self) -> None:
         self.stale = True
         self.view.woken(self)
@@ -128,7 +132,11 @@ class Widget(Reader):
             reads.append(self.view.model.default.group("*"))
             return self.view.model.scope  # type: ignore[no-any-return]
         scope = parent.inner
-        if part.kind == "case" and scope is not None and self.view.case(parent, reads) is not part:
+        if (
+            part.kind == "case"
+            and scope is not None
+            and self.view.case(self.switch(), reads) is not part
+        ):
             return None
         if scope is not None and part.declares:
             scope = declare(self.view.document, scope, part.element, parent.part.element)
@@ -154,7 +162,7 @@ class Widget(Reader):
         if node is not None:
             datatype = model.datatype(node, reads)
             self.family = datatype and datatype.family
-            passive = part.kind not in CONTROLS or part.kind in ("trigger", "submit")
+            passive = part.kind not in CONTROLS or part.kind in BUTTONS
             self.readonly = model.sealed(node, reads) if passive else model.readonly(node, reads)
             self.required = bool(model.holds(node, "required", reads))
             self.valid = model.valid(node, reads)
@@ -218,7 +226,7 @@ class Control(Widget):
         part, node = self.part, self.node
         if node is None:
             self.value = part.value(scope, reads) if part.value else ""
-        elif part.kind not in ("trigger", "submit") or node.value is not None:
+        elif part.kind not in BUTTONS or node.value is not None:
             self.value = string_value(node, reads)
             self._check_binding(node)
         if part.kind == "range":

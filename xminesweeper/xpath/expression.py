@@ -60,19 +60,12 @@ class Expression:
         _ = self.term
         return _generate(self.text, self.names, self.type, self.limits, self.share)
 
-    def __call__(self, scope: Scope, reads: Reads | None = None) -> Any:
+    def __call__(self, scope: Scope, reads: Reads | None = None, node: Node | None = None) -> Any:
+        """It starts from `node`, if one is given, while context() still gives that of the scope."""
         if reads is None:
             reads = []
         try:
-            return self.function(scope.node, scope, reads, reads)
-        except FormError as error:
-            raise self.explain(error) from None
-
-    def at(self, node: Node, scope: Scope) -> Any:
-        """Evaluate from another node, while context() still gives that of the scope."""
-        reads: Reads = []
-        try:
-            return self.function(node, scope, reads, reads)
+            return self.function(node or scope.node, scope, reads, reads)
         except FormError as error:
             raise self.explain(error) from None
 

@@ -15,11 +15,10 @@ from . import dates, regular  # noqa: F401 (they declare their own functions)
 from .library import LIBRARY, function
 from .scope import Scope
 from .syntax import XPathError
-from .values import NAN, NUMBERS, SPACE
+from .values import NAN, NUMBERS, SPACES
 
 __all__ = ["LIBRARY"]
 
-_SPACES = re.compile(f"[{SPACE}]+")
 _HASHES = {
     "MD5": "md5",
     "SHA-1": "sha1",
@@ -82,7 +81,7 @@ function("contains(string, string) boolean")(str.__contains__)
 function("upper-case(string) string")(str.upper)
 function("lower-case(string) string")(str.lower)
 function("string-length(string.) number")(lambda text: float(len(text)))
-function("normalize-space(string.) string")(lambda text: _SPACES.sub(" ", text).strip(" "))
+function("normalize-space(string.) string")(lambda text: SPACES.sub(" ", text).strip(" "))
 function("substring-before(string, string) string")(lambda a, b: a[: max(a.find(b), 0)])
 function("substring-after(string, string) string")(lambda a, b: a.partition(b)[2] if b else a)
 function("compare(string, string) number")(lambda a, b: float((a > b) - (a < b)))

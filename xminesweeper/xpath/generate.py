@@ -44,14 +44,17 @@ _CONVERSIONS = {
 }
 
 
-def generate(term: Term, share: bool = True, plain: bool = False, thorough: bool = False) -> Any:
+def generate(
+    term: Term, share: bool = True, plain: bool = False, thorough: bool = False, whole: bool = False
+) -> Any:
     """The function for a term. Its `literals` are the strings that it compares `T` with.
 
     Unless `share`, it leaves no live set or memo behind; if `plain`, it does not use them either.
-    If `thorough`, it also reads what a short cut would pass over.
+    If `thorough`, it also reads what a short cut would pass over. If `whole`, the term is an
+    aggregate, and this is the function that takes it for all who share it.
     """
     generator = Generator(share, plain, thorough)
-    generator.origin = "n"
+    generator.origin, generator.whole = "n", term if whole else None
     generator.emit("o = n")
     focus = Focus("n", "S.place(R)[0]", "S.place(R)[1]")
     generator.emit("return " + generator.value(term, focus))
@@ -69,12 +72,7 @@ def matcher(pattern: patterns.Pattern) -> Matcher:
 
 @lru_cache(maxsize=2000)
 def _aggregator(term: Term) -> Any:
-    generator = Generator(share=True, plain=False)
-    generator.whole = term
-    generator.origin = "n"
-    generator.emit("o = n")
-    generator.emit("return " + generator.value(term, Focus("n", "", "")))
-    return generator.finish("n, S, R, T")
+    return generate(term, whole=True)
 
 
 @lru_cache(maxsize=500)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from . import patterns
 from .axes import REVERSE
 from .live import Matcher
+from .resolve import step
 from .terms import FOCUS, Term, conjunction, conjuncts, constant, context
 from .writer import Focus, Writer
 
@@ -161,9 +161,7 @@ class NodeSets(Writer):
             return nodes
         (axis, test), start = term.value, term.args[0]
         if not start.single:
-            here = context()
-            shape = here.shape if axis in ("parent", "self") or _named(axis, test) else frozenset()
-            body = Term("step", "nodes", (here,), term.value, term.at, shape=shape)
+            body = step(context(), axis, test, term.at)
             return self._each(Term("each", "nodes", (start, body), axis), focus)
         node, name = self.value(start, focus), self.constant(test.name)
         if term.single:
@@ -266,10 +264,6 @@ class NodeSets(Writer):
             passes = self.value(predicate, Focus(node, "", "")) if predicate else "True"
             self.emit(f"if {passes}: {result} = {node}; break")
         return result
-
-
-def _named(axis: str, test: Any) -> bool:
-    return axis == "attribute" and test.kind == "attribute" and "*" not in test.name
 
 
 def _is_bound(term: Term) -> bool:

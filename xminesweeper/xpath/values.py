@@ -17,6 +17,7 @@ V = TypeVar("V")
 
 NAN = math.nan
 SPACE = " \t\r\n"
+SPACES = re.compile(f"[{SPACE}]+")
 _NUMBER = re.compile(r"[ \t\r\n]*-?([0-9]+(\.[0-9]*)?|\.[0-9]+)[ \t\r\n]*")
 
 COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
