@@ -76,12 +76,17 @@ EDITS = """<repeat ref="n"><trigger label="n">
 </trigger></repeat>"""
 
 
+def bind(rng, name):
+    properties = f'calculate="{escape(rng.choice(RULES[name]))}"'
+    properties += ' type="boolean"' * (name in ("lit", "echo", "gate"))
+    outer = rng.choice([None, None, "n", "//n", "n[@w > 0]", "n[position() > 0]"])
+    if outer is None:
+        return f'<bind ref="n/@{name}" {properties}/>'
+    return f'<bind ref="{outer}"><bind ref="@{name}" {properties}/></bind>'
+
+
 def binds(rng):
-    chosen = [
-        f'<bind ref="n/@{name}" calculate="{escape(rng.choice(options))}"'
-        + (' type="boolean"/>' if name in ("lit", "echo", "gate") else "/>")
-        for name, options in RULES.items()
-    ]
+    chosen = [bind(rng, name) for name in RULES]
     chosen += [
         f'<bind ref="total/@{name}" calculate="{text.replace("../n", "../../n")}"/>'
         for name, text in TOTALS.items()

@@ -207,3 +207,31 @@ def test_id_is_a_look_up():
     form = build(data, '<bind ref="n/@id" type="ID"/>' + calculate(n="id(@to)/@v"))
     assert work(form, lambda: form.set("n[2]/@id", "gone")) == 2
     assert values(form, "n[position() < 3]") == ["", "2"]
+
+
+NESTED = [
+    '<bind ref="rows"><bind ref="row[@on]"><bind ref="v" calculate="../@on * 2"/></bind></bind>',
+    '<bind ref="instance(\'i\')"><bind ref="rows/row[@on]/v" calculate="../@on * 2"/></bind>',
+    '<var name="k" value="2"/><bind ref="//row[@on]"><bind ref="v" calculate="../@on * $k"/></bind>',
+    '<bind ref="rows/row[@on]"><var name="k" value="@on"/><bind ref="v" calculate="$k * 2"/></bind>',
+    '<bind ref="rows/row[@on]"><bind ref="v[1]" calculate="../@on * 2"/></bind>',
+]
+
+
+@pytest.mark.parametrize("model", NESTED)
+def test_nested_binds_follow_their_outer_binds(model):
+    actions = """<insert ref="rows/row"/><setvalue ref="rows/row[4]/@on">5</setvalue>
+      <delete ref="rows/row[1]/@on"/><setvalue ref="rows/row[1]/v">9</setvalue>"""
+    data = '<rows><row on="1"><v/></row><row><v/></row><row on="3"><v/></row></rows>'
+    form = after(data, actions, model)
+    assert values(form, "//v") == ["2", "", "6", "10"]
+    form.set("rows/row[1]/v", 7)
+    assert values(form, "//v")[0] == "7"
+
+
+def test_an_append_under_nested_binds_does_not_select_them_all_again():
+    model = '<bind ref="rows"><bind ref="row[. != \'x\']" type="integer"/></bind>'
+    form = after("<rows>" + "<row>1</row>" * 200 + "</rows>", '<insert ref="rows/row"/>', model)
+    # Were the inner `ref` evaluated whole, its one task would read every row.
+    assert not any(selection.nested for selection in form._processor.model.selections)
+    assert work(form, form.control("Go").activate) <= 2

@@ -27,10 +27,14 @@ class Group(Cell):
     def __init__(self, nodes: list[Node]) -> None:
         self.value = self.readers = self.writer = None
         self.nodes = nodes
-        self.order = Cell()
+        self.order: Cell | None = None
         self.edited = 0  # where the last edit was
         self.edits = self.removals = 0
         self.positions: dict[Node, int] = EMPTY
+
+    def watch_order(self) -> Cell:
+        self.order = self.order or Cell()
+        return self.order
 
     def number(self) -> dict[Node, int]:
         if self.positions is EMPTY:
@@ -84,7 +88,7 @@ class Group(Cell):
             else:
                 for at in range(index, len(self.nodes)):
                     self.positions[self.nodes[at]] = at
-        if moves and self.order.readers:
+        if moves and self.order is not None:
             self.order.notify()
         if self.readers:
             self.notify()
@@ -112,6 +116,10 @@ class Node(Cell):
 
     def group(self, key: str) -> Group:
         return Group([])
+
+    def attribute_set(self) -> Cell:
+        """The cell that wakes its readers when an attribute comes or goes."""
+        return Cell()
 
     def top(self) -> Node:
         node = self
@@ -156,10 +164,7 @@ class Attribute(Node):
 
     def rank(self) -> tuple[int, Any]:
         assert self.parent is not None
-        group = self.parent.group(ATTRIBUTES)
-        if group.positions is EMPTY:
-            group.positions = {node: at for at, node in enumerate(self.parent.attributes.values())}
-        return 1, group.positions[self]
+        return 1, self.parent.group(ATTRIBUTES).number()[self]
 
 
 class Text(Node):
@@ -198,7 +203,16 @@ class Element(Node):
     """Either a leaf, whose `value` is its text and whose children are at most comments and
     processing instructions, or a branch, whose text is in `Text` children."""
 
-    __slots__ = ("attributes", "children", "groups", "live_sets", "namespaces", "prefix", "virtual")
+    __slots__ = (
+        "_attribute_set",
+        "attributes",
+        "children",
+        "groups",
+        "live_sets",
+        "namespaces",
+        "prefix",
+        "virtual",
+    )
     kind = "element"
 
     def __init__(
@@ -219,6 +233,12 @@ class Element(Node):
         self.children = ()
         self.attributes = self.groups = self.live_sets = EMPTY
         self.virtual: dict[str, Any] = EMPTY  # its text and namespace nodes, once asked for
+        self._attribute_set: Cell | None = None
+
+    def attribute_set(self) -> Cell:
+        if self._attribute_set is None:
+            self._attribute_set = Cell()
+        return self._attribute_set
 
     def group(self, key: str) -> Group:
         if self.groups is EMPTY:
@@ -231,8 +251,10 @@ class Element(Node):
                         groups[child.name] = Group([child])
         group = self.groups.get(key)
         if group is None:
-            nodes = []
-            if key == CHILDREN:
+            nodes: list[Node] = []
+            if key == ATTRIBUTES:
+                nodes += self.attributes.values()
+            elif key == CHILDREN:
                 nodes = self.children = list(self.children)
             elif key == ELEMENTS:
                 nodes = [child for child in self.children if child.kind == "element"]

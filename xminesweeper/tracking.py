@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 # An evaluation appends each cell that it depends on to such a list.
@@ -14,22 +14,49 @@ NO_LITERALS: frozenset[str] = frozenset()
 class Cell:
     """A value that knows its readers.
 
-    `readers` maps each reader to its interest, which is one of:
+    Each reader has an interest, which is one of:
     None, for every change; a frozenset of strings, for a change to or from one of them;
     or any other object, which is handed to the reader's `poke` on every change.
+
+    `readers` maps them to their interests. Most cells have just one, and a dict would be larger
+    than the cell, so then `readers` is that reader itself, with its `interest` beside it.
     """
 
-    __slots__ = ("readers", "value", "writer")
+    __slots__ = ("interest", "readers", "value", "writer")
+
+    interest: Any
 
     def __init__(self, value: Any = None) -> None:
         self.value = value
-        self.readers: dict[Reader, Any] | None = None
+        self.readers: Any = None
         self.writer: Any = None  # the task that derives the value, if one does
+
+    def interests(self) -> Iterable[tuple[Reader, Any]]:
+        readers = self.readers
+        if type(readers) is dict:
+            return readers.items()
+        return () if readers is None else ((readers, self.interest),)
+
+    def read_by(self, reader: Reader) -> bool:
+        readers = self.readers
+        return reader in readers if type(readers) is dict else reader is readers
+
+    def interest_of(self, reader: Reader) -> Any:
+        readers = self.readers
+        if type(readers) is dict:
+            return readers.get(reader)
+        return self.interest if reader is readers else None
+
+    def remove_reader(self, reader: Reader) -> None:
+        if self.readers is reader:
+            self.readers = self.interest = None
+        elif type(self.readers) is dict:
+            self.readers.pop(reader, None)
 
     def set(self, value: Any) -> None:
         old, self.value = self.value, value
         if self.readers:
-            for reader, interest in self.readers.items():
+            for reader, interest in self.interests():
                 if interest is None:
                     if not reader.stale:
                         reader.wake()
@@ -42,7 +69,7 @@ class Cell:
 
     def notify(self) -> None:
         """Wake every reader, for a change that is not one of value."""
-        for reader, interest in (self.readers or {}).items():
+        for reader, interest in self.interests():
             if interest is not None and type(interest) is not frozenset:
                 reader.poke(interest)
             elif not reader.stale:
@@ -68,6 +95,17 @@ class Reader:
     def poke(self, interest: Any) -> None:
         raise NotImplementedError
 
+    def attend(self, cells: Iterable[Cell], interest: Any) -> None:
+        """Become a reader of some cells, or change its interest in them."""
+        for cell in cells:
+            readers = cell.readers
+            if type(readers) is dict:
+                readers[self] = interest
+            elif readers is None or readers is self:
+                cell.readers, cell.interest = self, interest
+            else:
+                cell.readers = {readers: cell.interest, self: interest}
+
     def link(
         self, reads: Sequence[Cell], tests: Sequence[Cell] = (), literals: Any = NO_LITERALS
     ) -> Sequence[Cell]:
@@ -75,24 +113,14 @@ class Reader:
         added, tested = reads, tests
         if self.reads or self.tests:
             old, new = set(self.reads), set(reads)
-            for cell in old - new:
-                del cell.readers[self]  # type: ignore[union-attr]
-            for cell in self.tests:
-                if cell not in new:
-                    cell.readers.pop(self, None)  # type: ignore[union-attr]
+            for cell in old.union(self.tests) - new:
+                cell.remove_reader(self)
             added = () if new <= old else [cell for cell in reads if cell not in old]
             if not new.isdisjoint(tests):
                 tested = [cell for cell in tests if cell not in new]
-        for cell in tested:
-            if cell.readers is None:
-                cell.readers = {self: literals}
-            else:
-                cell.readers[self] = literals
-        for cell in added:
-            if cell.readers is None:
-                cell.readers = {self: None}
-            else:
-                cell.readers[self] = None
+        if tested:
+            self.attend(tested, literals)
+        self.attend(added, None)
         self.reads, self.tests = reads, tests
         return added
 

@@ -272,9 +272,8 @@ class Tree:
 
 
 def _attributes_changed(element: Element) -> None:
-    group = element.group(ATTRIBUTES)
-    group.positions = EMPTY
-    group.notify()
+    element.groups.pop(ATTRIBUTES, None)
+    element.attribute_set().notify()
     _follow_xsi_type(element)
 
 

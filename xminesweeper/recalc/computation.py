@@ -52,7 +52,7 @@ class Computation(Task):
         cell.writer = self
         rule.size += 1
         if cell.readers:
-            for reader in cell.readers:
+            for reader, _ in cell.interests():
                 if isinstance(reader, Task) and rule not in reader.rule.inputs:
                     reader.rule.follow(rule)
         if rule.stored:

@@ -299,16 +299,16 @@ class Graph(Agenda):
             # An input may still be on its way to another value.
             self.failed[this] = rule.source.explain(error)
             value = this.cell.value
-        if (reads or ()) != this.reads or (tests or ()) != this.tests:
+        read, tested = tuple(reads), tuple(tests)
+        if read != this.reads or tested != this.tests:
             if add:
-                reads = list(dict.fromkeys([*this.reads, *reads]))
-                tests = list(dict.fromkeys([*this.tests, *tests]))
-            added = this.link(reads or (), tests or (), rule.literals)
+                read = tuple(dict.fromkeys([*this.reads, *read]))
+                tested = tuple(dict.fromkeys([*this.tests, *tested]))
+            added = this.link(read, tested, rule.literals)
             if len(added) > 64:
                 self.budget.keep_links(len(added))
-            this.discover([*added, *tests] if tests else added)
-            readers = this.cell.readers
-            this.reads_self = readers is not None and this in readers
+            this.discover([*added, *tested] if tested else added)
+            this.reads_self = this.cell.readers is not None and this.cell.read_by(this)
         return value
 
     def _suppose(self, this: Computation, values: dict[Cell, Any]) -> Any:
@@ -381,8 +381,7 @@ class Graph(Agenda):
         if result != value or self.failed.get(this) is not failure:
             return False
         # A younger value that is no part of the cycle may be a gate, which blanking has opened.
-        readers = this.cell.readers or ()
-        gates = [cell for cell in masked if cell.writer not in readers] if tried > 1 else []
+        gates = [cell for cell in masked if not this.cell.read_by(cell.writer)] if tried > 1 else []
         return len(gates) < 8 and all(
             self._suppose(this, {cell: masked[cell] for cell in masked if cell is not gate})
             == value
@@ -433,7 +432,7 @@ class Graph(Agenda):
         return [
             reader
             for cell in task.outputs()
-            for reader in cell.readers or ()
+            for reader, _ in cell.interests()
             if isinstance(reader, Task) and reader.rule.rank == rank and (blanks or reader.stamp)
         ]
 

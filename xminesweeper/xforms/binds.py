@@ -14,7 +14,7 @@ from ..xmlio import Xml
 from ..xpath import Expression, Scope, patterns
 from ..xpath.generate import matcher
 from ..xpath.live import LiveSet
-from ..xpath.terms import PLACE
+from ..xpath.terms import PLACE, Term
 from .datatypes import Datatype
 from .document import Document, children, own_text
 from .vocabulary import PROPERTIES
@@ -23,11 +23,11 @@ from .vocabulary import PROPERTIES
 class Facts(Cell):
     """A node's computed properties, by name. The cell wakes its readers when binds come or go."""
 
-    __slots__ = ("claims",)
+    __slots__ = ("constraint", "readonly", "relevant", "required")
 
     def __init__(self) -> None:
         self.value = self.readers = self.writer = None
-        self.claims: dict[str, Computation] = {}
+        self.constraint = self.readonly = self.relevant = self.required = None
 
 
 def facts(node: Node) -> Facts:
@@ -88,10 +88,24 @@ class Bind:
         self.formulas = {
             name: self._formula(name) for name in PROPERTIES[1:] if name in element.attrib
         }
+        self.path = self._path()
         self.children = [Bind(model, part, self) for part in children(element, "bind")]
         sources = [f.source for f in self.formulas.values()] + [bind.ref for bind in self.children]
         self.placed = any(source.term.uses & PLACE for source in sources)
         self.select = self._by_chance(self.ref, "ref")
+        found = patterns.match(self.path) if self.path and not self.placed else None
+        self.live = found if found and self._anchor(found[0]) else None
+        # A live bind follows all of its nodes at once, whatever it is nested in.
+        self.nested = [bind for bind in self.children if not bind.live]
+
+    def _path(self) -> Term | None:
+        """All its nodes as one term, from the model's context, if they can be written so."""
+        if self.parent is None:
+            return self.ref.term
+        variables = self.model.document.variables
+        if self.parent.path and variables[self.element] == variables[self.parent.element]:
+            return patterns.join(self.parent.path, self.ref.term)
+        return None
 
     def _formula(self, name: str) -> Formula:
         stored = name == "calculate"
@@ -125,19 +139,21 @@ class Bind:
         around = self.element.getparent() if self.parent else self.model.element
         return declare(self.model.document, outer, self.element, around)
 
-    def start(self, outer: Scope) -> Selection:
-        scope = self.scope(outer)
-        found = None if self.placed or self.parent else patterns.match(self.ref.term)
-        if found is not None and (anchor := self._anchor(found[0], scope)) is not None:
-            return LiveSelection(self, scope, found[1], anchor)
-        return PlainSelection(self, scope)
+    def start(self) -> Iterator[Selection]:
+        """The selections, of this top bind and those inside it, that need no outer node."""
+        scope = self.scope(self.model.scope)
+        if not self.live:
+            yield PlainSelection(self, scope)
+        for bind in self.walk():
+            if bind.live and (bind.typing or bind.formulas or bind.nested):
+                yield LiveSelection(bind, scope, bind.live[1], bind._anchor(bind.live[0]))
 
-    def _anchor(self, term: Any, scope: Scope) -> Any:
+    def _anchor(self, term: Term) -> Any:
         """The node that a path starts from, where that stays put while the instance does."""
         if term.op == "instance" and term.args[0].op == "constant":
             root = self.model.instance(term.args[0].value)
             return root and root.element
-        return {"context": scope.node, "home": scope.node.top()}.get(term.op)
+        return {"context": self.model.scope.node, "home": self.model.default}.get(term.op)
 
     def walk(self) -> Iterator[Bind]:
         yield self
@@ -164,9 +180,9 @@ class Selection:
             self.claim("type", node)
         for name in bind.formulas:
             self.claim(name, node)
-        if bind.children:
+        if bind.nested:
             scope = self.scope_of(node) if bind.placed else self.scope.at(node)
-            self.nested[node] = [child.start(scope) for child in bind.children]
+            self.nested[node] = [PlainSelection(inner, inner.scope(scope)) for inner in bind.nested]
 
     def claim(self, name: str, node: Node) -> bool:
         """Give a node one property, unless another bind has it, which may yet let it go."""
@@ -184,9 +200,9 @@ class Selection:
             if node.type is None:
                 _retype(node, bind.typing)
                 return True
-        elif name not in facts(node).claims:
+        elif getattr(facts(node), name) is None:
             claim = Computation(bind.formulas[name], Cell(), node, self.scope_of(node))
-            node.facts.claims[name] = claim
+            setattr(node.facts, name, claim)
             node.facts.notify()
             return True
         bind.model.contested[self, name, node] = None
@@ -211,7 +227,8 @@ class Selection:
             elif claim := claim_of(node, name):
                 bind.model.graph.release(claim)
                 if node.facts is not None:
-                    node.facts.claims.pop(name, None)
+                    if name != "calculate":
+                        setattr(node.facts, name, None)
                     node.facts.notify()
         for selection in self.nested.pop(node, ()):
             selection.stop()
@@ -229,7 +246,7 @@ class Selection:
 
 def claim_of(node: Node, name: str) -> Computation | None:
     if name != "calculate":
-        return node.facts.claims.get(name) if node.facts else None
+        return getattr(node.facts, name, None)
     holder = node.parent if node.value is None and node.kind == "text" else node
     return holder.writer if holder else None
 

@@ -8,7 +8,7 @@ from typing import Any
 from lxml import etree
 
 from ..errors import BINDING, COMPUTE, LINK, FormError, brief
-from ..nodes import ATTRIBUTES, SUBTREE, XML, Element, Group, Node, Root, path, string_value, walk
+from ..nodes import SUBTREE, XML, Element, Group, Node, Root, path, string_value, walk
 from ..recalc import Graph, Unsettled
 from ..tracking import Cell, Reader, Reads
 from ..tree import XSI_TYPE, Tree
@@ -115,7 +115,7 @@ class Model:
             while self.selections:
                 self.selections.pop().stop()
             self._anchors = anchors
-            self.selections = [bind.start(self.scope) for bind in self.binds]
+            self.selections = [selection for bind in self.binds for selection in bind.start()]
 
     def rebuild(self) -> None:
         """An explicit rebuild: bind new nodes now, and make the next recalculation a full one."""
@@ -211,7 +211,7 @@ class Model:
     def _declared_type(self, node: Node, reads: Reads) -> Datatype | None:
         if not isinstance(node, Element) or not node.namespaces:
             return None
-        reads.append(node.group(ATTRIBUTES))
+        reads.append(node.attribute_set())
         if (declared := node.attributes.get(XSI_TYPE)) is None:
             return None
         return self.schemas.datatype(string_value(declared, reads), node.namespaces)
@@ -221,7 +221,7 @@ class Model:
         if name not in self.stated:
             return None
         reads.append(node.facts or facts(node))
-        if (claim := node.facts.claims.get(name)) is None:
+        if (claim := getattr(node.facts, name)) is None:
             return None
         reads.append(claim.cell)
         if claim.cell.value is None and name == "constraint":

@@ -61,9 +61,7 @@ def aggregate(
     kept = anchor.live_sets.get(code)
     if kept is not None:
         kept.refresh()
-        if kept.scope.model is scope.model and not (
-            reader.writer and kept in (reader.readers or ())
-        ):
+        if kept.scope.model is scope.model and not (reader.writer and reader.read_by(kept)):
             reads.append(kept.cell)
             return kept.cell.value
     own: Reads = []

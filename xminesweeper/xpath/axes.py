@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from ..nodes import ATTRIBUTES, CHILDREN, SUBTREE, Element, Group, LeafText, Node, walk
+from ..nodes import CHILDREN, SUBTREE, Element, Group, LeafText, Node, walk
 from ..tracking import Reads
 
 REVERSE = {"ancestor", "ancestor-or-self", "preceding", "preceding-sibling"}
@@ -86,7 +86,7 @@ def _beyond(node: Node, test: Test, reads: Reads, forward: bool) -> Iterator[Nod
 
 
 def _attribute(node: Node, test: Test, reads: Reads) -> Iterable[Node]:
-    reads.append(node.group(ATTRIBUTES))
+    reads.append(node.attribute_set())
     return node.attributes.values()
 
 
@@ -128,7 +128,7 @@ def nth_child(node: Node, name: str, position: float, reads: Reads) -> Node | No
     if 1.0 <= position <= len(group.nodes):
         index = int(position)
         if index == position:
-            reads.append(group.order)
+            reads.append(group.order or group.watch_order())
             return group.nodes[index - 1]
     elif position >= 1.0:
         reads.append(group)
@@ -152,7 +152,7 @@ def _place(node: Node, name: str, reads: Reads) -> tuple[Group, int, int]:
 def siblings(node: Node, name: str, forward: bool, reads: Reads) -> list[Node]:
     """In document order, whichever the direction."""
     group, before, after = _place(node, name, reads)
-    reads.append(group if forward else group.order)
+    reads.append(group if forward else group.order or group.watch_order())
     return group.nodes[after:] if forward else group.nodes[:before]
 
 
@@ -163,7 +163,7 @@ def count_siblings(node: Node, name: str, forward: bool, reads: Reads) -> float:
         after = before + 1
     except (KeyError, AttributeError):
         group, before, after = _place(node, name, reads)
-    reads.append(group if forward else group.order)
+    reads.append(group if forward else group.order or group.watch_order())
     return float(len(group.nodes) - after if forward else before)
 
 
@@ -177,7 +177,7 @@ def nth_sibling(node: Node, name: str, forward: bool, position: int, reads: Read
     if index >= len(group.nodes):
         reads.append(group)
         return None
-    reads.append(group.order)
+    reads.append(group.order or group.watch_order())
     return group.nodes[index] if index >= 0 else None
 
 

@@ -9,7 +9,7 @@ from operator import add
 from typing import Any
 
 from ..errors import brief
-from ..nodes import ATTRIBUTES, SUBTREE, XML, Node, walk
+from ..nodes import SUBTREE, XML, Node, walk
 from ..tracking import Reads
 from . import dates, regular  # noqa: F401 (they declare their own functions)
 from .library import LIBRARY, function
@@ -38,7 +38,7 @@ function("count-non-empty(strings) number")(lambda texts: float(len(texts) - tex
 @function("lang(string) boolean", "node values", scoped=True)
 def _lang(scope: Scope, reads: Reads, node: Node, wanted: str) -> bool:
     for ancestor in node.lineage():
-        reads.append(ancestor.group(ATTRIBUTES))
+        reads.append(ancestor.attribute_set())
         if lang := ancestor.attributes.get(f"{{{XML}}}lang"):
             reads.append(lang)
             return f"{lang.value}-".lower().startswith(f"{wanted}-".lower())

@@ -318,6 +318,11 @@ class Generator(NodeSets):
         return text
 
     def _strings(self, term: Term, focus: Focus) -> str:
+        if term.args[0].op == "list":
+            result = self.let("[]")
+            with self._members(term.args[0].args[0], focus, read=True) as node:
+                self.emit(f"{result}.append({self._text(node, 'R')})")
+            return result
         self.costly = True
         return f"strings({self.value(term.args[0], focus)}, R)"
 

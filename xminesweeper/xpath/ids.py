@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..nodes import ATTRIBUTES, Node, string_value
+from ..nodes import Node, string_value
 from ..tracking import Reads
 from .axes import Test, along
 from .library import function
@@ -18,7 +18,7 @@ _STEP = "descendant-or-self", Test("element")
 
 
 def _ids(element: Node, scope: Scope, reads: Reads, tests: Reads) -> list[str]:
-    reads.append(element.group(ATTRIBUTES))
+    reads.append(element.attribute_set())
     holders = (*element.attributes.values(), element)
     return [
         string_value(h, reads).strip(SPACE) for h in holders if scope.model.identifies(h, reads)

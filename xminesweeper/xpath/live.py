@@ -50,8 +50,24 @@ class Bucket(Cell):
     def __init__(self, writer: Task) -> None:
         super().__init__()
         self.writer = writer
-        self.members: dict[Node, None] = {}
+        self.members: tuple[Node, ...] | dict[Node, None] = ()  # an index has mostly one to a key
         self.ordered: Group | None = None
+
+    def add(self, node: Node) -> None:
+        if isinstance(self.members, dict):
+            self.members[node] = None
+        else:
+            self.members = dict.fromkeys((*self.members, node)) if self.members else (node,)
+        if self.ordered is not None:
+            _place(self.ordered, node)
+
+    def remove(self, node: Node) -> None:
+        if isinstance(self.members, dict):
+            del self.members[node]
+        else:
+            self.members = ()
+        if self.ordered is not None:
+            self.ordered.remove(node)
 
 
 class LiveSet(Task):
@@ -150,13 +166,13 @@ class LiveSet(Task):
             else:
                 new = matcher.keys(node, scope, reads)
             for cell in reads:
-                readers = cell.readers
-                if readers is None:
-                    cell.readers = {self: node}
-                elif (interest := readers.setdefault(self, node)) is not node:
-                    if type(interest) is not dict:
-                        interest = readers[self] = {interest: None}
+                interest = cell.readers and cell.interest_of(self)
+                if not interest:
+                    self.attend((cell,), node)
+                elif type(interest) is dict:
                     interest[node] = None
+                elif interest is not node:
+                    self.attend((cell,), {interest: None, node: None})
                 if cell.writer is not None and cell.writer.rule not in inputs:
                     self.rule.follow(cell.writer.rule)
             reads.clear()
@@ -199,7 +215,7 @@ class SharedSet(LiveSet):
     def has_read(self, cell: Cell) -> bool:
         if self.untested or self.subtrees:
             self.refresh()
-        return self in (cell.readers or ())
+        return cell.read_by(self)
 
     def bucket(self, key: Any, reads: Reads) -> Bucket:
         if self.untested or self.subtrees:
@@ -217,19 +233,15 @@ class SharedSet(LiveSet):
             if self.insertions > 16:
                 bucket.ordered = None  # one pass later costs less than many more searches
             if key in new:
-                bucket.members[node] = None
-                if bucket.ordered is not None:
-                    _place(bucket.ordered, node)
+                bucket.add(node)
             else:
-                del bucket.members[node]
-                if bucket.ordered is not None:
-                    bucket.ordered.remove(node)
+                bucket.remove(node)
             if bucket.readers:
                 bucket.notify()
 
     def in_order(self, bucket: Bucket) -> list[Node]:
         if bucket.ordered is None:
-            if len(bucket.members) < 2:  # as most of an index's are
+            if len(bucket.members) < 2:
                 return list(bucket.members)
             if len(bucket.members) * 8 < len(self.candidates):
                 bucket.ordered = Group(in_order(bucket.members))

@@ -72,7 +72,7 @@ class NodeSets(Writer):
             # Deleting an attribute wakes its readers, so only its absence needs recording.
             with self._members(nodes.args[0], focus) as owner:
                 node = self.let(f"{owner}.attributes.get({self.constant(nodes.value[1].name)})")
-                self.emit(f"if {node} is None: R.append({owner}.group(ATTRIBUTES))")
+                self.emit(f"if {node} is None: R.append({owner}.attribute_set())")
                 with self.block("else"):
                     yield node
         elif nodes.op in _CERTAIN:
@@ -168,7 +168,7 @@ class NodeSets(Writer):
             if axis == "parent" and test.kind == "node":
                 return f"{node} and {node}.parent"
             if axis == "attribute":
-                self.emit(f"if {node}: R.append({node}.group(ATTRIBUTES))")
+                self.emit(f"if {node}: R.append({node}.attribute_set())")
                 return f"{node} and {node}.attributes.get({name})"
             return f"{node} and next(along(*{self.constant(term.value)}, {node}, R), None)"
         if axis == "child" and test.grouped:

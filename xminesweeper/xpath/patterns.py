@@ -65,6 +65,18 @@ def match(term: Term) -> tuple[Term, Pattern] | None:
     return term, Pattern(tuple(reversed(steps)), conjunction(tests[::-1]))
 
 
+def join(outer: Term, inner: Term) -> Term | None:
+    """`outer/inner`, if `inner` can reach each of its nodes from only one context node."""
+    if inner.op == "context":
+        return outer
+    own = inner.op == "step" and inner.value[0] in ("child", "attribute")
+    if not (own or inner.op == "where") or (start := join(outer, inner.args[0])) is None:
+        return None
+    if own:
+        return step(start, *inner.value)
+    return Term("where", "nodes", (start, inner.args[1]), shape=start.shape)
+
+
 def worth_sharing(pattern: Pattern) -> bool:
     axes = [axis for axis, _ in pattern.steps]
     return pattern.test.op != "constant" or len(axes) > 1 or axes[0].startswith("descendant")

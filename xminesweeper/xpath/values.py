@@ -45,11 +45,16 @@ class Table(dict[K, V]):
         return value
 
 
+def _parse(text: str) -> float:
+    plain = text.isdigit() and text.isascii()
+    return float(text) if plain or _NUMBER.fullmatch(text) else NAN
+
+
 def _format(number: float) -> str:
+    if number.is_integer() and -1e15 < number < 1e15:
+        return str(int(number))
     if not math.isfinite(number):
         return "NaN" if number != number else "Infinity" if number > 0 else "-Infinity"
-    if number.is_integer() and abs(number) < 1e15:
-        return str(int(number))
     text = repr(number)
     if "e" in text:
         from decimal import Decimal
@@ -58,7 +63,7 @@ def _format(number: float) -> str:
     return text.removesuffix(".0")
 
 
-NUMBERS = Table[str, float](lambda text: float(text) if _NUMBER.fullmatch(text) else NAN)
+NUMBERS = Table[str, float](_parse)
 STRINGS = Table[float, str](_format)
 TRUTHS = Table[str, bool](lambda text: text.strip(SPACE) in ("true", "1"))
 

@@ -12,7 +12,7 @@ from functools import lru_cache
 from types import CodeType
 from typing import Any, NamedTuple
 
-from ..nodes import ATTRIBUTES, string_value
+from ..nodes import string_value
 from . import aggregates, axes, live, values
 from .terms import FOCUS, PLACE, Term
 
@@ -29,7 +29,6 @@ _RUNTIME = {
     "aggregate": aggregates.aggregate,
     "select": live.select,
     "as_keys": live.as_keys,
-    "ATTRIBUTES": ATTRIBUTES,
 }
 
 
