@@ -4,7 +4,7 @@ import pytest
 from lxml import etree
 from support import after, build, button, values
 
-from xminesweeper import FormError
+from xminesweeper import FormError, resume
 
 THREE = "<n>1</n><n>2</n><n>3</n>"
 
@@ -266,3 +266,52 @@ def test_a_count_follows_deletions_inside_what_is_already_deleted():
     form.undo()
     form.redo()
     assert values(form, "n") == ["1"]
+
+
+@pytest.mark.parametrize(
+    ("actions", "wanted"),
+    [
+        ('<delete ref="$t"/><setvalue ref="b" value="$t"/>', "<a/><b>x</b>"),
+        (
+            '<delete ref="$t"/><setvalue ref="a">z</setvalue><insert context="b" origin="$t"/>',
+            "<a>z</a><b>xy</b>",
+        ),
+        ('<insert context="a" origin="../b"/><delete ref="$t"/>', "<a><b>y</b></a><b>y</b>"),
+        (
+            '<insert context="a" origin="../b"/><setvalue ref="$t" value="concat(., .)"/>',
+            "<a><b>y</b>xx</a><b>y</b>",
+        ),
+    ],
+)
+def test_a_text_node_in_a_variable_stays_that_node(actions, wanted):
+    view = '<repeat ref="//text()"><output ref="."/></repeat>'
+    form = after("<a>x</a><b>y</b>", '<var name="t" value="a/text()"/>' + actions, view=view)
+    for travel, state in [(form.undo, wanted), (form.redo, "<a>x</a><b>y</b>")] * 2:
+        assert xml(form) == state
+        assert [c.value for c in form.controls()[1:]] == list(form.instance().itertext())
+        assert form.trace.changes
+        travel()
+
+
+def test_a_copied_attribute_keeps_its_prefix(tmp_path):
+    data = '<a xmlns:p="urn:p" p:k="1"/><b/><c xmlns:p="urn:other"/>'
+    form = after(data, '<insert iterate="b | c" context="." origin="../a/@*"/>')
+    form.save(tmp_path / "game.xml")
+    for each in form, resume(tmp_path / "game.xml"):
+        assert each.evaluate("concat(name(b/@*), ' ', name(c/@*))") == "p:k p_:k"
+    form.undo()
+    assert xml(form) == data
+
+
+def test_delayed_events_keep_their_order_through_undo():
+    send = '<dispatch iterate="n" name="{.}" targetid="m" delay="{@after}"/>'
+    data = "".join(f'<n after="{ms}">{name}</n>' for name, ms in zip("abcad", "52291", strict=True))
+    form = after(data, send, "".join(map(say, "abcd")))
+    for _ in "12":
+        form.wait(2)
+        assert (form.messages, form.next_event) == (["d", "b", "c"], 3)
+        form.wait(20)
+        assert (form.messages, form.next_event) == (["d", "b", "c", "a"], None)
+        form.undo()
+        form.undo()
+    assert (form.messages, form.next_event) == ([], 1)

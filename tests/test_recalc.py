@@ -235,3 +235,11 @@ def test_an_append_under_nested_binds_does_not_select_them_all_again():
     # Were the inner `ref` evaluated whole, its one task would read every row.
     assert not any(selection.nested for selection in form._processor.model.selections)
     assert work(form, form.control("Go").activate) <= 2
+
+
+def test_a_look_up_by_either_of_two_keys_reads_only_what_it_finds():
+    data = "".join(f'<e from="{i}" to="{i + 1}"/><v id="{i}"/>' for i in range(200))
+    degree = "count(//e[@from = current()/@id or @to = current()/@id])"
+    form = build(data, f'<bind ref="v" calculate="{degree}"/>')
+    assert work(form, lambda: form.set("e[5]/@to", 0)) < 10
+    assert values(form, "v[position() < 8]") == list("2222212")

@@ -187,8 +187,8 @@ class Form:
     @property
     def next_event(self) -> int | None:
         """The milliseconds until the next delayed event, if one is waiting."""
-        queue = self._processor.delayed.value
-        return queue[0].due - self._processor.clock.value if queue else None
+        clock = self._processor.clock
+        return clock.delayed[0].due - clock.value if clock.delayed else None
 
     def item_path(self, *positions: int) -> str:
         """The path of a repeat item's node: `item_path(3, 5)` is item 5 inside item 3."""

@@ -9,7 +9,8 @@ from .tracking import Cell, Reads
 
 XML = "http://www.w3.org/XML/1998/namespace"
 
-# Keys of `Element.groups` beside the names of child elements.
+# Keys of `Element.groups` beside the names of child elements. Those of attributes, and of other
+# kinds such as "text()", only number their members: nobody reads them, and an edit drops them.
 CHILDREN, ELEMENTS, ATTRIBUTES, SUBTREE = "#", "*", "@", "//"
 
 EMPTY: dict[Any, Any] = {}  # shared by every node that has none of something; never written
@@ -40,6 +41,14 @@ class Group(Cell):
         if self.positions is EMPTY:
             self.positions = dict(zip(self.nodes, range(len(self.nodes)), strict=True))
         return self.positions
+
+    def index(self, node: Node, hint: int = 0) -> int | None:
+        """That of any node. Near `hint` or the last edit, it is found with no renumbering."""
+        if not self.positions:
+            for at in self.edited, self.edited + 1, self.edited - 1, hint, hint - 1:
+                if 0 <= at < len(self.nodes) and self.nodes[at] is node:
+                    return at
+        return self.number().get(node)
 
     def find(self, node: Node) -> int:
         """A member's index, without renumbering for the sake of one edit."""
@@ -135,6 +144,10 @@ class Node(Cell):
             node = node.parent
 
     @property
+    def stands_in(self) -> bool:
+        return False
+
+    @property
     def local_name(self) -> str:
         return self.name.rpartition("}")[2]
 
@@ -168,17 +181,17 @@ class Attribute(Node):
 
 
 class Text(Node):
+    """With no value, it stands for the text of an element that holds its own."""
+
     __slots__ = ()
     kind = "text"
 
-
-class LeafText(Text):
-    """Stands for the text of an element that holds its own value."""
-
-    __slots__ = ()
+    @property
+    def stands_in(self) -> bool:
+        return self.value is None
 
     def rank(self) -> tuple[int, Any]:
-        return 3, 0
+        return (3, 0) if self.stands_in else super().rank()
 
 
 class Comment(Node):
@@ -258,6 +271,8 @@ class Element(Node):
                 nodes = self.children = list(self.children)
             elif key == ELEMENTS:
                 nodes = [child for child in self.children if child.kind == "element"]
+            elif key.endswith("()"):
+                nodes = [child for child in self.children if child.kind == key[:-2]]
             group = self.groups[key] = Group(nodes)
         return group
 
@@ -265,10 +280,14 @@ class Element(Node):
     def qualified_name(self) -> str:
         return f"{self.prefix}:{self.local_name}" if self.prefix else self.local_name
 
-    def leaf_text(self) -> LeafText:
-        if "text" not in self.virtual:
-            self.virtual = {**self.virtual, "text": LeafText("", None, self)}
-        return self.virtual["text"]  # type: ignore[no-any-return]
+    def leaf_text(self) -> Text:
+        """An edit may give this node the text for its own, and a rollback take that back."""
+        node = self.virtual.get("text")
+        if node is None or not node.stands_in:
+            node = Text("", None, self)
+            self.virtual = {**self.virtual, "text": node}
+        node.parent = self
+        return node
 
     def namespace_nodes(self) -> list[Node]:
         if "namespaces" not in self.virtual:
@@ -306,7 +325,7 @@ def walk(node: Node) -> list[Node]:
 
 
 def string_value(node: Node, reads: Reads) -> str:
-    if isinstance(node, LeafText) and node.parent is not None:
+    if node.value is None and node.stands_in and node.parent is not None:
         node = node.parent
     reads.append(node)
     if node.value is not None:
@@ -347,8 +366,8 @@ def _step(node: Node, parent: Element) -> str:
     if node.kind == "namespace":
         return f"namespace::*[name()='{node.name}']"
     if node.kind != "element":
-        alike = [child for child in parent.children if child.kind == node.kind] or [node]
-        return f"{node.kind}()[{alike.index(node) + 1}]"
+        test = node.kind + "()"
+        return f"{test}[{parent.group(test).number().get(node, 0) + 1}]"
     unnameable = node.namespace and ":" not in node.qualified_name
     group = parent.group(ELEMENTS if unnameable else node.name)
     name = "*" if unnameable else node.qualified_name

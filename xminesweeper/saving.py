@@ -16,7 +16,8 @@ from .errors import FormError, LimitError
 from .limits import Limits
 from .nodes import CHILDREN, ELEMENTS, Element, Node, Root
 from .sources import Source, bundled_forms
-from .xforms.processor import Delayed, Processor
+from .xforms.clock import Delayed
+from .xforms.processor import Processor
 from .xforms.view import Key
 from .xmlio import Xml, export, parse
 
@@ -86,7 +87,7 @@ def write(processor: Processor, source: Source, path: Path) -> None:
             add_at(name, part.element, items, value=text)
     if view.focus.value is not None:
         add_at("focus", view.focus.value[0].element, view.focus.value[1])
-    for event in processor.delayed.value:
+    for event in processor.clock.delayed:
         flags = {"bubbles": int(event.bubbles), "cancelable": int(event.cancelable)}
         add_at("delayed", event.target, event.items, name=event.name, due=event.due, **flags)
     for tag, record in ("message", processor.messages), ("address", processor.addresses):
@@ -168,7 +169,6 @@ class SavedGame:
         processor.clock.resume_at(self._number(self._only("clock"), "now"))
         processor.messages += [part.text or "" for part in self.game.findall("message")]
         processor.addresses += [part.text or "" for part in self.game.findall("address")]
-        delayed = []
         for entry in self.game.iterchildren("index", "case", "pending", "focus", "delayed"):
             try:
                 element = processor.document.elements[self._number(entry, "element")]
@@ -180,15 +180,9 @@ class SavedGame:
                     due, bubbles, cancelable = (
                         self._number(entry, n) for n in ("due", "bubbles", "cancelable")
                     )
-                    delayed.append(
-                        Delayed(
-                            due,
-                            entry.get("name", ""),
-                            element,
-                            items,
-                            bool(bubbles),
-                            bool(cancelable),
-                        )
+                    flags = bool(bubbles), bool(cancelable)
+                    processor.clock.postpone(
+                        Delayed(due, entry.get("name", ""), element, items, *flags)
                     )
                 elif entry.tag == "focus":
                     view.focus.value = key
@@ -196,7 +190,6 @@ class SavedGame:
                     view.cell(entry.tag, key).value = self._state(entry, processor)
             except (LookupError, ValueError):
                 raise self._damaged(f"<{entry.tag}> points at nothing", entry) from None
-        processor.delayed.value = tuple(delayed)
         view.started.set(True)
 
     def _state(self, entry: Xml, processor: Processor) -> Any:

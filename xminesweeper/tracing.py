@@ -47,7 +47,7 @@ def trace(session: Session) -> Trace:
         node: Change(path(node), old or "", node.value or "")
         for node, old in session.last.values.items()
         if isinstance(node, Node) and (old or "") != (node.value or "") and settled(node)
-        if node.kind != "text" or node.value.strip()
+        if node.kind != "text" or (node.value or "").strip()
     }
     for node in inserted:
         if node.parent is not None and settled(node.parent):
@@ -55,7 +55,7 @@ def trace(session: Session) -> Trace:
     gone = [
         Change(f"{path(parent).rstrip('/')}/{_name(node)}", node.value or "", None)
         for node, parent in deleted.items()
-        if settled(parent) and (node.kind != "text" or node.value.strip())
+        if settled(parent) and (node.kind != "text" or (node.value or "").strip())
     ]
     return Trace(events, gone + [changes[node] for node in sorted(changes, key=document_order)])
 

@@ -14,9 +14,9 @@ from .nodes import (
     ELEMENTS,
     EMPTY,
     SUBTREE,
+    XML,
     Attribute,
     Element,
-    LeafText,
     Node,
     Root,
     Text,
@@ -99,7 +99,7 @@ class Tree:
 
     def holder(self, node: Node) -> Node:
         """The node that holds `node`'s text as its own value, made so if need be."""
-        if isinstance(node, LeafText) and node.parent is not None:
+        if node.stands_in and node.parent is not None:
             node = node.parent
         if node.value is None:
             if node.group(ELEMENTS).nodes:
@@ -126,10 +126,8 @@ class Tree:
                 self._detach(parent.attributes[node.name])
             self._attach(parent, len(parent.attributes), node, count)
             return
-        if (text := parent.value) is not None:
-            self.journal.write(parent, None)
-            if text:
-                self._attach(parent, len(parent.children), Text("", text, None), 1)
+        if parent.value is not None:
+            self._make_branch(parent)
         self._attach(parent, index, node, count)
         if node.kind == "text":
             self._join_text(parent, index + 1)
@@ -138,19 +136,34 @@ class Tree:
     def delete(self, node: Node) -> None:
         parent = node.parent
         assert parent is not None
-        if isinstance(node, LeafText):
-            self.write(parent, "")
-        else:
+        if not node.stands_in:
             index = self._detach(node)
             if node.kind != "attribute":
                 self._join_text(parent, index)
+        elif parent.value:
+            if parent.writer is None:  # a variable or an event may still hold the text
+                self._make_branch(parent)
+            self.write(parent, "")
+
+    def declare(self, element: Element, attribute: Node) -> None:
+        """Let an element that has been given a copy of an attribute have a prefix for it."""
+        known, uri = element.namespaces, attribute.namespace
+        if uri and uri != XML and not any(prefix and known[prefix] == uri for prefix in known):
+            prefix = attribute.qualified_name.rpartition(":")[0] or "ns"
+            while prefix in known:
+                prefix += "_"
+            self._set_namespaces(element, {**known, prefix: uri})
+
+    def _set_namespaces(self, element: Element, namespaces: Mapping[str | None, str]) -> None:
+        self.journal.record(self._set_namespaces, element, element.namespaces)
+        element.namespaces = namespaces
 
     def replace_element(self, root: Root, element: Node) -> None:
         self.replaced = True
         self.insert(root, self._detach(root.element), element)
 
     def copy(self, node: Node) -> Node:
-        if isinstance(node, LeafText):
+        if node.stands_in:
             return Text("", string_value(node, []), None)
         return _copy(node, None, EMPTY, EMPTY)
 
@@ -178,6 +191,14 @@ class Tree:
         element = next(child for child in children if child.kind == "element")
         return _copy(element, None, self._first_values, self._first_shapes)  # type: ignore[return-value]
 
+    def _make_branch(self, leaf: Element) -> None:
+        """The reverse of `holder`: the node that stood for the text now holds it."""
+        text = leaf.value
+        self.journal.write(leaf, None)
+        if text:
+            self.journal.write(node := leaf.leaf_text(), text)
+            self._attach(leaf, len(leaf.children), node, 1)
+
     def _join_text(self, parent: Element, index: int) -> None:
         """XPath never has two text nodes side by side."""
         if 0 < index < len(parent.children):
@@ -203,6 +224,8 @@ class Tree:
                     if (group := parent.groups.get(key)) is not None:
                         before = _previous(children.nodes, index, key) if group.nodes else None
                         group.insert(group.find(before) + 1 if before else 0, node)
+            else:
+                parent.groups.pop(node.kind + "()", None)
             children.insert(index, node)
         self.size += count
         if (changes := self.journal.changes) is not None:
@@ -246,6 +269,8 @@ class Tree:
                 parent.groups[node.name].remove(node)
                 if ELEMENTS in parent.groups:
                     parent.groups[ELEMENTS].remove(node)
+            else:
+                parent.groups.pop(node.kind + "()", None)
         node.parent = None
         self._former[node] = parent
         count = measure(node)

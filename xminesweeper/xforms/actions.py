@@ -17,9 +17,10 @@ from ..xmlio import Xml
 from ..xpath import Expression, Scope
 from ..xpath.values import NAN, SPACE
 from .binding import Binding, Caption, Content, flatten, text_of, tidy
+from .clock import Delayed
 from .document import children, kind, members, own_text
 from .model import Model
-from .processor import Delayed, Processor
+from .processor import Processor
 from .vocabulary import ACTIONS, UPDATES
 
 
@@ -150,10 +151,8 @@ class Action:
         side, index = self._side(scope), 0
         if nodes:
             siblings = parent.group(CHILDREN)
-            virtual = location.value is None and location.kind == "text"
-            index = (len(siblings.nodes) if virtual else siblings.find(location)) + (
-                side == "after"
-            )
+            index = len(siblings.nodes) if location.stands_in else siblings.find(location)
+            index += side == "after"
         origin = [node for node in origin if node.kind not in ("root", "namespace")]
         copies = [self.tree.copy(node) for node in origin]
         if "ID" in scope.model.families or (origin and XSI_TYPE in origin[0].attributes):
@@ -161,6 +160,9 @@ class Action:
         inserted = self._place(copies, parent, index, beside=bool(nodes))
         if not inserted:
             return
+        for original, copy in zip(origin, copies, strict=True):
+            if copy.kind == "attribute" and copy.parent is not None:
+                self.tree.declare(copy.parent, original)
         if self.view.indexed and self.view.started.value:
             self.view.note_insert(parent, inserted)
         info = {
@@ -280,7 +282,8 @@ class Action:
             # Time passes between delayed events, or one that renews itself would stop the clock.
             due = processor.clock.value + max(int(delay.lstrip("0")[:18] or 0), processor.waiting)
             if widget := self.view.locate(self.view.parts.around(target), scope.item, []):
-                processor.postpone(Delayed(due, name, target, widget.items, bubbles, cancelable))
+                event = Delayed(due, name, target, widget.items, bubbles, cancelable)
+                processor.clock.postpone(event)
             return
         info = {}
         for part in children(self.element, "property"):

@@ -247,7 +247,7 @@ class Selection:
 def claim_of(node: Node, name: str) -> Computation | None:
     if name != "calculate":
         return getattr(node.facts, name, None)
-    holder = node.parent if node.value is None and node.kind == "text" else node
+    holder = node.parent if node.stands_in else node
     return holder.writer if holder else None
 
 

@@ -5,11 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..errors import BINDING, VERSION
 from ..nodes import EMPTY, Element, Node, Root
-from ..tracking import Cell
 from ..tree import Tree
 from ..xmlio import Xml, build
 from ..xpath import Scope
@@ -34,15 +33,6 @@ _AFTER_EDIT = frozenset(UPDATES)
 _AFTER_WRITE = _AFTER_EDIT - {REBUILD}
 
 
-class Delayed(NamedTuple):
-    due: int
-    name: str
-    target: Xml
-    items: tuple[Node, ...]
-    bubbles: bool
-    cancelable: bool
-
-
 class Processor(Dispatcher):
     """One running form. `data` replaces the initial data of instances, counted from 0."""
 
@@ -54,8 +44,7 @@ class Processor(Dispatcher):
         self.messages: list[str] = []
         self.addresses: list[str] = []  # that `load` was given
         self.initial: dict[int, Xml] = {}  # in a resumed game, what `reset` returns to
-        self.clock = Clock()
-        self.delayed = Cell(())
+        self.clock = Clock(self.journal)
         self.roots: dict[Root, Model] = {}
         elements: list[Any] = list(document.of_kind("model"))
         if kind(document.root) == "form" and children(document.root, "instance", "bind"):
@@ -177,26 +166,17 @@ class Processor(Dispatcher):
             assert widget.inner is not None
             self.request_submission(widget.attribute("submission"), widget.inner.model)
 
-    def postpone(self, event: Delayed) -> None:
-        queue = self.delayed.value
-        if all(other[1:4] != event[1:4] for other in queue):
-            self.journal.write(self.delayed, tuple(sorted((*queue, event), key=lambda e: e.due)))
-
     def advance(self, milliseconds: int) -> None:
         """Move the clock on, sending the delayed events that fall due."""
         end = self.clock.value + milliseconds
-        while (queue := self.delayed.value) and queue[0].due <= end:
+        while event := self.clock.next_by(end):
             self.budget.iterate("delayed events keep coming")
-            event, part = queue[0], self.view.parts.around(queue[0].target)
-            self.journal.write(self.delayed, queue[1:])
-            self.journal.write(self.clock, max(event.due, self.clock.value))
-            if widget := self.view.find((part, event.items)):
+            if widget := self.view.find((self.view.parts.around(event.target), event.items)):
                 options = {"bubbles": event.bubbles, "cancelable": event.cancelable}
                 self.waiting, outer = True, self.waiting
                 self.send(event.name, event.target, widget.item, **options)
                 self.waiting = outer
                 self.update()
-        self.journal.write(self.clock, end)
 
     # Deferred updates
 

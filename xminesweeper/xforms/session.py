@@ -61,7 +61,7 @@ class Session:
             try:
                 yield
                 processor.update()
-                if processor.delayed.value:
+                if processor.clock.delayed:
                     processor.advance(0)
             except BaseException:
                 self._revert(changes, None)

@@ -338,11 +338,8 @@ class Repeat(Widget):
 
     def position(self, node: Node, hint: int = 0) -> int:
         """A node's place in the collection, or 0. `hint` is where it was before the last edit."""
-        group = self._group
-        for index in group.edited, hint - 1, hint - 2:
-            if 0 <= index < len(group.nodes) and group.nodes[index] is node:
-                return index + 1
-        return group.number().get(node, -1) + 1 if node.parent or node.kind == "root" else 0
+        index = self._group.index(node, hint - 1) if node.parent or node.kind == "root" else None
+        return 0 if index is None else index + 1
 
     def built(self) -> list[Widget]:
         return list(self._items.values())

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from ..nodes import CHILDREN, SUBTREE, Element, Group, LeafText, Node, walk
+from ..nodes import CHILDREN, SUBTREE, Element, Group, Node, walk
 from ..tracking import Reads
 
 REVERSE = {"ancestor", "ancestor-or-self", "preceding", "preceding-sibling"}
@@ -67,10 +67,9 @@ def _siblings(node: Node, test: Test, reads: Reads, forward: bool) -> Iterator[N
     group = node.parent.group(CHILDREN)
     reads.append(group)
     nodes = group.nodes
-    if isinstance(node, LeafText):
+    if (index := group.index(node)) is None:  # the text of a leaf, which comes last
         yield from () if forward else reversed(nodes)
         return
-    index = group.number()[node]
     for at in range(index + 1, len(nodes)) if forward else range(index - 1, -1, -1):
         yield nodes[at]
     if forward and test.sees_text:
@@ -141,7 +140,7 @@ def _place(node: Node, name: str, reads: Reads) -> tuple[Group, int, int]:
     if parent is None or node.kind in ("attribute", "namespace"):
         return Group([]), 0, 0
     group = parent.group(name)
-    index = group.number().get(node)
+    index = group.index(node)
     if index is not None:
         return group, index, index + 1
     reads.append(group)

@@ -270,10 +270,9 @@ class Generator(NodeSets):
         for nodes, other in term.args, term.args[::-1]:
             indexed = term.value == "=" and other.single and not self.plain
             if indexed and (found := patterns.match(nodes)):  # a look-up by the nodes' own text
-                index = self.matcher(found[1]._replace(key=convert(context(), "strings")))
-                keys = f"as_keys(strings({self._as_list(other, focus)}, R), False)"
-                where = f"{self.constant(index)}, {self.value(found[0], focus)}"
-                return f"bool(select({where}, {keys}, False, {self.share}, o, S, R))"
+                index = found[1]._replace(key=convert(context(), "strings"))
+                keys = f"as_keys({self.value(convert(other, 'strings'), focus)}, False)"
+                return f"bool({self._select(found[0], index, keys, False, focus)})"
         sides = [f"strings({self._as_list(arg, focus)}, R)" for arg in term.args]
         return f"compare_lists({self.constant(term.value)}, {sides[0]}, {sides[1]})"
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from . import patterns
 from .axes import REVERSE
 from .live import Matcher
-from .resolve import step
+from .resolve import convert, step
 from .terms import FOCUS, Term, conjunction, conjuncts, constant, context
 from .writer import Focus, Writer
 
@@ -110,14 +110,22 @@ class NodeSets(Writer):
         if keyed := patterns.match_key(term):
             anchor, pattern, sought, rest = keyed
             keys = f"as_keys({self.value(sought, focus)}, {pattern.numeric})"
+            nodes = self._select(anchor, pattern, keys, ordered, focus)
         elif (found := patterns.match(term)) and patterns.worth_sharing(found[1]):
-            (anchor, pattern), keys = found, "(True,)"
+            nodes = self._select(*found, "(True,)", ordered, focus)
+        elif either := patterns.match_either(term):
+            union, rest = either
+            nodes = self.value(convert(union, "list") if ordered else union, focus)
         else:
             return None
+        return nodes if rest == constant(True) else self._keep(nodes, rest, focus)
+
+    def _select(
+        self, anchor: Term, pattern: patterns.Pattern, keys: str, ordered: bool, focus: Focus
+    ) -> str:
         self.costly = True
         start, compiled = self.value(anchor, focus), self.constant(self.matcher(pattern))
-        nodes = self.let(f"select({compiled}, {start}, {keys}, {ordered}, {self.share}, o, S, R)")
-        return nodes if rest == constant(True) else self._keep(nodes, rest, focus)
+        return self.let(f"select({compiled}, {start}, {keys}, {ordered}, {self.share}, o, S, R)")
 
     def _list(self, term: Term, focus: Focus) -> str:
         return self._as_list(term.args[0], focus)

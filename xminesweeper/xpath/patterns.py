@@ -82,12 +82,30 @@ def worth_sharing(pattern: Pattern) -> bool:
     return pattern.test.op != "constant" or len(axes) > 1 or axes[0].startswith("descendant")
 
 
-def match_key(term: Term) -> tuple[Term, Pattern, Term, Term] | None:
-    """For `nodes[key = sought and rest]`: the anchor, the pattern, `sought` and `rest`."""
+def _conditions(term: Term) -> tuple[Term, list[Term]]:
+    """A node-set without its last predicates that look beyond the candidate, and their parts."""
     parts: list[Term] = []
     while term.op == "where" and not term.args[1].uses <= _OWN - {"home"}:
         parts[:0] = conjuncts(term.args[1])
         term = term.args[0]
+    return term, parts
+
+
+def match_either(term: Term) -> tuple[Term, Term] | None:
+    """For `nodes[(key = a or key = b) and rest]`: the union of the look-ups, and `rest`."""
+    nodes, parts = _conditions(term)
+    for part in parts:
+        if part.op == "or" and not part.uses <= _OWN:
+            sets = tuple(Term("where", "nodes", (nodes, a), shape=nodes.shape) for a in part.args)
+            if all(match_key(one) or match(one) for one in sets):
+                rest = conjunction([other for other in parts if other is not part])
+                return Term("union", "nodes", sets), rest
+    return None
+
+
+def match_key(term: Term) -> tuple[Term, Pattern, Term, Term] | None:
+    """For `nodes[key = sought and rest]`: the anchor, the pattern, `sought` and `rest`."""
+    term, parts = _conditions(term)
     pairs = {part: pair for part in parts if (pair := _key_and_sought(part))}
     if not pairs or (found := match(term)) is None:
         return None
