@@ -1,13 +1,14 @@
 """After any edits, the incremental state equals a fresh load of the same inputs."""
 
 import random
+import re
 from xml.sax.saxutils import escape
 
 import pytest
 from conftest import ROUNDS
 from lxml import etree
 from support import build
-from test_xpath_oracle import Writer, document
+from test_xpath_oracle import NAMESPACES, Writer, document
 
 import xminesweeper
 
@@ -151,7 +152,36 @@ MUTATIONS = [
     '<insert ref="(//*)[{n} + 1]"/>',
     '<insert context="(//*)[{n}]" origin="(/*//node() | //@*)[{m}]"/>',
     '<delete ref="(//node() | //@*)[{n}]"/>',
+    '<delete ref="(//text())[{n}]"/>',
 ]
+
+
+# `same` calls itself, so it is a real call; `one` is inlined. To libxml2, both are just brackets.
+FUNCTIONS = """
+<function signature="one($x)"><result value="$x"/></function>
+<function signature="same($x, $n)"><result value="choose($n > 0, same($x, $n - 1), $x)"/></function>
+<function signature="here($n)"><result value="choose($n > 0, here($n - 1), current())"/></function>
+"""
+
+
+def few_long_axes(text):
+    return text.count("//") + text.count("following::") + text.count("preceding::") < 3
+
+
+def editable(rng, texts, contexts, count):
+    """A form that shows expressions from some context nodes, and the events that edit its data."""
+    edits = {
+        f"e{index}": rng.choice(MUTATIONS).format(
+            n=rng.randint(1, 25), m=rng.randint(1, 25), text=rng.choice(["", "1", "x"])
+        )
+        for index in range(count)
+    }
+    actions = "".join(f'<action event="{event}">{edit}</action>' for event, edit in edits.items())
+    outputs = "".join(f'<output value="{escape(text)}"/>' for text in texts)
+    page = f"""<form xmlns="http://www.w3.org/2002/xforms" xmlns:p="urn:p">
+      <model id="m"><instance><d xmlns=""/></instance>{FUNCTIONS}{actions}</model>
+      <repeat ref="{contexts}">{outputs}</repeat></form>"""
+    return xminesweeper.load(page.encode(), instance=document(rng).encode()), list(edits)
 
 
 @pytest.mark.parametrize("seed", range(40 * ROUNDS))
@@ -162,26 +192,63 @@ def test_generated_expressions_follow_edits(seed):
     texts = [rng.choice(["count(%s)", "string(%s)"]) % writer.nodes(2) for _ in range(12)]
     texts += [writer.boolean(2) for _ in range(4)]
     texts += ["sum(//*[@k > 0]/@k) * 2", "count(//*[@k = //b/@v])"]
-    texts = [
-        t for t in texts if t.count("//") + t.count("following::") + t.count("preceding::") < 3
-    ]
-    edits = [
-        rng.choice(MUTATIONS).format(
-            n=rng.randint(1, 25), m=rng.randint(1, 25), text=rng.choice(["", "1", "x"])
-        )
-        for _ in range(12)
-    ]
-    page = f"""<form xmlns="http://www.w3.org/2002/xforms" xmlns:p="urn:p"><model id="m">
-      <instance><d xmlns=""/></instance>
-      {"".join(f'<action event="e{i}">{edit}</action>' for i, edit in enumerate(edits))}
-    </model>{"".join(f'<output value="{escape(text)}"/>' for text in texts)}</form>"""
-    form = xminesweeper.load(page.encode(), instance=document(rng).encode())
-    for index in range(len(edits)):
+    texts = list(filter(few_long_axes, texts))
+    form, events = editable(rng, texts, ".", 12)
+    for event in events:
         before = etree.tostring(form.instance())
-        form.dispatch(f"e{index}", "m")
-        if etree.tostring(form.instance()) != before and rng.random() < 0.3:
+        form.dispatch(event, "m")
+        if (after := etree.tostring(form.instance())) != before and rng.random() < 0.4:
+            assert form.trace.events
             form.undo()
             assert etree.tostring(form.instance()) == before
+            assert form.controls() and not form.trace.events
+            if rng.random() < 0.5:
+                form.redo()
+                assert etree.tostring(form.instance()) == after
         root = etree.fromstring(etree.tostring(form.instance()))
         for text, control in zip(texts, form.controls(), strict=True):
-            assert control.value == root.xpath(f"string({text})", namespaces={"p": "urn:p"}), text
+            assert control.value == root.xpath(f"string({text})", namespaces=NAMESPACES), text
+
+
+class Relative(Writer):
+    """Adds current(), and calls of a form's functions."""
+
+    def call(self, text):
+        return self.rng.choice([text] * 6 + [f"one({text})", f"same({text}, 0+1)"])
+
+    def nodes(self, depth):
+        if self.rng.random() < 0.3:
+            start = self.rng.choice(["current()", "current()", "here(0+1)"])
+            return start + self.rng.choice(["", "/@k", "/../@v", "/" + self.step(depth)])
+        return self.call(super().nodes(depth))
+
+    def number(self, depth):
+        return self.call(super().number(depth))
+
+    def predicate(self, depth):
+        if self.rng.random() < 0.5:
+            return super().predicate(depth)
+        keys = ["@k = current()/@v", "@v = current()/@k + 1", "current() = .", "@v = 1", "<B>"]
+        keys += ["@k = current()/*/@k", "name() = name(current())", "@v = string(here(0+1)/@v)"]
+        shape = self.rng.choice(["{}", "{} and {}", "{} or {}", "({} or {}) and {}", "{}][{}"])
+        return f"[{self.pick(max(depth, 1), [], shape.format(*self.rng.choices(keys, k=3)))}]"
+
+
+@pytest.mark.parametrize("seed", range(30 * ROUNDS))
+def test_expressions_from_many_elements_agree_with_libxml2(seed):
+    rng = random.Random(seed)
+    writer = Relative(rng)
+    paths = [writer.nodes(2) for _ in range(4)]
+    paths += [rng.choice(["//*", "//a", "../*", "/*/*"]) + writer.predicate(1) for _ in range(5)]
+    shapes = ["count(%s)", "string(%s)", "boolean(%s)", "name((%s)[last()])"]
+    texts = [rng.choice(shapes) % text for text in paths if few_long_axes(text)]
+    form, events = editable(rng, texts, "(//*)[position() mod 4 = 1]", 4)
+    for event in events:
+        form.dispatch(event, "m")
+        shown = iter(form.controls())
+        for element in etree.fromstring(etree.tostring(form.instance())).xpath("//*")[::4]:
+            for text in texts:
+                theirs = re.sub(r"current\(\)|here\(0\+1\)", "$here", text).replace(", 0+1)", ")")
+                theirs = re.sub(r"(one|same)\(", "(", theirs)
+                wanted = element.xpath(f"string({theirs})", namespaces=NAMESPACES, here=element)
+                assert next(shown).value == wanted, text
