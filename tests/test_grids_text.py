@@ -1,6 +1,7 @@
 """Reading and writing grids in each style."""
 
 import io
+import tracemalloc
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from xminesweeper import FormError, grids
-from xminesweeper.grids import instances, lines
+from xminesweeper.grids import lines
 
 # One board in every text style, with its answer.
 SAMPLES = {
@@ -177,6 +178,9 @@ ROW = '<row><c mine="true"/></row>'
         ("<game>\n<line/></game>", 2, "expected <row>, not <line>"),
         ("<game><row>\n<d/></row></game>", 2, "expected <c>, not <d>"),
         ('\n<game><row>\n<c mine="yes"/></row></game>', 3, "'true' or 'false', not 'yes'"),
+        pytest.param("<game><row>" + "\n" * 70_000 + "<c/></row></game>", 70_001, "mine", id="far"),
+        ('<game xmlns="urn:a"/>', 1, "expected <game>, not <{urn:a}game>"),
+        ('<!DOCTYPE game [\n<!ENTITY a "b">]><game/>', 2, "cannot declare entities"),
         ("<game/>", 1, "there is no grid"),
         (f"<game>{ROW}\n<row/></game>", 2, "ragged grid"),
         (f'<game rows="9">{ROW}</game>', 1, "rows is given as '9', but the grid has 1"),
@@ -196,17 +200,27 @@ def test_only_exercism_has_an_empty_grid(style):
 
 
 @pytest.mark.parametrize(
-    ("module", "limit", "unit"),
+    ("limit", "unit", "text"),
     [
-        (lines, "MAX_CHARACTERS", "characters"),
-        (lines, "MAX_LINES", "lines"),
-        (instances, "MAX_XML_CHARACTERS", "characters"),
+        ("MAX_CHARACTERS", "characters", "x\nx\nx\n"),
+        ("MAX_LINES", "lines", "x\nx\nx\n"),
+        ("MAX_XML_CHARACTERS", "characters", f"<game>\n{ROW}\n</game>\n"),
     ],
 )
-def test_a_file_past_a_limit_is_refused(monkeypatch, module, limit, unit):
-    monkeypatch.setattr(module, limit, 2)
+def test_a_file_past_a_limit_is_refused(monkeypatch, limit, unit, text):
+    monkeypatch.setattr(lines, limit, 2)
     with pytest.raises(FormError, match=f"past the limit of 2 {unit}"):
-        answer(f"<game>\n{ROW}\n</game>\n")
+        answer(text)
+
+
+def test_xml_is_read_with_no_object_for_each_cell():
+    data = written(grids.Sheet([np.ones((100, 200), bool)], "xml"))
+    tracemalloc.start()
+    try:
+        assert grids.read(data).grids[0].all()
+        assert tracemalloc.get_traced_memory()[1] < 4 * len(data)
+    finally:
+        tracemalloc.stop()
 
 
 def test_an_unknown_style_is_refused():

@@ -2,80 +2,78 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator
+from xml.parsers import expat
 
 import numpy as np
-from lxml import etree
 
 from ..errors import FormError, brief
 from .arrays import Mines, bands, check_size
 from .counting import band_clues
 from .lines import Line
 
-# A parsed tree takes some 25 times the memory of its text.
-MAX_XML_CHARACTERS = 64_000_000
-
-_MINE = "normalize-space(@mine) = 'true' or normalize-space(@mine) = '1'"
-_EMPTY = "normalize-space(@mine) = 'false' or normalize-space(@mine) = '0'"
-_FAULTY: Any = etree.XPath(f"*[not(self::c) or not({_MINE} or {_EMPTY})][1]")
-_VALUES: Any = etree.XPath("c/@mine", smart_strings=False)
+_TAGS = ("game", "row", "c")  # by depth
+_BOOLEANS = {"true": 1, "1": 1, "false": 0, "0": 0}
 
 
-def read_instance(lines: Sequence[Line]) -> Mines:
+def read_instance(document: Line) -> Mines:
     """The mines of a board. The state of play is ignored."""
-    above = lines[0].number - 1
-    if sum(len(line.text) + 1 for line in lines) > MAX_XML_CHARACTERS:
-        raise FormError(f"the XML is past the limit of {MAX_XML_CHARACTERS:,} characters")
-    data = "\n".join(line.text for line in lines).lstrip().encode()
+    # A stream of tags, since a tree would take some 25 times the memory of the text.
+    parser = expat.ParserCreate(namespace_separator="}")
+    cells, depth = bytearray(), 0
+    game: dict[str, str] = {}
+    rows = cols = game_line = row_line = 0
+
+    def here() -> int:
+        return document.number + parser.CurrentLineNumber - 1
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal depth, game, game_line, row_line
+        if depth == 2 and tag == "c":
+            mine = attributes.get("mine", "").strip()
+            if mine not in _BOOLEANS:
+                raise FormError(f"mine must be 'true' or 'false', not {brief(mine)}", line=here())
+            cells.append(_BOOLEANS[mine])
+        elif depth == 1 and tag == "row":
+            row_line = here()
+        elif depth == 0 and tag == "game":
+            game, game_line = attributes, here()
+        elif depth < len(_TAGS):
+            found = "{" * ("}" in tag) + tag
+            raise FormError(f"expected <{_TAGS[depth]}>, not <{found}>", line=here())
+        depth += 1
+
+    def end(tag: str) -> None:
+        nonlocal depth, rows, cols
+        depth -= 1
+        if depth == 1:
+            width = len(cells) - rows * cols
+            if rows and width != cols:
+                raise FormError(
+                    f"ragged grid: this row has {width} <c>, and the first has {cols}",
+                    line=row_line,
+                )
+            rows, cols = rows + 1, width
+
+    def refuse(*_: object) -> None:
+        raise FormError("a grid cannot declare entities", line=here())
+
+    parser.StartElementHandler, parser.EndElementHandler = start, end
+    parser.EntityDeclHandler = refuse
     try:
-        return _board(
-            etree.fromstring(data, etree.XMLParser(encoding="utf-8", resolve_entities=False))
-        )
-    except etree.XMLSyntaxError as error:
-        reason = " ".join(error.msg.rsplit(", line ", 1)[0].split())
-        raise FormError(
-            f"not well-formed XML: {reason}", line=(error.lineno or 1) + above
-        ) from None
-    except FormError as error:
-        raise FormError(error.message, line=(error.line or 1) + above) from None
-
-
-def _board(game: Any) -> Mines:
-    if game.tag != "game":
-        raise FormError(f"expected <game>, not <{game.tag}>", line=game.sourceline)
-    rows: list[list[str]] = []
-    for row in game.iterchildren("{*}*"):
-        rows.append(_row(row))
-        if len(rows[-1]) != len(rows[0]):
-            raise FormError(
-                f"ragged grid: this row has {len(rows[-1])} <c>, and the first has {len(rows[0])}",
-                line=row.sourceline,
-            )
-    if not rows or not rows[0]:
-        raise FormError("there is no grid: <game> needs a <row> of <c>", line=game.sourceline)
-    for name, found in (("rows", len(rows)), ("cols", len(rows[0]))):
+        parser.Parse(document.text.lstrip(), True)
+    except expat.ExpatError as error:
+        reason = expat.ErrorString(error.code)
+        raise FormError(f"not well-formed XML: {reason}", line=here()) from None
+    if not cells:
+        raise FormError("there is no grid: <game> needs a <row> of <c>", line=game_line)
+    for name, found in (("rows", rows), ("cols", cols)):
         if (stated := game.get(name, str(found))).strip() != str(found):
             raise FormError(
-                f"{name} is given as {brief(stated)}, but the grid has {found}",
-                line=game.sourceline,
+                f"{name} is given as {brief(stated)}, but the grid has {found}", line=game_line
             )
-    check_size(len(rows), len(rows[0]), game.sourceline)
-    # Every value is a lawful boolean by now, so its first letter tells which.
-    return np.isin(np.array([list(map(str.strip, row)) for row in rows], "U1"), ["t", "1"])
-
-
-def _row(row: Any) -> list[str]:
-    if row.tag != "row":
-        raise FormError(f"expected <row>, not <{row.tag}>", line=row.sourceline)
-    for cell in _FAULTY(row):
-        if cell.tag != "c":
-            raise FormError(f"expected <c>, not <{cell.tag}>", line=cell.sourceline)
-        raise FormError(
-            f"mine must be 'true' or 'false', not {brief(cell.get('mine', ''))}",
-            line=cell.sourceline,
-        )
-    return list(_VALUES(row))
+    check_size(rows, cols, game_line)
+    return np.frombuffer(cells, np.bool_).reshape(rows, cols)
 
 
 def write_instance(mines: Mines, solved: bool) -> Iterator[bytes]:

@@ -11,6 +11,7 @@ from ..errors import FormError
 from .arrays import MAX_SIDE
 
 MAX_CHARACTERS = 1_000_000_000
+MAX_XML_CHARACTERS = 64_000_000
 MAX_LINES = 2 * MAX_SIDE
 GAPS = " \t"
 SIZE_LINE = re.compile(r"[ \t]*([0-9]{1,18})[ \t]+([0-9]{1,18})[ \t]*")
@@ -26,12 +27,20 @@ class Line(NamedTuple):
 
 
 def read_lines(file: BinaryIO) -> list[Line]:
+    """XML has no use for lines, so all of it comes as one."""
     # A byte that is not UTF-8 is reported later, as an unknown symbol with its line.
     stream = io.TextIOWrapper(file, "utf-8-sig", errors="replace")
     lines: list[Line] = []
-    left = MAX_CHARACTERS
+    left, begun = MAX_CHARACTERS, False
     try:
         while text := stream.readline(left + 1):
+            if not begun and not text.isspace():
+                begun = True
+                if text.lstrip(GAPS).startswith("<"):
+                    text += stream.read(max(min(left, MAX_XML_CHARACTERS) + 1 - len(text), 0))
+                    if len(text) > MAX_XML_CHARACTERS:
+                        limit = f"{MAX_XML_CHARACTERS:,} characters"
+                        raise FormError(f"the XML is past the limit of {limit}")
             left -= len(text)
             number = len(lines) + 1
             if left < 0 or number > MAX_LINES:

@@ -42,7 +42,7 @@ def _sheet(lines: Sequence[Line], style: str) -> Sheet:
             raise FormError("there is no grid: the input is empty")
         rows = lines[:1]
     if style == "xml":
-        return Sheet([read_instance(rows)], style)
+        return Sheet([read_instance(rows[0])], style)
     return Sheet([_grid(rows, style)], style, quoted=style != "kdb")
 
 
