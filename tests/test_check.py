@@ -1,6 +1,7 @@
 """`check`: each kind of fault, all of them at once, and no false alarm."""
 
 import copy
+import cProfile
 import random
 
 import pytest
@@ -102,6 +103,9 @@ def test_a_fault_in_the_view_is_reported_once(view, expected):
         ("", '<h:p data-x=\'{"a": 1}\' onclick="if (x) {y()}"/>'),
         ("", button('<setvalue ref="row/c" value="context()/a + @open + event(\'nodes\')/b"/>')),
         ("", button('<toggle case="{a}"/>')),
+        ("", button('<setvalue ref="a" value=""/>') + '<output value=" "/>'),
+        ("", '<group ref="row" repeat-ref="c"><output ref="@open"/></group>'),
+        ("", '<group id="g" ref="row" data-repeat-count="1" class="{c}"/>'),
         ('<action ev:event="from-outside"/>', ""),
         ('<bind id="cs" ref="row/c"><bind ref="@open" calculate="context()/../../c"/></bind>', '<repeat bind="cs"><input ref="@open"/></repeat>'),
         ('<function signature="f($x)"><result value="$x/c | $x/@open"/></function>', '<output value="f(row) | f(row/c)"/>'),
@@ -123,6 +127,25 @@ def test_it_goes_on_past_each_fault():
         <repeat ref="rows"><output ref="@gone" lable=""/></repeat>"""
     lines = [fault.line for fault in check(source(DATA, model, view))]
     assert lines == [5, 6, 6, 6, 7, 8, 10, 11, 12, 12, 12]
+
+
+def test_a_tag_of_several_lines_is_reported_where_it_begins():
+    (fault,) = check(source(DATA, '<bind ref="a"\n\ncalculate="1 +"/>'))
+    assert fault.line == 5
+
+
+def test_the_work_grows_with_the_form():
+    def calls(size):
+        data = "".join(f"<a{n}/>" for n in range(size))
+        view = "".join(
+            f'<input id="i{n}" ref="a{n}"><setfocus ev:event="go" control="i{n}"/></input>'
+            for n in range(size)
+        )
+        with cProfile.Profile() as profile:
+            assert faults(data, "", view) == []
+        return sum(entry.callcount for entry in profile.getstats() if "check" in str(entry.code))
+
+    assert calls(200) < 2.2 * calls(100)
 
 
 def test_an_instance_of_another_model():

@@ -29,7 +29,7 @@ def check(source: Given, limits: Limits | None = None) -> list[FormError]:
     found = find_form(source, limits)
     folder = Folder(found.path and found.path.parent, limits)
     try:
-        draft = Draft(found.parse(limits), found.file, folder, limits)
+        draft = Draft(found.parse_form(limits), found.file, folder, limits)
     except FormError as error:
         return [error]
     with draft.noting():

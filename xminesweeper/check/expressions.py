@@ -103,6 +103,8 @@ def _check_element(draft: Draft, element: Xml, local: Names | None) -> Iterator[
         name, value = str(key).removeprefix(f"{{{XFORMS}}}"), str(value)
         if (role := _role(element, name, value)) is None:
             continue
+        if name == "value" and local is None and not value.strip():
+            continue  # the engine takes it for an empty string
         texts = [value] if role != "template" else _pieces(draft, element, name, value)
         names = local or draft.names(element, in_bind=kind(element) == "bind")
         sound = texts is not None

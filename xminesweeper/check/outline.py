@@ -15,12 +15,12 @@ class Shape:
         self.kind, self.name, self.path = kind, name, path
         self.word = word  # as a step of a path would name it
         self.parents: set[Shape] = set()
-        self.members: set[Shape] = set()  # children and attributes
+        self.members: dict[str, set[Shape]] = {}  # children and attributes, by name
 
     def adopt(self, member: Shape) -> bool:
         """Say whether the link is new."""
-        new = member not in self.members
-        self.members.add(member)
+        new = self not in member.parents
+        self.members.setdefault(member.name, set()).add(member)
         member.parents.add(self)
         return new
 
@@ -43,15 +43,13 @@ def outline(root: Node) -> Shape:
             where = path(parts[0]) if shape is top else f"{shape.path}/{word}"
             shape.adopt(member := Shape(kind, name, word, where))
             if kind == "element":
-                member.adopt(
-                    Shape("other")
-                )  # text, comments and the like: any element may get some
+                member.adopt(Shape("other"))  # any element may get text, comments and the like
                 waiting.append((member, parts))
     return top
 
 
 def _members(shapes: Iterable[Shape]) -> Iterator[Shape]:
-    return (member for shape in shapes for member in shape.members)
+    return (member for shape in shapes for alike in shape.members.values() for member in alike)
 
 
 def _closure(shapes: Shapes, axis: str) -> Shapes:
@@ -83,6 +81,16 @@ def along(shapes: Shapes, axis: str) -> Shapes:
         case "following-sibling" | "preceding-sibling":
             return along(along(shapes, "parent"), "child")
     return along(along(shapes, "ancestor"), "descendant")
+
+
+def named(shapes: Shapes, axis: str, name: str | None) -> Shapes:
+    """What a name finds along an axis. None is any name."""
+    if name and axis in ("child", "attribute"):  # most steps, so no pass over every sibling
+        reached = {member for shape in shapes for member in shape.members.get(name, ())}
+    else:
+        reached = along(shapes, axis)
+    kind = "attribute" if axis == "attribute" else "element"
+    return {shape for shape in reached if shape.kind == kind and name in (None, shape.name)}
 
 
 def everything(roots: Shapes) -> Shapes:

@@ -21,11 +21,11 @@ from ..xpath.axes import AXES
 from ..xpath.syntax import Syntax
 from .draft import Draft
 from .expressions import Site, Sites, mend
-from .outline import Shapes, absence, along, everything, outline
+from .outline import Shapes, absence, along, everything, named, outline
 from .references import missing, role
 
-_BEFORE_BINDING = ("iterate", "context", "repeat-context")
-_BINDING = ("ref", "nodeset", "repeat-ref", "repeat-nodeset")
+_BEFORE_BINDING = ("iterate", "context")
+_BINDING = ("ref", "nodeset")
 _BESIDE_BINDING = ("if", "while", "origin")
 
 
@@ -97,18 +97,23 @@ class Paths:
             ]
             return set().union(*(self._walk(p.site.syntax, nodes, p) for p in places))
 
-        for attribute in _BEFORE_BINDING:
+        before, binding = _BEFORE_BINDING, _BINDING
+        if name != "repeat" and role(element) == "repeat":
+            # The repeat attributes stand inside a group's own binding.
+            own = "ref" if _get(element, "repeat-context") is None else "repeat-context"
+            before, binding = ("context", own), ("repeat-ref", "repeat-nodeset")
+        for attribute in before:
             if _get(element, attribute) is not None:
                 nodes = value((attribute,), nodes)
                 model = model if nodes else None
         bound = nodes
         if (bind := self._target(element, "bind")) is not None:
             bound = self.flows[bind, ""]
-        elif any(_get(element, attribute) is not None for attribute in _BINDING):
-            bound = value(_BINDING, nodes)
+        elif any(_get(element, attribute) is not None for attribute in binding):
+            bound = value(binding, nodes)
         value(("if", "while"), nodes)
         origin = value(("origin",), nodes)
-        rest = {site.attribute for site in sites} - {*_BEFORE_BINDING, *_BINDING, *_BESIDE_BINDING}
+        rest = {site.attribute for site in sites} - {*before, *binding, *_BINDING, *_BESIDE_BINDING}
         focus = nodes if role(element) == "repeat" else bound
         result = value(tuple(rest), focus, bound if name == "bind" else focus | nodes)
         if name == "bind":
@@ -137,8 +142,8 @@ class Paths:
         in_model = parent is not None and kind(parent) in ("bind", "submission")
         if in_model and kind(element) in ACTIONS and outer.model is not None:
             outer = self._top(outer.model)
-        named = self._target(element, "model")
-        model = None if named is None else models.get(named)
+        chosen = self._target(element, "model")
+        model = None if chosen is None else models.get(chosen)
         if (bind := self._target(element, "bind")) is not None:
             model = next((m for m in models.values() if bind in m.by_element), None)
         return outer if model is None or model is outer.model else self._top(model)
@@ -192,19 +197,14 @@ class Paths:
         axis, test, typed = syntax.value
         if axis not in AXES:
             return set()
-        reached = along(nodes, axis)
         if test == "node" or axis == "namespace":
-            return reached
+            return along(nodes, axis)
         if test != "name":
-            return {shape for shape in reached if shape.kind == "other"}
-        principal = "attribute" if axis == "attribute" else "element"
-        reached = {shape for shape in reached if shape.kind == principal}
-        name = _expand(site.element, typed)
-        if name is None or "*" in typed:
-            return reached
-        found = {shape for shape in reached if shape.name == name}
+            return {shape for shape in along(nodes, axis) if shape.kind == "other"}
+        name = None if "*" in typed else _expand(site.element, typed)
+        found = named(nodes, axis, name)
         suspect = self.judging and not found and not self.blind
-        if suspect and (message := absence(typed, name, axis, nodes, self.known)):
+        if suspect and name and (message := absence(typed, name, axis, nodes, self.known)):
             site.fault(self.draft, message, syntax.at)
         return found
 

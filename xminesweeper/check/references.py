@@ -22,6 +22,8 @@ _TARGETS = {
     "submit": {"submission": "submission"},
     "submission": {"instance": "instance"},
 }
+_REPEAT_PREFIXES = ("repeat-", f"{{{XFORMS}}}repeat-")
+_REPEATING = [prefix + name for prefix in _REPEAT_PREFIXES for name in ("ref", "nodeset", "bind")]
 _BUILT_IN = PREDEFINED | {"contextmenu"}
 # Names that other event systems have taught, which nothing here ever sends.
 _HABITS = {
@@ -34,23 +36,24 @@ _HABITS = {
 
 def role(element: Xml) -> str | None:
     """Its kind, except that any element can be made a repeat by its attributes."""
-    repeats = any("repeat-" in str(name) for name in element.attrib)
+    repeats = any(name in element.attrib for name in _REPEATING)
     return "repeat" if repeats else kind(element)
 
 
 def missing(draft: Draft, id: str, what: str) -> str | None:
     """What is wrong with taking an id for a `what`, if anything."""
     kinds = _KINDS.get(what, (what,))
-    fitting = [known for known, e in draft.ids.items() if not kinds or role(e) in kinds]
-    target = draft.ids.get(id)
-    if id in fitting or (target is not None and draft.unfit(target)):
+
+    def fits(element: Xml) -> bool:
+        return not kinds or role(element) in kinds
+
+    if (target := draft.ids.get(id)) is None:
+        fitting = (known for known, element in draft.ids.items() if fits(element))
+        return f"there is no {what} with the id {brief(id)}{suggest(id, fitting)}"
+    if fits(target) or draft.unfit(target):
         return None
-    if target is not None:
-        name = local_name(target)
-        return (
-            f"the id {brief(id)} belongs to <{name}> on line {target.sourceline}, not to a {what}"
-        )
-    return f"there is no {what} with the id {brief(id)}{suggest(id, fitting)}"
+    owner = f"<{local_name(target)}> on line {target.sourceline}"
+    return f"the id {brief(id)} belongs to {owner}, not to a {what}"
 
 
 def _literal(element: Xml, name: str) -> str | None:
@@ -89,7 +92,7 @@ def check_ids(draft: Draft) -> None:
 
 
 def _check_binding(draft: Draft, element: Xml) -> None:
-    prefixes = ["repeat-", f"{{{XFORMS}}}repeat-", *([""] if kind(element) else [])]
+    prefixes = [*_REPEAT_PREFIXES, *([""] if kind(element) else [])]
     for prefix, what in ((prefix, what) for prefix in prefixes for what in ("model", "bind")):
         if (id := element.get(prefix + what)) is None:
             continue
