@@ -61,6 +61,19 @@ def test_steps_act(steps, xpath, value):
     assert take(*steps.split("; "), f"print {xpath}") == value
 
 
+def test_labels_of_punctuation_are_told_apart():
+    view = "".join(button(f'<setvalue ref="op">{sign}</setvalue>', sign) for sign in "*:")
+    form = build("<op/>", "", view)
+    parse("press [:]").take(form)
+    assert form.string("op") == ":"
+
+
+def test_an_open_select_does_not_store_a_label_as_free_text():
+    form = build("<e/>", "", f'<select ref="e" label="E" selection="open">{ITEMS}</select>')
+    with pytest.raises(FormError, match="either its items or other text"):
+        parse("enter E := Small, mine").take(form)
+
+
 @pytest.mark.parametrize(
     ("xpath", "said"),
     [

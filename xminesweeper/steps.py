@@ -70,6 +70,8 @@ def parse(
 ) -> Step | None:
     """The step on one line, or None for a comment or a blank. `also` has more words to suggest."""
     text = text.strip()
+    if "\n" in text:  # or the later lines would vanish into a comment or a TEXT
+        raise FormError("a step is one line; put several in a script", file, line)
     if not text or text.startswith("#"):
         return None
     word, *rest = text.split(maxsplit=1)
@@ -79,7 +81,7 @@ def parse(
         hint = suggest(verb, known) or f"; the steps are {', '.join(known)}"
         raise FormError(f"there is no step {brief(word)}{hint}", file, line)
     usage = VERBS[verb].usage
-    found = re.fullmatch(_SHAPES[usage], "".join(rest), re.S)
+    found = re.fullmatch(_SHAPES[usage], "".join(rest))
     if found is None:
         wanted = f"is written '{verb} {usage}'" if usage else "takes nothing after it"
         raise FormError(f"'{verb}' {wanted}", file, line)
@@ -108,7 +110,8 @@ def _path(form: Form, target: str) -> str:
 
 def _plain(label: str) -> str:
     """A label without what a person may add or leave out when copying it from the screen."""
-    return " ".join(label.strip("[]'\":* ").casefold().split())
+    bare = label.strip("[]'\":* ") or label.strip("[] ")  # a calculator has "*" and ":"
+    return " ".join(bare.casefold().split())
 
 
 def _control(form: Form, label: str, suits: Callable[[Control], bool], what: str) -> Control:
@@ -187,10 +190,12 @@ def _choose(control: Control, text: str) -> None:
     typed = [part.strip() for part in (text.split(",") if several else [text])]
     known = {item.casefold(): item for item in items}
     labels = [t if t in items else known.get(t.casefold(), t) for t in typed if t or t in items]
-    if control.open and not set(labels) <= set(items):
+    if not control.open or set(labels) <= set(items):
+        control.select(*labels)
+    elif set(labels).isdisjoint(items):
         control.set(text)
     else:
-        control.select(*labels)
+        raise FormError(f"{brief(control.label)} takes either its items or other text, not both")
 
 
 def _print(form: Form, xpath: str) -> str:
