@@ -142,6 +142,12 @@ def test_a_resumed_game_goes_on_as_the_unbroken_one(cli):
         ("run sum.xhtml --do show --do 'set b := 1'", "--do #2 'set b := 1': b selects no node"),
         ("run sum.xhtml -o gone/a.html", "cannot write gone/a.html"),
         ("run sum.xhtml -o x --save ./x", "the same file"),
+        ("run sum.xhtml -o ./sum.xhtml", "is also read"),
+        ("run sum.xhtml --save sum.xhtml", "is also read"),
+        ("run --script sum.xhtml -o sum.xhtml", "is also read"),
+        ("run --resume sum.xhtml -o sum.xhtml", "is also read"),
+        ("run --instance sum.xhtml --save sum.xhtml", "is also read"),
+        ("run --do '# first\nexpect false()'", "a step is one line"),
         ("run -o /", "-o takes the name of a file"),
         ("run --save -", "--save takes the name of a file"),
         ("play -", "standard input"),
@@ -152,6 +158,26 @@ def test_bad_input_has_status_2(cli, line, message):
     result = cli(line)
     assert result.status == 2
     assert message in result.err
+
+
+def test_data_and_saved_games_can_be_updated_in_place(cli):
+    cli("run sum.xhtml -o d.xml --save game")
+    assert cli("run sum.xhtml --instance d.xml --do 'set a := 4' -o d.xml").status == 0
+    assert cli("run --resume game --do 'set a := 5' --save game").status == 0
+    assert "Double: 8" in cli("run sum.xhtml --instance d.xml").out
+    assert "Double: 10" in cli("run --resume game").out
+
+
+def test_play_does_not_save_over_its_form(cli):
+    result = cli("play sum.xhtml", b"save\tsum.xhtml\nquit now\nprint 'unheard'\n")
+    assert "is also read" in result.err and "unheard" not in result.out
+    assert Path("sum.xhtml").read_bytes() == SUM
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_play_refuses_steps_that_are_not_utf8(cli, encoding):
+    result = cli("play sum.xhtml", "expect a = 'é'\n".encode(encoding))
+    assert result.status == 2 and "not UTF-8" in result.err
 
 
 def test_check_gives_one_line_for_each_fault(cli):
@@ -180,6 +206,7 @@ def test_forms(cli):
         "run evil.xhtml --do 'print \x1b[2J'",
         "run evil.xhtml --do 'enter S := x'",
         "run 'gone\x1b[2J'",
+        "run evil.xhtml 'extra\x9b2J'",
         "play evil.xhtml",
         "check evil.xhtml",
     ],

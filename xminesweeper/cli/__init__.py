@@ -52,6 +52,10 @@ class _Commands(click.Group):
             sys.exit(141)
         except KeyboardInterrupt:
             sys.exit(130)
+        except click.UsageError as error:  # click repeats an extra argument as it came
+            from ..render.text import printable
+
+            raise click.UsageError(printable(error.format_message()), error.ctx) from None
         return result
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 import sys
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
@@ -78,6 +79,15 @@ class Loading(NamedTuple):
                 f"--resume cannot go with {' or '.join(clashes)}: "
                 "a saved file already has its form, seed and data"
             )
+
+    def spare(self, file: str, others: Iterable[str | None] = ()) -> None:
+        """Refuse to write over the form, or over one of some other inputs."""
+        from ..sources import bundled_forms
+
+        form = self.source and bundled_forms().get(self.source, self.source)
+        inputs = [os.path.realpath(name) for name in (form, *others) if name and name != "-"]
+        if os.path.isfile(file) and os.path.realpath(file) in inputs:
+            raise FormError(f"{file} is also read, and would be lost; write to another file")
 
     def start(self) -> Form:
         from .. import load, resume

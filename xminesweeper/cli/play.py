@@ -45,12 +45,12 @@ def play(trace: bool, **options: Any) -> None:
     else:
         lines = _piped_lines(console)
     unmet = False
-    for line in lines:
-        if line.strip().lower() in ("quit", "exit", "q"):
+    for line in filter(None, map(str.strip, lines)):
+        if line.lower() in ("exit", "q") or line.split()[0].lower() == "quit":
             break
         try:
             with console.working("working"):
-                _obey(line.strip(), transcript)
+                _obey(line, transcript, start)
         except FormError as error:
             console.warn(str(error))
             unmet |= isinstance(error, Unmet)
@@ -63,10 +63,13 @@ def play(trace: bool, **options: Any) -> None:
 
 
 def _piped_lines(console: Console) -> Iterator[str]:
-    for line in io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig", "replace"):
-        if text := line.strip():
-            console.say(f"> {text}")
-            yield text
+    try:
+        for line in io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig"):
+            if text := line.strip():
+                console.say(f"> {text}")
+                yield text
+    except UnicodeDecodeError:
+        raise FormError("this is not UTF-8 text; save it as UTF-8", "<stdin>") from None
 
 
 def _update(transcript: Transcript) -> None:
@@ -81,14 +84,15 @@ def _is_cell(line: str) -> bool:
     return bool(POSITIONS.fullmatch(line)) and not line.isdigit()
 
 
-def _obey(line: str, transcript: Transcript) -> None:
+def _obey(line: str, transcript: Transcript, start: loading.Loading) -> None:
     form, console = transcript.form, transcript.console
-    word, _, rest = line.partition(" ")
+    word, *rest = line.split(maxsplit=1)
     if word.lower() in ("help", "?"):
         console.say(manual(form))
     elif word.lower() == "save":
-        if not (file := os.path.expanduser(rest.strip())):
+        if not (file := os.path.expanduser("".join(rest))):
             raise FormError("'save' is written 'save FILE'")
+        start.spare(file, [start.instance])
         form.save(file)
         console.say(f"saved; go on later with: xminesweeper play --resume {shlex.quote(file)}")
     elif step := parse(f"click {line}" if _is_cell(line) else line, also=COMMANDS):

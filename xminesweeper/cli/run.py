@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from ..form import Form
     from ..steps import Step
 
-_FORMATS = {".html": "html", ".htm": "html", ".xhtml": "html", ".xml": "xml", ".txt": "text"}
+_FORMATS = {".html": "html", ".htm": "html", ".xhtml": "html", ".xml": "xml"}
 _CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -69,9 +69,13 @@ def run(
     start = loading.Loading(**options)
     start.validate(script)
     output = None if output == "-" else output
-    for option, file in (("-o", output), ("--save", save)):
-        if file is not None and (file in ("", "-") or os.path.isdir(file)):
+    # Data may replace data, and a saved state a saved state, but neither may replace the other.
+    for option, file, unlike in (("-o", output, start.resume), ("--save", save, start.instance)):
+        if file is None:
+            continue
+        if file in ("", "-") or os.path.isdir(file):
             raise FormError(f"{option} takes the name of a file, not {file!r}")
+        start.spare(file, [unlike, *script])
     if output and save and os.path.realpath(output) == os.path.realpath(save):
         raise FormError("-o and --save name the same file")
     format = format or _FORMATS.get(os.path.splitext(output or "")[1].lower(), "text")
