@@ -107,6 +107,7 @@ def test_a_fault_in_the_view_is_reported_once(view, expected):
         ("", '<group ref="row" repeat-ref="c"><output ref="@open"/></group>'),
         ("", '<group id="g" ref="row" data-repeat-count="1" class="{c}"/>'),
         ('<action ev:event="from-outside"/>', ""),
+        ('<action xml:id="h"/>', '<h:p ev:event="go" ev:handler="#h"/>'),
         ('<bind id="cs" ref="row/c"><bind ref="@open" calculate="context()/../../c"/></bind>', '<repeat bind="cs"><input ref="@open"/></repeat>'),
         ('<function signature="f($x)"><result value="$x/c | $x/@open"/></function>', '<output value="f(row) | f(row/c)"/>'),
         ('<bind ref="a" calculate="../b + 1"/>', ""),

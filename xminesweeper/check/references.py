@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from ..errors import brief, suggest
+from ..nodes import XML
 from ..xforms.document import child, kind, own_text
 from ..xforms.vocabulary import ACTIONS, CONTAINERS, CONTROLS, EVENTS, PREDEFINED, XFORMS
 from ..xmlio import Xml, local_name
@@ -133,4 +134,5 @@ def _built_in_for(name: str) -> str | None:
 def _reachable(draft: Draft, action: Xml) -> bool:
     """Whether an action that listens for nothing is part of another, or could be a handler."""
     inside = any(kind(outer) == "action" for outer in action.iterancestors())
-    return inside or "id" in action.attrib or draft.unfit(action)
+    named = "id" in action.attrib or f"{{{XML}}}id" in action.attrib
+    return inside or named or draft.unfit(action)
