@@ -6,6 +6,7 @@ import pytest
 from support import build
 from wcwidth import wcswidth
 
+from xminesweeper.render import text_layout
 from xminesweeper.render.text import printable
 from xminesweeper.render.text_layout import columns
 
@@ -168,3 +169,40 @@ def test_no_escape_gets_through(color):
 )
 def test_widths_agree_with_wcwidth(text):
     assert columns(text) == wcswidth(text)
+
+
+def test_a_control_stays_beside_the_words_that_lead_to_it():
+    view = '<h:div><h:b>Total:</h:b> <output ref="a"/></h:div><input ref="a"/><input ref="a"/>'
+    assert lines("<a>1</a>", "", view) == ["Total: 1", "[1]", "[1]"]
+
+
+def test_a_value_of_several_lines_keeps_its_first_indent():
+    assert lines("<a>\n  *\n ***\n</a>", "", '<output ref="a"/>') == ["  *", " ***"]
+
+
+def test_a_wide_table_is_measured_cell_by_cell(monkeypatch):
+    measured = []
+    monkeypatch.setattr(text_layout, "columns", lambda text: measured.append(text) or len(text))
+    assert text_layout.table([[text_layout.Cell(["x"])] * 500], None) == ["  ".join("x" * 500)]
+    assert len("".join(measured)) < 5000
+
+
+def test_wrapping_takes_one_pass_over_trailing_spaces():
+    # With a pass from each space, this would never end.
+    assert list(text_layout.wrap("x" + " " * 3_000_000, 80)) == ["x"]
+
+
+def test_cells_keep_their_columns_beside_a_tall_one():
+    view = """<h:table><h:tr><h:td rowspan="2">tall</h:td><h:td>a</h:td><h:td>b</h:td></h:tr>
+      <h:tr><h:td>c</h:td><h:td>d</h:td></h:tr><h:tr><h:td>e</h:td><h:td>f</h:td></h:tr></h:table>"""
+    assert lines("", "", view) == ["tall  a  b", "      c  d", "e     f"]
+
+
+def test_a_heading_in_a_repeat_stands_apart_from_the_item_before():
+    view = '<repeat ref="a"><h:h3><output ref="."/></h:h3><input ref="."/></repeat>'
+    assert lines("<a>p</a><a>q</a>", "", view) == ["p", "", "[p]", "", "q", "", "[q]"]
+
+
+def test_a_repeat_in_a_line_adds_no_space_before_it():
+    view = '<h:p>(<repeat ref="a"><output ref="."/>;</repeat>)</h:p>'
+    assert lines("<a>p</a><a>q</a>", "", view) == ["(p; q;)"]

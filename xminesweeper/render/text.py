@@ -20,7 +20,10 @@ _UNSEEN = set("head script style template schema defs desc metadata symbol datal
 _HEADINGS = {"h1": "=", "h2": "-", "h3": "", "h4": "", "h5": "", "h6": ""}
 # Controls run on with the text in these. Elsewhere each has a line of its own.
 _LINES = set("dt caption figcaption legend summary address title text tr".split())
-_BLOCKS = set("div section article header footer main nav aside figure fieldset dl details".split())
+_BLOCKS = set(
+    "html body form svg div section article header footer main nav aside figure fieldset dl "
+    "details".split()
+)
 _NOT_DISPLAYED = re.compile(r"display\s*:\s*none")
 _NUMBER = re.compile(r"[-+−$£€]?[\d.,]+%?")
 
@@ -128,7 +131,7 @@ class _Writer:
         text = show(control, self.paint, self.in_grid)
         kind = "button" if control.part.kind in BUTTONS else "field"
         if text:
-            if not inline and not flow.last == kind == "button":
+            if not (inline or flow.after_words or flow.last == kind == "button"):
                 flow.end_line()
             flow.add(text, kind)
 
@@ -166,7 +169,7 @@ class _Writer:
             flow.end_line()
         elif name == "img":
             flow.words(collapsed(box.attribute("alt") or ""))
-        elif name in _LINES or name in _BLOCKS or name in ("html", "body", "form", "svg"):
+        elif name in _LINES or name in _BLOCKS:
             flow.end_line()
             self.write(content, flow, name in _LINES or box.has_text or self.in_grid)
             flow.end_line()
@@ -207,11 +210,14 @@ class _Writer:
         if isinstance(box, str) or box.name not in ("td", "th"):
             return Cell(self.lines([box], Flow()))
         lines = [line for line in self.lines(box.children(), Flow()) if line]
-        span = re.fullmatch("[1-9][0-9]?", box.attribute("colspan") or "")
+        spans = (
+            re.fullmatch("[1-9][0-9]?", box.attribute(n) or "") for n in ("colspan", "rowspan")
+        )
+        wide, tall = (int(span[0]) if span else 1 for span in spans)
         right = len(lines) == 1 and bool(_NUMBER.fullmatch(lines[0]))
         if box.name == "th":
             lines = [self.paint(line, BOLD) for line in lines]
-        return Cell(lines, int(span[0]) if span else 1, right)
+        return Cell(lines, wide, tall, right)
 
     def repeat(self, box: _Box, flow: Flow, inline: bool) -> None:
         if self.grid(box, flow):
@@ -220,8 +226,8 @@ class _Writer:
             flow.block([self.paint(label, BOLD)])
         items, parts = box.items(), box.widget.part.children
         if inline and len(parts) < 2:
-            for item in items:
-                flow.words(" ")
+            for number, item in enumerate(items):
+                flow.words(" " if number else "")
                 self.write(item.children(), flow, True)
         elif len(parts) > 1 and _only_controls(box):
             # A control that is not relevant leaves its column empty.
@@ -231,10 +237,11 @@ class _Writer:
             ]
             flow.block(table(rows, flow.width))
         else:
+            inline = not _has_repeat(box) or box.has_text
             for item in items:
-                flow.block(
-                    self.lines(item.children(), flow.inset(0), not _has_repeat(box) or box.has_text)
-                )
+                flow.end_line()
+                self.write(item.children(), flow, inline)
+                flow.end_line()
 
     def grid(self, box: _Box, flow: Flow) -> bool:
         """Write a repeat as a grid, if each item holds a repeat and at most an `hr` beside it."""

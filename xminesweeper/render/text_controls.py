@@ -9,7 +9,7 @@ from ..xforms.binding import Run
 from ..xforms.vocabulary import BUTTONS
 from ..xforms.widgets import Control, Widget
 from ..xmlio import local_name
-from ..xpath.values import SPACES
+from ..xpath.values import SPACES, TRUTHS
 from .text_layout import DIM, GLUE, RED, Paint
 
 # The control characters but tab and newline, and those that turn the text around.
@@ -80,9 +80,9 @@ def _fault(control: Control) -> str:
 
 
 def _field(control: Control, label: str, minimal: bool) -> str:
-    kind, value = control.part.kind, preserved(control.value).strip(" \n")
+    kind, value = control.part.kind, _trimmed(preserved(control.value))
     if kind == "input" and control.family == "boolean":
-        return _option("[x]" if value in ("true", "1") else "[ ]", label)
+        return _option("[x]" if TRUTHS[value] else "[ ]", label)
     if kind == "output":
         value = _output(control, value)
     elif kind.startswith("select"):
@@ -104,6 +104,12 @@ def _field(control: Control, label: str, minimal: bool) -> str:
     if "\n" in value:
         return label + f"\n{value}".replace("\n", "\n  ")
     return f"{label.replace(' ', GLUE)}{GLUE}{value}" if len(label) < 20 else f"{label} {value}"
+
+
+def _trimmed(value: str) -> str:
+    """Several lines may be a picture, so the first keeps its indent like the rest."""
+    core = value.strip(" \n")
+    return value[: value.index(core)].rpartition("\n")[2] + core if "\n" in core else core
 
 
 def _output(control: Control, value: str) -> str:

@@ -57,7 +57,7 @@ def wrap(line: str, width: int | None) -> Iterator[str]:
         return
     words: list[str] = []
     used = 0
-    for gap, word in re.findall("( *)([^ ]+)", line):
+    for gap, word in re.findall("( *)([^ ]+)", line.rstrip(" ")):
         size = columns(word)
         if words and used + len(gap) + size > width:
             yield "".join(words)
@@ -76,6 +76,10 @@ class Flow:
         self._pieces: list[str] = []
         self._space = False
         self.last = ""  # what the present line ends with, in the caller's terms
+
+    @property
+    def after_words(self) -> bool:
+        return bool(self._pieces) and not self.last
 
     def inset(self, margin: int) -> Flow:
         return Flow(self.width and max(self.width - margin, 10))
@@ -120,6 +124,7 @@ class Flow:
 class Cell(NamedTuple):
     lines: list[str]
     span: int = 1
+    height: int = 1  # in rows
     right: bool = False
 
 
@@ -130,14 +135,21 @@ def _pad(text: str, size: int, right: bool) -> str:
 
 def table(rows: list[list[Cell]], width: int | None) -> list[str]:
     """Cells in aligned columns, or one below another where those do not fit."""
-    sizes: dict[int, int] = {}
-    for row in rows:
-        at = 0
+    placed, sizes = [], dict[int, int]()
+    taken: dict[int, int] = {}  # by column, the first row that no cell above reaches into
+    for number, row in enumerate(rows):
+        at, cells = 0, []
         for cell in row:
+            while taken.get(at, 0) > number:
+                at += 1
+                cells.append(Cell([]))
             if cell.span == 1 and cell.lines:
                 sizes[at] = min(max(sizes.get(at, 0), *map(columns, cell.lines)), _WIDEST)
+            taken |= dict.fromkeys(range(at, at + cell.span), number + cell.height)
             at += cell.span
-    lines = [line for row in rows for line in _table_row(row, sizes)]
+            cells.append(cell)
+        placed.append(cells)
+    lines = [line for row in placed for line in _table_row(row, sizes)]
     if width is None or all(columns(line) <= width for line in lines):
         return lines
     flow = Flow(width)
@@ -150,12 +162,15 @@ def table(rows: list[list[Cell]], width: int | None) -> list[str]:
 
 def _table_row(row: list[Cell], sizes: dict[int, int]) -> list[str]:
     lines = [""] * max((len(cell.lines) for cell in row), default=0)
+    used = [0] * len(lines)
     at = start = 0
     for cell in row:
         size = sum(sizes[n] + 2 for n in range(at, at + cell.span) if n in sizes)
         for n, text in enumerate(cell.lines):
-            before = _pad(lines[n] + "  " * bool(lines[n]), start, False)
-            lines[n] = before + (_pad(text, size - 2, True) if cell.right else text)
+            gap = " " * max(start - used[n], 2 * bool(lines[n]))
+            piece = gap + (_pad(text, size - 2, True) if cell.right else text)
+            lines[n] += piece
+            used[n] += columns(piece)
         at, start = at + cell.span, start + size
     return lines
 
