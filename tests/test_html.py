@@ -137,3 +137,67 @@ def test_patches_give_the_page_that_a_new_rendering_would(seed):
         if rng.random() < 0.3:
             assert html.tostring(shown) == html.tostring(html.fromstring(page.document()))
     assert patched
+
+
+def test_the_title_never_comes_from_the_data():
+    form = build("<title>hush</title><style>p { color: hush }</style>")
+    assert "hush" not in form.html()
+    drawing = '<svg xmlns="http://www.w3.org/2000/svg"><title>A tooltip</title></svg>'
+    assert tree(build(view=drawing)).findtext("head/title") != "A tooltip"
+
+
+@pytest.mark.parametrize("tag", ["p", "h2", "span", "b"])
+def test_a_repeat_runs_on_with_the_text_around_it(tag):
+    view = f'<h:{tag} id="t">Buy <repeat ref="n"><output ref="."/>, </repeat>now</h:{tag}>'
+    line = tree(build("<n>a</n><n>b</n>", view=view)).get_element_by_id("t")
+    assert (line.text_content(), line.xpath(".//div")) == ("Buy a, b, now", [])
+
+
+def test_a_label_is_the_child_of_its_control():
+    view = '<input ref="n" label="A"/><input ref="n"><label class="b">B</label></input>'
+    labels = tree(build("<n/>", view=view)).xpath("//*[contains(@class, 'xforms-input')]/*[@for]")
+    assert [label.get("class") for label in labels] == ["xforms-label", "xforms-label b"]
+
+
+@pytest.mark.parametrize("value", ["true", "false", ""])
+def test_a_template_hides_as_it_does_in_text(value):
+    form = build(f"<n>{value}</n>", view='<h:p hidden="{n}">x</h:p>')
+    assert bool(tree(form).xpath("//p[@hidden]")) == (form.text() == "") == (value == "true")
+
+
+def test_text_in_a_drawings_attributes_is_not_css():
+    view = """<svg xmlns="http://www.w3.org/2000/svg" aria-label="{n}" fill="url(//a.test/b)"/>"""
+    form = build("<n>Ann's (new</n>", view=view)
+    assert tree(form).xpath("//svg/@aria-label") == ["Ann's (new"]
+    assert "a.test" not in form.html()
+
+
+@pytest.mark.parametrize(
+    "view",
+    [
+        '<h:img src="dot.png"/>',
+        '<h:p style="background: url(dot.png)"/>',
+        '<output value="\'dot.png\'" mediatype="image/png"/>',
+    ],
+)
+def test_one_image_many_times_is_within_the_limit(view, tmp_path):
+    (tmp_path / "dot.png").write_bytes(b"\x89PNG" * 1000)
+    (tmp_path / "f.xhtml").write_bytes(source("<n/>" * 9, view=f'<repeat ref="n">{view}</repeat>'))
+    assert xminesweeper.load(tmp_path / "f.xhtml").html().count("data:image/png") == 9
+    with pytest.raises(xminesweeper.FormError, match="file_bytes"):
+        xminesweeper.load(tmp_path / "f.xhtml", limits=xminesweeper.Limits(file_bytes=9000)).html()
+
+
+@pytest.mark.parametrize("update", ["patches", "document"])
+def test_a_live_page_forgets_what_has_gone(update):
+    renew = button('<insert ref="n"/><delete ref="n[1]"/>')
+    form = build("<n/>", view=f'{renew}<repeat ref="n"><input ref="."/></repeat>')
+    page = form.page()
+    page.document()
+    for _ in range(300):
+        form.control("Go").activate()
+        getattr(page, update)()
+    assert max(len(page._renderer.keys), len(page._renderer._shown)) < 150
+    field = html.fromstring(page.document()).xpath("//input/@name")[0]
+    page.control(field.removeprefix("field-")).set("x")
+    assert form.string("n") == "x"

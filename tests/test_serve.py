@@ -2,14 +2,18 @@ import json
 import random
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import pytest
+from lxml import html
 from serving import Visitor, serving
-from support import button, source
+from support import build, button, source
 from test_view import ITEMS
 
 import xminesweeper
+from xminesweeper.server import create_app, visitors
 
 DATA = "<name>Ann</name><word>hush</word><on>false</on><tree>A</tree><size>2</size><locked>1</locked><hidden/><n>0</n>"
 MODEL = """<bind ref="on" type="boolean"/><bind ref="locked" readonly="true()"/>
@@ -173,3 +177,75 @@ def test_fifty_visitors_each_finish_their_own_game():
         results = list(pool.map(visit, range(50)))
     assert results.count("win") >= 40
     assert results.count("lose") >= 1
+
+
+@pytest.fixture
+def visit(tmp_path):
+    """Serves a small form, and gives its first visitor."""
+    with ExitStack() as stack:
+
+        def start(*parts):
+            (tmp_path / "form.xhtml").write_bytes(source(*parts))
+            return Visitor(stack.enter_context(serving(tmp_path / "form.xhtml")))
+
+        yield start
+
+
+def test_a_field_that_another_hides_does_not_spoil_the_post(address):
+    visitor = Visitor(address)
+    visitor.post(On=["true"])
+    assert visitor.post("Go", On=[""], Hidden="x") == 200
+    assert state(visitor) == "Ann,false,A,2,1,,1"
+
+
+def test_a_refused_field_does_not_lose_the_others(address):
+    visitor = Visitor(address)
+    assert visitor.post("Go", Name="Bo", Size="6") == 400
+    assert state(visitor) == "Bo,false,A,2,1,,0"
+
+
+def test_a_choice_is_of_the_item_that_was_shown(visit):
+    view = """<input ref="least" label="Least"/><output id="all" ref="pick"/>
+      <select1 ref="pick" label="Pick"><itemset ref="../n[. >= ../least]">
+      <label ref="."/><value ref="."/></itemset></select1>"""
+    visitor = visit("<least>1</least><pick/><n>1</n><n>2</n><n>3</n><n>4</n>", "", view)
+    visitor.post(Least="2", Pick="1")
+    assert state(visitor) == "2"
+    visitor.post(Least="4", Pick="1")  # 3, which is then no item
+    assert state(visitor) == "2"
+
+
+def test_a_slider_that_was_left_alone_changes_nothing(visit):
+    view = '<range ref="a" start="0" end="1" step="0.1" label="A"/><output id="all" ref="a"/>'
+    visitor = visit("<a>0.50</a>", "", view)
+    visitor.post(A="0.5")  # as a browser writes it
+    assert state(visitor) == "0.50"
+
+
+def test_a_delay_does_not_count_the_time_before_it_began(monkeypatch):
+    view = """<input ref="a" label="A"><dispatch ev:event="xforms-value-changed" name="late"
+      targetid="m" delay="5000"/></input>"""
+    form = build("<a/>", "", view)
+    client = create_app(lambda: form).test_client()
+    name = html.fromstring(client.get("/").text).xpath("//input[@type='text']/@name")[0]
+    monkeypatch.setattr(visitors, "monotonic", lambda: time.monotonic() + 60)
+    client.post("/step", data={name: "x"})
+    assert form.next_event == 5000
+
+
+def test_a_faulty_delayed_event_does_not_block_the_visitor(monkeypatch):
+    model = """<dispatch ev:event="xforms-ready" name="late" targetid="m" delay="5000"/>
+      <setvalue ev:event="late" ref="." value="1" if="a = ''"/>"""
+    form = build("<a/>", model, button('<setvalue ref="a">mended</setvalue>'))
+    client = create_app(lambda: form).test_client()
+    serial = html.fromstring(client.get("/").text).xpath("//button/@value")[0]
+    monkeypatch.setattr(visitors, "monotonic", lambda: time.monotonic() + 60)
+    assert "xf-fault" in client.post("/step", data={"activate": serial}).json["notices"]
+    assert form.string("a") == "mended"
+
+
+def test_a_view_that_cannot_be_shown_is_reported_after_a_post(visit):
+    view = '<input ref="a" label="A"/><repeat ref="a[. = 1]"><input ref=".."/></repeat>'
+    visitor = visit("<a/>", "", view)
+    assert visitor.open({visitor.name("A"): "1", "activate": "999"}) == 500
+    assert "form.xhtml:7: <input> cannot be bound" in visitor.page.text_content()

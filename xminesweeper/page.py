@@ -8,13 +8,17 @@ from functools import partial
 
 from .controls import Control
 from .errors import FormError, brief
-from .render.fields import is_checkbox
+from .render.fields import is_checkbox, is_slider
 from .render.live import LiveRenderer
 from .xforms import widgets
+from .xforms.selects import Choice
 from .xforms.session import Session
-from .xpath.values import TRUTHS
+from .xforms.vocabulary import CONTROLS
+from .xpath.values import NUMBERS, TRUTHS
 
+Change = Callable[[], None]
 Upload = tuple[bytes, str, str]  # the data, the file's name and its media type
+_USABLE = set(CONTROLS) - {"output"}
 
 
 class Page:
@@ -37,65 +41,86 @@ class Page:
         """The serial of the control that has the focus."""
         return self._renderer.serials.get(self._view.focus.value)
 
+    def _find(self, serial: str) -> widgets.Control | None:
+        key = self._renderer.keys.get(int(serial)) if re.fullmatch("[0-9]{1,15}", serial) else None
+        with self._session.look():
+            widget = self._view.find(key) if key and key[0].kind in _USABLE else None
+        return widget if widget is not None and widget.relevant else None
+
     def _widget(self, serial: str) -> widgets.Control:
-        keys, widget = self._renderer.keys, None
-        if re.fullmatch("[0-9]{1,9}", serial) and int(serial) < len(keys):
-            part, items = keys[int(serial)]
-            with self._session.look():
-                widget = self._view.find((part, items)) if part.kind != "repeat" else None
-        if (
-            not isinstance(widget, widgets.Control)
-            or not widget.relevant
-            or widget.part.kind == "output"
-        ):
+        if (widget := self._find(serial)) is None:
             raise FormError("that control is not on the page")
         return widget
 
     def control(self, serial: str) -> Control:
         return Control(self._session, self._widget(serial))
 
-    def enter(
+    def changes(
         self, fields: Mapping[str, list[str]], files: Mapping[str, Upload], whole: bool
-    ) -> None:
-        """Commit the posted fields that differ from what their controls hold.
+    ) -> list[Change]:
+        """A step for each posted field that differs from what its control holds.
 
+        All are compared before any is taken, because one may alter what the others hold.
         If the `whole` page was posted, an empty password field means that it was left alone.
         """
-        # All are compared first, because one change may alter what the others hold.
-        changes = []
+        changes: list[Change] = []
         for name in (*fields, *files):
             if not (found := re.fullmatch("field-([0-9]+)(-typed)?", name)):
                 continue
-            widget = self._widget(found[1])
-            control = Control(self._session, widget)
+            serial, widget = found[1], self._widget(found[1])
             if name in files:
-                changes.append(partial(control.upload, *files[name]))
-            elif change := _change(widget, control, fields[name], bool(found[2]), whole):
-                changes.append(change)  # type: ignore[arg-type]
-        for change in changes:
-            change()
+                changes.append(partial(self._upload, serial, files[name]))
+            elif widget.part.kind.startswith("select") and not found[2]:
+                chosen = _chosen(widget, fields[name])
+                if chosen != widget.selected:
+                    changes.append(
+                        partial(self._choose, serial, [widget.choices[n] for n in chosen])
+                    )
+            elif (text := _typed(widget, fields[name][-1], whole)) is not None:
+                changes.append(partial(self._set, serial, text))
+        return changes
+
+    # Each of these passes over a control that an earlier change has taken off the page.
+
+    def _upload(self, serial: str, file: Upload) -> None:
+        if widget := self._find(serial):
+            Control(self._session, widget).upload(*file)
+
+    def _set(self, serial: str, text: str) -> None:
+        if widget := self._find(serial):
+            control = Control(self._session, widget)
+            if control.kind == "range" and not widget.admits(text):
+                ends = (widget.attribute(name) or "…" for name in ("start", "end"))
+                raise FormError(f"{brief(control.label)} goes from {' to '.join(ends)}")
+            control.set(text)
+
+    def _choose(self, serial: str, choices: list[Choice]) -> None:
+        if widget := self._find(serial):
+            control = Control(self._session, widget)
+            # An earlier change may also have moved the items.
+            places = {(c.element, c.value, c.copy): at for at, c in enumerate(widget.choices)}
+            try:
+                chosen = [places[c.element, c.value, c.copy] for c in choices]
+            except KeyError:
+                raise FormError(f"{brief(control.label)} no longer has that item") from None
+            control.choose(*chosen)
 
 
-def _change(
-    widget: widgets.Control, control: Control, posted: list[str], typed: bool, whole: bool
-) -> Callable[[], None] | None:
-    kind, text = widget.part.kind, posted[-1].replace("\r\n", "\n")
-    if kind.startswith("select") and not typed:
-        if not all(re.fullmatch("[0-9]{0,9}", index) for index in posted):
-            raise FormError(f"{brief(control.label)} takes only its own items")
-        chosen = sorted({int(index) for index in posted if index})
-        return None if chosen == widget.selected else partial(control.choose, *chosen)
+def _chosen(widget: widgets.Control, posted: list[str]) -> list[int]:
+    indexes = set(posted) - {""}
+    if not indexes <= set(map(str, range(len(widget.choices)))):
+        raise FormError(f"{brief(widget.text('label') or '')} takes only its own items")
+    return sorted(map(int, indexes))
+
+
+def _typed(widget: widgets.Control, posted: str, whole: bool) -> str | None:
+    """A field's new value, or None if it is only the browser's way to write the old one."""
+    kind, text = widget.part.kind, posted.replace("\r\n", "\n")
     if is_checkbox(widget):
-        return None if bool(text) == TRUTHS[widget.value] else partial(control.set, bool(text))
-    # A one-line field has no way to show a line break, or to post one.
-    shown = (
-        re.sub("\r\n?", "\n", widget.value)
-        if kind == "textarea"
-        else re.sub("[\r\n]", "", widget.value)
-    )
-    if text == shown or kind == "upload" or (kind == "secret" and whole and not text):
+        return None if bool(text) == TRUTHS[widget.value] else "true" if text else "false"
+    if kind == "range" and is_slider(widget) and NUMBERS[text] == float(widget.value):
         return None
-    if kind == "range" and not widget.admits(text):
-        ends = (widget.attribute(name) or "…" for name in ("start", "end"))
-        raise FormError(f"{brief(control.label)} goes from {' to '.join(ends)}")
-    return partial(control.set, text)
+    # A one-line field has no way to show a line break, or to post one.
+    shown = re.sub("\r\n?|\n", "\n" if kind == "textarea" else "", widget.value)
+    same = text == shown or kind == "upload" or (kind == "secret" and whole and not text)
+    return None if same else text

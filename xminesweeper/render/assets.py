@@ -25,18 +25,6 @@ _SIGNATURES = {
 }
 
 
-def data_address(type: str, data: bytes) -> str:
-    return f"data:{type};base64,{b64encode(data).decode()}"
-
-
-def image_address(data: bytes) -> str | None:
-    """By what the data is: an output's media type may be just `image/*`."""
-    kind = next((kind for start, kind in _SIGNATURES.items() if data.startswith(start)), None)
-    if kind is None and b"<svg" in data[:2000]:
-        kind = "svg+xml"
-    return kind and data_address(f"image/{kind}", data)
-
-
 def link(address: str) -> str | None:
     """An address that a person may follow: not one that would run a script."""
     scheme = re.match(r"([^/?#]*):", address)
@@ -65,5 +53,17 @@ class Assets:
             data = self.folder.read(address, base)
         except (FormError, KeyError):
             return None
+        return self._take_in(type, data)
+
+    def image(self, data: bytes | None) -> str | None:
+        """An address for an output's data, typed by what it is: `image/*` would not do."""
+        if not data:
+            return None
+        kind = next((kind for start, kind in _SIGNATURES.items() if data.startswith(start)), None)
+        if kind is None and b"<svg" in data[:2000]:
+            kind = "svg+xml"
+        return kind and self._take_in(f"image/{kind}", data)
+
+    def _take_in(self, type: str, data: bytes) -> str:
         self.spend(len(data))
-        return data_address(type, data)
+        return f"data:{type};base64,{b64encode(data).decode()}"

@@ -12,7 +12,6 @@ from ..xforms.binding import Run
 from ..xforms.selects import Choice
 from ..xforms.widgets import Control
 from ..xpath.values import TRUTHS
-from .assets import image_address
 from .host import wrap
 
 Attributes = dict[str, Any]
@@ -38,13 +37,6 @@ def is_slider(control: Control) -> bool:
 def field(control: Control, own: Attributes, inline: Callable[[list[Run]], str]) -> str:
     """`own` has the attributes that identify and describe the field."""
     kind, value = control.part.kind, control.value
-    if kind == "output":
-        address = (image := control.image()) and image_address(image)
-        return (
-            wrap("img", {"src": address, "alt": control.text("label") or ""})
-            if address
-            else escape(value)
-        )
     own = {
         **own,
         "aria-required": control.required and "true",

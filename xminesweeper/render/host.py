@@ -14,14 +14,17 @@ SVG = "{http://www.w3.org/2000/svg}"
 VOID = set("br hr img col wbr area input".split())
 # Elements whose children must be their own kind, so that no wrapper can stand between.
 STRICT = set("table thead tbody tfoot tr colgroup ul ol dl".split())
+# Elements that hold a line of text, which a wrapper must not break.
+RUNNING = set(
+    "p h1 h2 h3 h4 h5 h6 abbr b cite code em i label legend mark q s small span strong sub summary "
+    "sup u".split()
+)
 _HTML = set(
-    "a abbr address article aside b bdi bdo big blockquote button caption center cite "
-    "code data dd del details dfn div dt em fieldset figcaption figure font footer h1 h2 "
-    "h3 h4 h5 h6 header hgroup i ins kbd label legend li main map mark menu meter nav p "
-    "picture pre progress q rp rt ruby s samp section small span strike strong sub "
-    "summary sup td th time tt u var math mi mn mo mrow mfrac msqrt mroot msub msup "
-    "msubsup mtext mtable mtr mtd mover munder ".split()
-).union(VOID, STRICT)
+    "a address article aside bdi bdo big blockquote button caption center data dd del details "
+    "dfn div dt fieldset figcaption figure font footer header hgroup ins kbd li main map menu "
+    "meter nav picture pre progress rp rt ruby samp section strike td th time tt var math mi mn "
+    "mo mrow mfrac msqrt mroot msub msup msubsup mtext mtable mtr mtd mover munder".split()
+).union(VOID, STRICT, RUNNING)
 _SVG = set(
     "svg g a defs symbol use path rect circle ellipse line polyline polygon text tspan textPath "
     "title desc image marker mask clipPath pattern linearGradient radialGradient stop filter "
@@ -35,6 +38,7 @@ _NAME = re.compile(r"[a-zA-Z][a-zA-Z0-9-]*")
 _REFUSED = re.compile(
     r"on.*|form.*|name|type|action|srcset|srcdoc|ping|is|repeat-.*|data-xf.*|xmlns", re.I
 )
+_PROSE = re.compile("aria-|data-|title")  # in SVG, any other attribute may be CSS
 _NAMESPACED = {
     "{http://www.w3.org/XML/1998/namespace}lang": "lang",
     "{http://www.w3.org/1999/xlink}href": "href",
@@ -62,11 +66,13 @@ def attributes_of(element: Xml, values: Mapping[str, str], assets: Assets) -> di
             continue
         if _REFUSED.fullmatch(name) and not (name == "type" and tag != "button"):
             continue
+        if name == "hidden" and key in values and value in ("", "false"):
+            continue  # a template cannot leave an attribute out, and HTML hides whatever the value
         if name.lower() == "href" and tag in ("a", "area"):
             value = link(value)
         elif name.lower() in ("href", "src", "background", "poster"):
             value = assets.embed(value)
-        elif name.lower() == "style" or element.tag.startswith(SVG):
+        elif name.lower() == "style" or (element.tag.startswith(SVG) and not _PROSE.match(name)):
             value = css.declarations(value, assets)
         if value is not None:
             found[name] = value

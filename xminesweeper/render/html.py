@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import cache, cached_property
 from html import escape
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +15,8 @@ from ..xforms.vocabulary import BUTTONS
 from ..xforms.widgets import Control, Item, Repeat, Widget
 from ..xmlio import Xml, local_name
 from . import css, fields
-from .assets import Assets, image_address
-from .host import STRICT, SVG, attributes_of, start_tag, tag_of, wrap
+from .assets import Assets
+from .host import RUNNING, STRICT, SVG, attributes_of, start_tag, tag_of, wrap
 
 POLICY = "default-src 'none'; img-src data:; font-src data:; style-src 'unsafe-inline'"
 LIVE_FORM = "xf-form"  # the id of the HTML form through which a live page posts
@@ -55,18 +56,21 @@ class Renderer:
         self.view = view
         self.assets = Assets(view.document.folder)
         self.serials: dict[Key, int] = {}
-        self.keys: list[Key] = []
+        self.keys: dict[int, Key] = {}
+        self._numbers = count()
         root = view.document.root
         self.hosted = local_name(root) == "html"
         self.top = next(root.iterchildren("{*}body"), root) if self.hosted else root
+        # Data and drawings have titles too, and those are not the page's.
+        self.title = root.find("{*}head/{*}title" if self.hosted else "{*}title")
         self._fixed: dict[Xml, dict[str, str]] = {}
 
     def serial(self, widget: Widget) -> int:
         """A number for a widget, which outlasts its being rebuilt."""
         key = widget.key
         if key not in self.serials:
-            self.serials[key] = len(self.keys)
-            self.keys.append(key)
+            self.serials[key] = serial = next(self._numbers)
+            self.keys[serial] = key
         return self.serials[key]
 
     @cached_property
@@ -74,8 +78,7 @@ class Renderer:
         return css.stylesheets(self.view.document, self.assets)
 
     def document(self, head: str, body: str) -> str:
-        root = self.view.document.root
-        title = next(root.iter("{*}title"), None)
+        root, title = self.view.document.root, self.title
         name = own_text(title).strip() if title is not None else Path(self.view.document.file).stem
         if title is not None and title in self.view.parts:
             name = ((holder := self._holder(title)) and holder.text("label")) or name
@@ -124,11 +127,11 @@ class Renderer:
                 pieces.append(escape(part.tail, False))
         html = "".join(pieces)
         # The indentation of a form is not worth repeating for every item.
-        return (
-            html.strip(" \t\n")
-            if isinstance(outer, Item) and element is outer.part.element and "<" in html
-            else html
-        )
+        if isinstance(outer, Item) and element is outer.part.element and "<" in html:
+            # In running text, though, it parts one item's words from the next's.
+            space = place in (PARAGRAPH, LETTERING) and (html[0].isspace() or html[-1].isspace())
+            return html.strip(" \t\n") + " " * space
+        return html
 
     def _element(self, element: Xml, outer: Widget, place: str, mark: str = "") -> str:
         if (part := self.view.parts.get(element)) is not None:
@@ -139,11 +142,13 @@ class Renderer:
         return wrap(tag, _marked(self._host_attributes(element, {}), mark), inner)
 
     def _host_attributes(self, element: Xml, values: dict[str, str]) -> dict[str, str]:
-        if values or "src" in element.attrib:
-            return attributes_of(element, values, self.assets)
-        if element not in self._fixed:
-            self._fixed[element] = attributes_of(element, values, self.assets)
-        return self._fixed[element]
+        if not values and element in self._fixed:
+            return self._fixed[element]
+        spent = self.assets.spent
+        attributes = attributes_of(element, values, self.assets)
+        if not values and self.assets.spent == spent:  # a file counts each time that it is shown
+            self._fixed[element] = attributes
+        return attributes
 
     def widget(self, widget: Widget, place: str, mark: str = "") -> str:
         if not widget.relevant:
@@ -182,9 +187,10 @@ class Renderer:
         if kind(element) is None:
             attributes = self._host_attributes(element, widget.attributes)
             return tag_of(element) or "template", _marked(attributes, mark), ""
-        label = self._text(widget, "label", place) if place in (FLOW, PARAGRAPH) else ""
-        if place in (FLOW, PARAGRAPH) and not widget.valid:
-            label += self._text(widget, "alert", place)
+        label = ""
+        if place in (FLOW, PARAGRAPH):
+            label = self._text(widget, "label")
+            label += "" if widget.valid else self._text(widget, "alert")
         attributes = self._own_attributes(widget, f"xforms-{widget.part.kind}")
         if label and widget.text("label") and "role" not in attributes:
             attributes |= {"role": "group", "aria-label": widget.text("label") or ""}
@@ -194,10 +200,6 @@ class Renderer:
 
     def _own_attributes(self, widget: Widget, classes: str) -> dict[str, Any]:
         """Those of an XForms element: its host attributes, and classes for its kind and state."""
-        host = self._host_attributes(widget.part.element, widget.attributes)
-        attributes = {
-            n: v for n, v in host.items() if n in _PASSED or n.startswith(("aria-", "data-"))
-        }
         if appearance := widget.attribute("appearance"):
             classes += " xforms-appearance-" + "-".join(appearance.replace(":", " ").split())
         classes += " xforms-enabled"
@@ -207,7 +209,7 @@ class Renderer:
                 f" xforms-{'required' if widget.required else 'optional'}"
                 f" xforms-{'valid' if widget.valid else 'invalid'}"
             )
-        return _marked(attributes, classes)
+        return _marked(self._passed(widget), classes)
 
     def _control(self, control: Control, place: str) -> str:
         name = control.part.kind
@@ -235,24 +237,28 @@ class Renderer:
                 }
             if "hint" in control.texts:
                 own["title"] = control.text("hint")
-            button = wrap("button", own, self._text(control, "label", place))
-            return wrap("span", outer, button + self._text(control, "help", place))
-        label = self._text(control, "label", place)
+            button = wrap("button", own, self._text(control, "label"))
+            return wrap("span", outer, button + self._text(control, "help"))
         notes = {
-            n: self._text(control, n, place)
+            n: self._text(control, n)
             for n in ("alert", "hint", "help")
             if n != "alert" or not control.valid
         }
-        if name != "output":
+        if name == "output":
+            label, value = self._text(control, "label"), escape(control.value)
+            if address := self.assets.image(control.image()):
+                value = wrap("img", {"src": address, "alt": control.text("label") or ""})
+        else:
             serial = self.serial(control)
             own["id"] = f"xf-{serial}"
             if self.live:
                 eager = control.attribute("incremental") == "true"
                 own |= {"name": f"field-{serial}", "form": LIVE_FORM, "data-xf-incremental": eager}
-            label = label and wrap("label", {"for": own["id"]}, label)
             if described := " ".join(filter(None, map(control.text, notes))):
                 own.setdefault("aria-description", described)
-        value = wrap("span", {"class": "xforms-value"}, fields.field(control, own, self._inline))
+            label = self._text(control, "label", own["id"])
+            value = fields.field(control, own, self._inline)
+        value = wrap("span", {"class": "xforms-value"}, value)
         return wrap("span", outer, label + value + "".join(notes.values()))
 
     def _drawn(self, control: Control, place: str, attributes: dict[str, Any]) -> str:
@@ -271,13 +277,20 @@ class Renderer:
         text = "" if control.part.kind == "secret" else control.value
         return wrap("text" if place == DRAWING else place, attributes, escape(text))
 
-    def _text(self, widget: Widget, name: str, place: str) -> str:
+    def _text(self, widget: Widget, name: str, field: str | None = None) -> str:
+        """A label or the like. `field` is the id of the HTML field that it names."""
         markup = widget.texts.get(name)
         if markup is None or not markup.runs:
             return ""
-        if markup.element is widget.part.element or not len(markup.element.attrib):
-            return f'<span class="xforms-{name}">{self._inline(markup.runs)}</span>'
-        return self._markup(markup, PARAGRAPH)
+        own = {} if markup.element is widget.part.element else self._passed(markup)
+        attributes = {**_marked(own, f"xforms-{name}"), "for": field}
+        return wrap("label" if field else "span", attributes, self._inline(markup.runs))
+
+    def _passed(self, source: Widget | Markup) -> dict[str, str]:
+        """The host attributes of an XForms element."""
+        element = source.element if isinstance(source, Markup) else source.part.element
+        host = self._host_attributes(element, source.attributes)
+        return {n: v for n, v in host.items() if n in _PASSED or n.startswith(("aria-", "data-"))}
 
     def _inline(self, runs: list[Run], place: str = PARAGRAPH) -> str:
         return "".join(
@@ -286,22 +299,20 @@ class Renderer:
 
     def _markup(self, markup: Markup, place: str) -> str:
         element, name = markup.element, kind(markup.element)
-        attributes = self._host_attributes(element, markup.attributes)
-        if markup.image and (address := image_address(markup.image)):
-            self.assets.spend(len(address))
+        if address := self.assets.image(markup.image):
             return wrap(
                 "img", {"class": "xforms-output", "src": address, "alt": tidy(markup.runs)[:99]}
             )
         if name is None:
-            tag = tag_of(element)
+            tag, attributes = tag_of(element), self._host_attributes(element, markup.attributes)
             return (
                 wrap(tag, attributes, self._inline(markup.runs, _place_inside(element, tag, place)))
                 if tag
                 else ""
             )
-        attributes = {n: v for n, v in attributes.items() if n in _PASSED or n.startswith("aria-")}
+        attributes = _marked(self._passed(markup), f"xforms-{name}")
         tag = "text" if place == DRAWING else LETTERING if place == LETTERING else PARAGRAPH
-        return wrap(tag, _marked(attributes, f"xforms-{name}"), self._inline(markup.runs, place))
+        return wrap(tag, attributes, self._inline(markup.runs, place))
 
 
 def _marked(attributes: dict[str, str], classes: str) -> dict[str, Any]:
@@ -315,4 +326,4 @@ def _place_inside(element: Xml, tag: str, place: str) -> str:
     if element.tag.startswith(SVG):
         lettering = tag in ("text", "tspan", "textPath", "title")
         return FLOW if tag == "foreignObject" else LETTERING if lettering else DRAWING
-    return BARE if tag in STRICT else PARAGRAPH if tag == "p" or place == PARAGRAPH else FLOW
+    return BARE if tag in STRICT else PARAGRAPH if tag in RUNNING or place == PARAGRAPH else FLOW

@@ -26,6 +26,7 @@ class LiveRenderer(Renderer):
         self._shown: dict[Widget, _Shown] = {}
         self._current: dict[Repeat, Item] = {}  # of the repeats that have an index
         self._touched: dict[Widget, None] = {}
+        self._room = 0  # for widgets and serials, before those that have gone are looked for
         view.touched = self._touched
 
     def body(self) -> str:
@@ -33,7 +34,17 @@ class LiveRenderer(Renderer):
         self._current.clear()
         html = super().body()
         self._touched.clear()
+        self._forget()
         return html
+
+    def _forget(self) -> None:
+        """Let go of deleted items, or a page would keep every board that it has ever shown."""
+        if len(self._shown) + len(self.keys) > self._room:
+            self._shown = {w: shown for w, shown in self._shown.items() if not w.disposed}
+            present = {widget.key for widget in self._shown}
+            self.keys = {serial: key for serial, key in self.keys.items() if key in present}
+            self.serials = {key: serial for serial, key in self.keys.items()}
+            self._room = 2 * (len(self._shown) + len(self.keys)) + 100
 
     def widget(self, widget: Widget, place: str, mark: str = "") -> str:
         html = super().widget(widget, place, mark)
@@ -50,9 +61,8 @@ class LiveRenderer(Renderer):
     def _look(self, widget: Widget, place: str, mark: str) -> Any:
         if not widget.relevant:
             return ("",)
-        return *self.shell(widget, place, mark), widget.version if isinstance(
-            widget, Repeat
-        ) else None
+        version = widget.version if isinstance(widget, Repeat) else None
+        return *self.shell(widget, place, mark), version
 
     def _follow_index(self, repeat: Repeat) -> None:
         old, new = self._current.pop(repeat, None), self.view.enter(repeat.fresh(), None, [])
@@ -72,7 +82,7 @@ class LiveRenderer(Renderer):
             if widget.fresh().disposed:
                 self._shown.pop(widget, None)
             elif (shown := self._shown.get(widget)) is None:
-                if widget.part.element in (self.top, self.view.document.root):
+                if widget.part.element in (self.top, self.title, self.view.document.root):
                     return None
             elif not self._compare(widget, shown, changed):
                 return None
@@ -80,6 +90,7 @@ class LiveRenderer(Renderer):
         for widget, html in changed.items():
             if widget.parent is None or not any(w in changed for w in widget.parent.lineage()):
                 patches[self.serial(widget)] = html or self.widget(widget, *self._shown[widget][:2])
+        self._forget()
         return patches
 
     def _compare(self, widget: Widget, shown: _Shown, changed: dict[Widget, str | None]) -> bool:

@@ -44,6 +44,7 @@ def create_app(
     site = Site(Visitors(start, watched, visitors), inspect)
     app.before_request(lambda: _guard(host))
     app.after_request(_secure)
+    app.register_error_handler(FormError, site.failure)
     app.add_url_rule("/", "show", site.show)
     app.add_url_rule("/", "post", site.post, methods=["POST"])
     app.add_url_rule("/step", "step", site.step, methods=["POST"])
@@ -97,16 +98,20 @@ class Site:
     def _game(self) -> Game | None:
         return self.visitors.find(request.cookies.get(_cookie(), ""))
 
+    def _page(self, game: Game, status: int) -> Response:
+        return Response(self._whole(game, self._state(game)), status)
+
+    def failure(self, error: FormError) -> Response:
+        """For a form that cannot be loaded, or cannot be shown."""
+        return Response(pages.failure(error, self.visitors.version()), 500)
+
     def show(self) -> Response:
         token, game = None, self._game()
-        try:
-            if game is None:
-                token, game = self.visitors.admit()
-            with game.lock:
-                self._attempt(game, game.catch_up)
-                response = Response(self._whole(game, self._state(game)))
-        except FormError as error:
-            response = Response(pages.failure(error, self.visitors.version()), 500)
+        if game is None:
+            token, game = self.visitors.admit()
+        with game.lock:
+            game.attempt(game.catch_up)
+            response = self._page(game, 200)
         if token is not None:
             response.set_cookie(_cookie(), token, httponly=True, samesite="Lax")
         return response
@@ -117,9 +122,9 @@ class Site:
             with game.lock:
                 if request.form.get("revision", game.revision) != game.revision:
                     game.faults.append("That page was out of date, so nothing was changed.")
-                    return Response(self._whole(game, self._state(game)), 409)
-                if not self._attempt(game, lambda: self._act(game, whole=True)):
-                    return Response(self._whole(game, self._state(game)), 400)
+                    return self._page(game, 409)
+                if not self._act(game, whole=True):
+                    return self._page(game, 400)
         return Response(status=303, headers={"Location": "."})
 
     def step(self) -> Response:
@@ -129,7 +134,7 @@ class Site:
         with game.lock:
             current = request.form.get("revision") == game.revision
             focus = game.page.focus
-            done = self._attempt(game, lambda: self._act(game, whole=False))
+            done = self._act(game, whole=False)
             state = self._state(game)
             if game.page.focus != focus and str(game.page.focus) not in _named():
                 state["focus"] = game.page.focus
@@ -144,16 +149,8 @@ class Site:
                 state["inspection"] = pages.inspection(game.form, request.form.get("explain", ""))
             return _json({**state, "patches": patches})
 
-    def _attempt(self, game: Game, work: Callable[[], None]) -> bool:
-        try:
-            work()
-        except FormError as error:
-            game.faults.append(str(error))
-            return False
-        return True
-
-    def _act(self, game: Game, whole: bool) -> None:
-        posted, page = request.form, game.page
+    def _act(self, game: Game, whole: bool) -> bool:
+        """Do what was posted, and say whether it all went well."""
         game.played = True
         game.touch()
         files = {
@@ -161,16 +158,16 @@ class Site:
             for name, file in request.files.items()
             if file.filename
         }
-        page.enter(dict(posted.lists()), files, whole)
-        game.catch_up()
-        if "focus" in posted:
-            page.control(posted["focus"]).focus()
-        for name, event in ("activate", "DOMActivate"), ("contextmenu", "contextmenu"):
-            if name in posted:
-                control = page.control(posted[name])
-                if control.readonly:
-                    raise FormError(f"the {control.kind} '{control.label}' is read-only")
-                control.activate(event)
+        try:
+            changes = game.page.changes(dict(request.form.lists()), files, whole)
+        except FormError as error:
+            game.faults.append(str(error))
+            return False
+        # Time passes first, so that a delay which a field starts is not already over.
+        timely = game.attempt(game.catch_up)
+        # A refused field does not cost the others their values, but it does stop the button.
+        entered = [game.attempt(change) for change in changes]
+        return all(entered) and game.attempt(lambda: _press(game)) and timely
 
     def _state(self, game: Game) -> dict[str, Any]:
         messages, faults = game.news()
@@ -187,6 +184,18 @@ class Site:
         if self.inspect:
             panel = pages.inspector(pages.inspection(game.form, xpath), xpath)
         return pages.whole(game, state, panel)
+
+
+def _press(game: Game) -> None:
+    posted, page = request.form, game.page
+    if "focus" in posted:
+        page.control(posted["focus"]).focus()
+    for name, event in ("activate", "DOMActivate"), ("contextmenu", "contextmenu"):
+        if name in posted:
+            control = page.control(posted[name])
+            if control.readonly:
+                raise FormError(f"the {control.kind} '{control.label}' is read-only")
+            control.activate(event)
 
 
 def _named() -> set[str]:

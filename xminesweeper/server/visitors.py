@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from time import monotonic
 
-from .. import Form
+from .. import Form, FormError
 
 
 class Game:
@@ -27,6 +27,14 @@ class Game:
 
     def touch(self) -> None:
         self.revision = secrets.token_hex(4)
+
+    def attempt(self, work: Callable[[], None]) -> bool:
+        try:
+            work()
+        except FormError as error:
+            self.faults.append(str(error))
+            return False
+        return True
 
     def catch_up(self) -> None:
         """Let real time pass, but only up to the next event: a form waits for its visitor."""
