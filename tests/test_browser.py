@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -143,3 +144,60 @@ def test_an_edit_reloads_the_page_and_the_inspector_follows(page, tmp_path):
         page.keyboard.press("Enter")
         expect(page.locator("#xf-why")).to_contain_text("from /d/a = '21'")
         expect(page.locator("#xf-xml")).to_contain_text("<b>42</b>")
+
+
+@pytest.fixture
+def visit(page, tmp_path):
+    """Serves a small form, and opens it in the page."""
+    with ExitStack() as stack:
+
+        def start(text):
+            (tmp_path / "form.xhtml").write_bytes(text)
+            page.goto(stack.enter_context(serving(tmp_path / "form.xhtml")))
+
+        yield start
+
+
+def test_fields_follow_the_form_after_typing(page, visit):
+    view = '<secret ref="a" label="A"/><input ref="b" label="B"/>'
+    visit(source("<a/><b/>", "", view + button('<setvalue ref="a"/><setvalue ref="b" value="1"/>')))
+    page.get_by_label("A", exact=True).fill("hush")
+    page.get_by_label("B", exact=True).press("x")
+    page.keyboard.press("Backspace")  # so that the browser reports no change
+    page.get_by_role("button", name="Go").click()
+    expect(page.get_by_label("B", exact=True)).to_have_value("1")
+    expect(page.get_by_label("A", exact=True)).to_have_value("")
+
+
+def test_tab_reaches_every_button_of_a_nested_list(page, visit):
+    view = '<repeat ref="r"><repeat ref="c"><trigger label="Edit"/><trigger label="Drop"/></repeat></repeat>'
+    visit(source("<r><c/></r>", "", view))
+    page.keyboard.press("Tab")
+    page.keyboard.press("Tab")
+    expect(page.get_by_role("button", name="Drop")).to_be_focused()
+
+
+def test_the_title_and_the_top_element_follow_the_data(page, visit):
+    text = source("<a>1</a>", "", button('<setvalue ref="a" value=". + 1"/>'))
+    title = b'<title>No. <output xmlns="http://www.w3.org/2002/xforms" ref="a"/></title></head>'
+    visit(text.replace(b"</head>", title))
+    page.get_by_role("button", name="Go").click()
+    expect(page).to_have_title("No. 2")
+    visit(text.replace(b"<html ", b'<html class="c{a}" '))
+    page.get_by_role("button", name="Go").click()
+    expect(page.locator("html.c2")).to_be_visible()
+
+
+def test_details_stay_open(page, visit):
+    more = button('<setvalue ref="a" value="2"/>')
+    view = f'<h:details class="c{{a}}"><h:summary>More</h:summary>{more}</h:details>'
+    visit(source("<a/>", "", view))
+    page.get_by_text("More").click()
+    page.get_by_role("button", name="Go").click()
+    expect(page.locator(".c2 button")).to_be_visible()
+
+
+def test_a_button_at_the_very_top_takes_clicks(page, visit):
+    visit(source("<a/>", "", button("<message>Pressed</message>")))
+    page.get_by_role("button", name="Go").click()
+    expect(page.get_by_text("Pressed")).to_be_visible()

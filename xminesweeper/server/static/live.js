@@ -45,7 +45,12 @@ function apply(answer, acted, gesture) {
   const focused = handleOf(document.activeElement);
   const notices = one("#xf-notices").innerHTML;
   quiet = true;
-  if (answer.page) morph(document.body, new DOMParser().parseFromString(answer.page, "text/html").body);
+  if (answer.page) {
+    const fresh = new DOMParser().parseFromString(answer.page, "text/html");
+    document.title = fresh.title;
+    copyAttributes(document.documentElement, fresh.documentElement);
+    morph(document.body, fresh.body);
+  }
   for (const [handle, html] of Object.entries(answer.patches ?? {})) {
     const range = document.createRange();
     range.selectNode(byHandle(handle));
@@ -70,8 +75,8 @@ function morph(old, fresh) {
     return;
   }
   if (old.nodeName === "NOSCRIPT") return;
-  for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
-  for (const { name, value } of fresh.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+  if (old.nodeName === "DETAILS") fresh.open = old.open; // that is for the visitor to say
+  copyAttributes(old, fresh);
 
   const kept = new Map([...old.children].filter((e) => e.dataset.xf).map((e) => [e.dataset.xf, e]));
   const wanted = new Set([...fresh.children].map((e) => e.dataset.xf));
@@ -94,9 +99,15 @@ function morph(old, fresh) {
   if (ours(old)) show(old);
 }
 
+function copyAttributes(old, fresh) {
+  for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
+  for (const { name, value } of fresh.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+}
+
 // Make a field show what the form holds, unless the visitor has since put something newer in it.
 function show(field) {
-  if (typing.has(field) || unanswered.get(field.name) || field.matches("[type=file], [type=password]")) return;
+  if (typing.has(field) || unanswered.get(field.name) || field.type === "file") return;
+  if (field.type === "password" && field.placeholder) return; // it has a value, which is never sent back
   if (field.options) for (const option of field.options) option.selected = option.defaultSelected;
   else if (field.matches("[type=checkbox], [type=radio]")) field.checked = field.defaultChecked;
   else if (field.value !== field.defaultValue) field.value = field.defaultValue;
@@ -114,12 +125,13 @@ function settle() {
   // A grid of buttons is one stop for Tab; the arrow keys move within it.
   const grids = new Map();
   for (const button of document.querySelectorAll(`${CELL} button:enabled`)) {
+    if (button.closest(CELL).querySelectorAll(FOCUSABLE).length > 1) continue; // arrows reach only one
     const grid = gridOf(button);
     if (!grids.has(grid) || button.tabIndex === 0 && button.hasAttribute("tabindex")) grids.set(grid, button);
     button.tabIndex = -1;
   }
   const active = document.activeElement;
-  if (active?.matches(`${CELL} button`)) grids.set(gridOf(active), active);
+  if (active?.matches(`${CELL} button[tabindex]`)) grids.set(gridOf(active), active);
   for (const button of grids.values()) button.tabIndex = 0;
 }
 
@@ -180,6 +192,10 @@ on("input", ({ target }) => {
   if ("xfIncremental" in target.dataset) commit(target);
 });
 on("change", ({ target }) => ours(target) && commit(target));
+// An edit that is taken back ends with no change. Leaving the window does not end one.
+on("focusout", ({ target }) => {
+  if (!quiet && document.activeElement !== target && typing.delete(target)) show(target);
+});
 on("focusin", ({ target }) => {
   if (!quiet && ours(target)) send([["focus", handleOf(target)]]);
 });
@@ -197,7 +213,7 @@ on("keydown", (event) => {
   event.preventDefault();
   const next = neighbour(target, ...step);
   if (!next) return;
-  if (next.matches("button") && target.matches("button")) [target.tabIndex, next.tabIndex] = [-1, 0];
+  if (next.matches("button[tabindex]") && target.matches("button[tabindex]")) [target.tabIndex, next.tabIndex] = [-1, 0];
   next.focus();
   next.select?.();
 });
