@@ -11,6 +11,7 @@ from support import build
 from test_xpath_oracle import NAMESPACES, Writer, document
 
 import xminesweeper
+from xminesweeper.xpath import aggregates, live
 
 BESIDE = "(../preceding-sibling::n[1] | ../following-sibling::n[1])"
 OTHER = "[@id != current()/../@id]"  # a node that reads only itself keeps its value, by design
@@ -30,6 +31,10 @@ RULES = {
         f"../@on = 'yes' or //n[@lit]{OTHER}/@to = ../@id",
         f"../@on = 'yes' or //n[@id = current()/../@to]{OTHER}/@lit",
         f"../@on = 'yes' or ({OPEN} and {BESIDE}/@echo)",
+        f"../@on = 'yes' or $all[@id = current()/../@to or @to = current()/../@id]{OTHER}/@lit",
+        "../@on = 'yes' or (../preceding-sibling::n | ../following-sibling::n)[@lit]/@to = ../@id",
+        "../@on = 'yes' or ../preceding-sibling::n[@lit]/@to = ../@id"
+        " or ../following-sibling::n[@to = current()/../@id]/@lit",
         "../@on = 'yes' or sum(../../n[@lit]/@w) > 8",
         "../@on = 'yes' or count(//n[not(@lit)]) < count(//n) - 2",
     ],
@@ -48,6 +53,13 @@ RULES = {
         "if(../@lit, position(), last())",
         "../@w div sum(../../n/@w) + max(//n/@far[. != ''])",
         "../@id = //n[@lit]/@to",
+    ],
+    "new": [
+        "if(../preceding-sibling::n/@new = ../@to, '', ../@to)",
+        "if(../following-sibling::n[@new = current()/../@w or @lit], '', ../@w)",
+        "count(../following-sibling::n[@new = current()/../@w - 1])",
+        "../preceding-sibling::n/@new = 'true' or ../@lit",
+        "not($all/@far > ../@far) and $all[@id = current()/../@to][1]/@lit",
     ],
     # A cycle, a gate on it, and a second cycle behind the gate, all from one expression.
     "mix": [
@@ -93,7 +105,7 @@ def binds(rng):
         for name, text in TOTALS.items()
     ]
     rng.shuffle(chosen)
-    return "".join(chosen)
+    return '<var name="all" value="n"/>' + "".join(chosen)
 
 
 def node(rng, id):
@@ -162,6 +174,15 @@ FUNCTIONS = """
 <function signature="same($x, $n)"><result value="choose($n > 0, same($x, $n - 1), $x)"/></function>
 <function signature="here($n)"><result value="choose($n > 0, here($n - 1), current())"/></function>
 """
+VARIABLES = {"all": "//*", "keyed": "../*[@k]", "inner": "$keyed/a"}
+
+
+@pytest.fixture(params=[False, True], ids=["as usual", "sharing sooner"])
+def sharing(request, monkeypatch):
+    """Small documents, too, can go the way of large ones."""
+    if request.param:
+        monkeypatch.setattr(live, "_FEW", 3)
+        monkeypatch.setattr(aggregates, "_MANY", 4)
 
 
 def few_long_axes(text):
@@ -180,12 +201,13 @@ def editable(rng, texts, contexts, count):
     outputs = "".join(f'<output value="{escape(text)}"/>' for text in texts)
     page = f"""<form xmlns="http://www.w3.org/2002/xforms" xmlns:p="urn:p">
       <model id="m"><instance><d xmlns=""/></instance>{FUNCTIONS}{actions}</model>
-      <repeat ref="{contexts}">{outputs}</repeat></form>"""
+      <group ref="(/* | /*/*[1])[last()]">{"".join(f'<var name="{n}" value="{v}"/>' for n, v in VARIABLES.items())}
+      <repeat ref="{contexts}">{outputs}</repeat></group></form>"""
     return xminesweeper.load(page.encode(), instance=document(rng).encode()), list(edits)
 
 
-@pytest.mark.parametrize("seed", range(40 * ROUNDS))
-def test_generated_expressions_follow_edits(seed):
+@pytest.mark.parametrize("seed", range(25 * ROUNDS))
+def test_generated_expressions_follow_edits(seed, sharing):
     """What an output shows is what libxml2 makes of the data as it now is."""
     rng = random.Random(seed)
     writer = Writer(rng)
@@ -193,7 +215,7 @@ def test_generated_expressions_follow_edits(seed):
     texts += [writer.boolean(2) for _ in range(4)]
     texts += ["sum(//*[@k > 0]/@k) * 2", "count(//*[@k = //b/@v])"]
     texts = list(filter(few_long_axes, texts))
-    form, events = editable(rng, texts, ".", 12)
+    form, events = editable(rng, texts, "/*", 12)
     for event in events:
         before = etree.tostring(form.instance())
         form.dispatch(event, "m")
@@ -211,7 +233,7 @@ def test_generated_expressions_follow_edits(seed):
 
 
 class Relative(Writer):
-    """Adds current(), and calls of a form's functions."""
+    """Adds current(), variables, and calls of a form's functions."""
 
     def call(self, text):
         return self.rng.choice([text] * 6 + [f"one({text})", f"same({text}, 0+1)"])
@@ -234,21 +256,31 @@ class Relative(Writer):
         return f"[{self.pick(max(depth, 1), [], shape.format(*self.rng.choices(keys, k=3)))}]"
 
 
-@pytest.mark.parametrize("seed", range(30 * ROUNDS))
-def test_expressions_from_many_elements_agree_with_libxml2(seed):
+@pytest.mark.parametrize("seed", range(25 * ROUNDS))
+def test_expressions_from_many_elements_agree_with_libxml2(seed, sharing):
     rng = random.Random(seed)
     writer = Relative(rng)
     paths = [writer.nodes(2) for _ in range(4)]
-    paths += [rng.choice(["//*", "//a", "../*", "/*/*"]) + writer.predicate(1) for _ in range(5)]
+    starts = ["//*", "//a", "../*", "/*/*", "preceding-sibling::a", "following-sibling::*"]
+    starts += [f"${name}" for name in VARIABLES]
+    for _ in range(9):
+        middle = rng.choice(["", "[@k]", writer.predicate(1), writer.predicate(1)])
+        paths.append(rng.choice(starts) + middle + rng.choice(["", "", "[1]", "/@k", "/*", "//b"]))
     shapes = ["count(%s)", "string(%s)", "boolean(%s)", "name((%s)[last()])"]
+    shapes += ["%s = @k", "%s = 2", "%s = 'x'", "*/@v = %s", "%s > @v", "2 >= %s", "* < %s"]
     texts = [rng.choice(shapes) % text for text in paths if few_long_axes(text)]
     form, events = editable(rng, texts, "(//*)[position() mod 4 = 1]", 4)
     for event in events:
         form.dispatch(event, "m")
         shown = iter(form.controls())
-        for element in etree.fromstring(etree.tostring(form.instance())).xpath("//*")[::4]:
+        root, known = etree.fromstring(etree.tostring(form.instance())), {}
+        for name, text in VARIABLES.items():
+            known[name] = root.xpath("(. | *[1])[last()]")[0].xpath(text, **known)
+        for element in root.xpath("//*")[::4]:
             for text in texts:
                 theirs = re.sub(r"current\(\)|here\(0\+1\)", "$here", text).replace(", 0+1)", ")")
                 theirs = re.sub(r"(one|same)\(", "(", theirs)
-                wanted = element.xpath(f"string({theirs})", namespaces=NAMESPACES, here=element)
+                wanted = element.xpath(
+                    f"string({theirs})", namespaces=NAMESPACES, here=element, **known
+                )
                 assert next(shown).value == wanted, text

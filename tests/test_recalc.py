@@ -1,5 +1,7 @@
 """Recalculation: the shapes of graph, what they settle on, and how much work that takes."""
 
+import random
+
 import pytest
 from support import after, build, values, work
 
@@ -243,3 +245,36 @@ def test_a_look_up_by_either_of_two_keys_reads_only_what_it_finds():
     form = build(data, f'<bind ref="v" calculate="{degree}"/>')
     assert work(form, lambda: form.set("e[5]/@to", 0)) < 10
     assert values(form, "v[position() < 8]") == list("2222212")
+
+
+@pytest.mark.parametrize(
+    ("rule", "wanted"),
+    [
+        ("../@id = ../preceding-sibling::n/@id", "true"),
+        ("count(../following-sibling::n[@id = current()/../@id])", "0"),
+        ("$all[@id = current()/../@id]/v", "4"),
+        ("//n[@id = current()/../@id][1]/v", "4"),
+        ("../../n/@id = ../v + 0", "false"),
+        ("not(../../n/@id > ../v)", "false"),
+    ],
+)
+def test_a_rule_in_every_row_need_not_read_every_row(rule, wanted):
+    data = "".join(f'<n id="{i}"><v>{i}</v><o/></n>' for i in range(300))
+    form = build(data, f'<var name="all" value="n"/><bind ref="n/o" calculate="{rule}"/>')
+    form.set("n[200]/@id", 4)
+    assert values(form, "n[200]/o") == [wanted]
+    assert len(form._queries.one("n[150]/o").writer.reads) < 12
+
+
+def test_a_rule_over_earlier_rows_is_no_cycle():
+    """Each row's key is calculated from those before it, though all rows share one index."""
+    rng = random.Random(1)
+    numbers = [str(rng.randrange(20)) for _ in range(60)]
+    rule = "if(../preceding-sibling::n/@first = .., '', ..)"
+    data = "".join(f'<n first="">{number}</n>' for number in numbers)
+    form = build(data, f'<bind ref="n/@first" calculate="{rule}"/>')
+    for _ in range(60):
+        numbers[at := rng.randrange(60)] = str(rng.randrange(20))
+        form.set(f"n[{at + 1}]", numbers[at])
+        wanted = [n * (n not in numbers[:index]) for index, n in enumerate(numbers)]
+        assert values(form, "n/@first") == wanted

@@ -14,6 +14,7 @@ from ..limits import Limits
 from ..nodes import XML
 from ..xmlio import Xml
 from ..xpath import Definition, Expression, Names
+from ..xpath.patterns import unfold
 from ..xpath.resolve import Resolver
 from ..xpath.syntax import NCNAME
 from . import vocabulary
@@ -91,12 +92,17 @@ class Document:
         return element
 
     def names(self, element: Xml, in_bind: bool = False) -> Names:
-        types = {}
+        types, paths = {}, {}
         for variable in self.variables[element]:
             value = self.attribute(variable, "value", "any")
             type = "string" if value is None else "node" if value.term.single else value.term.type
-            types[variable.get("name", "").strip()] = type
-        return Names(_namespaces(element), tuple(types.items()), self.functions, in_bind)
+            types[name := variable.get("name", "").strip()] = type
+            follows = type == "nodes" and not any(
+                kind(e) in ACTIONS for e in variable.iterancestors()
+            )
+            paths[name] = unfold(name, value.term) if value and follows else None
+        unfolded = tuple((name, path) for name, path in paths.items() if path)
+        return Names(_namespaces(element), tuple(types.items()), self.functions, in_bind, unfolded)
 
     def expression(self, element: Xml, text: str, type: str, event: str = BINDING) -> Expression:
         key = element, text, type

@@ -15,7 +15,7 @@ from . import dates, regular  # noqa: F401 (they declare their own functions)
 from .library import LIBRARY, function
 from .scope import Scope
 from .syntax import XPathError
-from .values import NAN, NUMBERS, SPACES
+from .values import NAN, NUMBERS, SPACES, greatest, least
 
 __all__ = ["LIBRARY"]
 
@@ -168,6 +168,8 @@ function("floor(number) number")(lambda x: math.copysign(math.floor(x), x) if x 
 function("ceiling(number) number")(lambda x: math.copysign(math.ceil(x), x) if x - x == 0 else x)
 function("min of two(number, number) number")(lambda a, b: _extreme(min, [a, b]))
 function("max of two(number, number) number")(lambda a, b: _extreme(max, [a, b]))
+function("least of(strings) number")(least)
+function("greatest of(strings) number")(greatest)
 function("min(strings, number?) number")(lambda texts: _extreme(min, [NUMBERS[t] for t in texts]))
 function("max(strings, number?) number")(lambda texts: _extreme(max, [NUMBERS[t] for t in texts]))
 

@@ -19,7 +19,7 @@ from .live import Matcher
 from .nodesets import OPERATORS, NodeSets
 from .resolve import Resolver, convert
 from .scope import Scope
-from .terms import PLACE, Definition, Names, Term, context
+from .terms import PLACE, Definition, Names, Term
 from .writer import Focus
 
 _ARITHMETIC = {
@@ -219,6 +219,11 @@ class Generator(NodeSets):
         value = self.let(f"S.variables[{self.constant(term.value)}].read(R)")
         return f"{value}[0] if {value} else None" if term.single else value
 
+    def _anchor(self, term: Term, focus: Focus) -> str:
+        name, anchor = term.value
+        scope = self.let(f"S.variables[{self.constant(name)}].scope")
+        return f"{self.constant(generate(anchor, share=False))}({scope}.node, {scope}, R, R)"
+
     def _local(self, term: Term, focus: Focus) -> str:
         return self.locals[term.value]
 
@@ -261,20 +266,21 @@ class Generator(NodeSets):
         return f"compare({self.constant(term.value)}, {', '.join(self.values(term, focus))}, R)"
 
     def _compare_nodes(self, term: Term, focus: Focus) -> str:
+        if term.value not in ("=", "!="):
+            return self.value(patterns.by_extremes(term), focus)
         if all(arg.single for arg in term.args):
-            type = "string" if term.value in ("=", "!=") else "number"
-            sides = [self.value(convert(arg, type), focus) for arg in term.args]
+            sides = [self.value(convert(arg, "string"), focus) for arg in term.args]
             present = " and ".join(f"{node} is not None" for node in self.values(term, focus))
             return f"{present} and {sides[0]} {OPERATORS[term.value]} {sides[1]}"
+        if found := self._member(term, focus):
+            return found
         self.costly = True
-        for nodes, other in term.args, term.args[::-1]:
-            indexed = term.value == "=" and other.single and not self.plain
-            if indexed and (found := patterns.match(nodes)):  # a look-up by the nodes' own text
-                index = found[1]._replace(key=convert(context(), "strings"))
-                keys = f"as_keys({self.value(convert(other, 'strings'), focus)}, False)"
-                return f"bool({self._select(found[0], index, keys, False, focus)})"
         sides = [f"strings({self._as_list(arg, focus)}, R)" for arg in term.args]
         return f"compare_lists({self.constant(term.value)}, {sides[0]}, {sides[1]})"
+
+    def _member(self, term: Term, focus: Focus) -> str | None:
+        found = None if self.plain else patterns.match_member(term, sideways=self.share)
+        return found and f"bool({self._select(*found, False, focus)})"
 
     def _call(self, term: Term, focus: Focus) -> str:
         if not self.plain and term is not self.whole and (found := patterns.match_aggregate(term)):
@@ -338,6 +344,11 @@ class Generator(NodeSets):
 
     def _some(self, term: Term, focus: Focus) -> str:
         nodes, other = term.args
+        if found := self._member(term, focus):
+            return found
+        many = None if self.plain or term.value in ("=", "!=") else patterns.match(nodes)
+        if many and patterns.worth_sharing(many[1]):
+            return self.value(patterns.by_extremes(term), focus)
         literal = other.op == "constant" and other.type == "string"
         if literal:
             self.literals.add(other.value)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bisect import bisect
+from bisect import bisect, bisect_left
 from collections.abc import Callable, Collection, Iterable
 from typing import Any, NamedTuple
 
@@ -295,6 +295,31 @@ def select(
         bucket = live.bucket(key, reads)
         return live.in_order(bucket) if ordered else bucket.members
     return in_order({node: None for key in keys for node in live.bucket(key, reads).members})
+
+
+def select_beside(
+    matcher: Matcher,
+    whole: Matcher,
+    anchor: Node | None,
+    keys: Collection[Any],
+    reader: Node,
+    scope: Scope,
+    reads: Reads,
+) -> list[Node]:
+    """The same among the siblings on one side. Those of both sides, `whole`, share one set."""
+    if anchor is None or anchor.parent is None:
+        return []
+    if anchor.kind != "element" or len(anchor.parent.group(anchor.name).nodes) < _FEW:
+        return _scan(matcher, matcher.path(anchor, scope, reads, reads), keys, scope, reads)
+    nodes: Any = select(whole, anchor.parent, keys, True, True, reader, scope, reads)
+    here = document_order(anchor)
+
+    def sibling(node: Node) -> list[tuple[int, Any]]:
+        return document_order(node)[: len(here)]
+
+    if matcher.pattern.steps[0][0] == "following-sibling":
+        return list(nodes[bisect(nodes, here, key=sibling) :])
+    return list(nodes[: bisect_left(nodes, here, key=sibling)])
 
 
 def _scan(

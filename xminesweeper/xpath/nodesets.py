@@ -107,12 +107,11 @@ class NodeSets(Writer):
         if self.plain or term.single:
             return None
         rest = constant(True)
-        if keyed := patterns.match_key(term):
+        if keyed := patterns.match_key(term, sideways=self.share):
             anchor, pattern, sought, rest = keyed
-            keys = f"as_keys({self.value(sought, focus)}, {pattern.numeric})"
-            nodes = self._select(anchor, pattern, keys, ordered, focus)
+            nodes = self._select(anchor, pattern, sought, ordered, focus)
         elif (found := patterns.match(term)) and patterns.worth_sharing(found[1]):
-            nodes = self._select(*found, "(True,)", ordered, focus)
+            nodes = self._select(*found, None, ordered, focus)
         elif either := patterns.match_either(term):
             union, rest = either
             nodes = self.value(convert(union, "list") if ordered else union, focus)
@@ -121,10 +120,19 @@ class NodeSets(Writer):
         return nodes if rest == constant(True) else self._keep(nodes, rest, focus)
 
     def _select(
-        self, anchor: Term, pattern: patterns.Pattern, keys: str, ordered: bool, focus: Focus
+        self,
+        anchor: Term,
+        pattern: patterns.Pattern,
+        sought: Term | None,
+        ordered: bool,
+        focus: Focus,
     ) -> str:
-        self.costly = True
+        keys = f"as_keys({self.value(sought, focus)}, {pattern.numeric})" if sought else "(True,)"
         start, compiled = self.value(anchor, focus), self.constant(self.matcher(pattern))
+        self.costly = True
+        if pattern.sideways:
+            whole = self.constant(self.matcher(pattern.from_parent()))
+            return self.let(f"select_beside({compiled}, {whole}, {start}, {keys}, o, S, R)")
         return self.let(f"select({compiled}, {start}, {keys}, {ordered}, {self.share}, o, S, R)")
 
     def _list(self, term: Term, focus: Focus) -> str:

@@ -2,25 +2,36 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from ..nodes import Node
 from .axes import Test
 from .resolve import convert, step
-from .terms import FOCUS, Term, conjunction, conjuncts, constant, context
+from .terms import FOCUS, LOCAL, SINGLE, Term, conjunction, conjuncts, constant, context
 
 _DOWNWARD = ("child", "attribute", "descendant", "descendant-or-self")
 _OWN = frozenset({"node", "values", "home"})  # all that a member's test may depend on
 
 
 class Pattern(NamedTuple):
-    """Steps down from an anchor, then a test of each node reached, and perhaps its key."""
+    """Steps down from an anchor, then a test of each node reached, and perhaps its key.
+
+    If it goes `sideways`, the first step is to the anchor's siblings.
+    """
 
     steps: tuple[tuple[str, Test], ...]
     test: Term
     key: Term | None = None  # a list of strings, or one string or number
     numeric: bool = False  # keys are compared as numbers
+
+    @property
+    def sideways(self) -> bool:
+        return self.steps[0][0].endswith("sibling")
+
+    def from_parent(self) -> Pattern:
+        return self._replace(steps=(("child", self.steps[0][1]), *self.steps[1:]))
 
     def path(self) -> Term:
         nodes = context()
@@ -46,7 +57,7 @@ class Pattern(NamedTuple):
         return False
 
 
-def match(term: Term) -> tuple[Term, Pattern] | None:
+def match(term: Term, sideways: bool = False) -> tuple[Term, Pattern] | None:
     """The anchor and the pattern of a node-set, if it has that form."""
     steps: list[tuple[str, Test]] = []
     tests: list[Term] = []
@@ -55,7 +66,7 @@ def match(term: Term) -> tuple[Term, Pattern] | None:
             if any(axis not in ("child", "attribute") for axis, _ in steps):
                 return None
             tests.append(_of_ancestor(term.args[1], len(steps)))
-        elif term.op == "step" and _downward(*term.value):
+        elif term.op == "step" and (_downward(*term.value) or (sideways and _to_siblings(term))):
             steps.append(term.value)
         else:
             return None
@@ -103,11 +114,11 @@ def match_either(term: Term) -> tuple[Term, Term] | None:
     return None
 
 
-def match_key(term: Term) -> tuple[Term, Pattern, Term, Term] | None:
+def match_key(term: Term, sideways: bool = False) -> tuple[Term, Pattern, Term, Term] | None:
     """For `nodes[key = sought and rest]`: the anchor, the pattern, `sought` and `rest`."""
     term, parts = _conditions(term)
     pairs = {part: pair for part in parts if (pair := _key_and_sought(part))}
-    if not pairs or (found := match(term)) is None:
+    if not pairs or (found := match(term, sideways)) is None:
         return None
     anchor, pattern = found
     simple = [pair for pair in pairs.values() if all(t.single or t.type != "nodes" for t in pair)]
@@ -147,14 +158,63 @@ def match_aggregate(call: Term) -> tuple[Term, Term] | None:
     nodes = call.args[0].args[0]
     if (found := match(nodes.args[0] if nodes.op == "sort" else nodes)) is None:
         return None
+    return found[0], _rebase(call, found[0], context())
 
-    def rebase(term: Term) -> Term:
-        if term is found[0]:
-            return context()
-        args = rebase(term.args[0]), *term.args[1:]
-        return Term(term.op, term.type, args, term.value, term.at, {"values"}, term.shape)
 
-    return found[0], rebase(call)
+def match_member(test: Term, sideways: bool) -> tuple[Term, Pattern, Term] | None:
+    """For `nodes = sought`, as a look-up by their own text: the anchor, the pattern, `sought`."""
+    options = []
+    for nodes, sought in test.args, test.args[::-1]:
+        found = match(nodes, sideways) if test.value == "=" and nodes.type == "nodes" else None
+        if found and (sought.single or found[1].sideways or worth_sharing(found[1])):
+            anchor, pattern = found
+            key, numeric = convert(context(), "strings"), sought.type == "number"
+            sought = convert(sought, "strings") if sought.type == "nodes" else sought
+            options.append((anchor, pattern._replace(key=key, numeric=numeric), sought))
+    # The further off a path starts, the more readers share it.
+    return max(options, key=lambda o: (_distance(o[0]), o[1].sideways), default=None)
+
+
+def _distance(anchor: Term) -> float:
+    return len(list(anchor.parts())) if anchor.uses & {"node", "current"} else math.inf
+
+
+def by_extremes(test: Term) -> Term:
+    """`a < b` holds for some pair if it holds for the least of `a` and the greatest of `b`."""
+    ends = ("least of", "greatest of")[:: 1 if "<" in test.value else -1]
+    sides = tuple(
+        Term("call", "number", (Term("strings", "strings", (side,), uses={"values"}),), end)
+        if side.type == "nodes" and not side.single
+        else convert(side, "number")
+        for side, end in zip(test.args, ends, strict=True)
+    )
+    return Term("compare", "boolean", sides, test.value, test.at)
+
+
+def unfold(name: str, value: Term) -> Term | None:
+    """A variable's path, to stand in its place, so that what is added to it can use a live set."""
+    if not value.small or (found := match(value)) is None:
+        return None
+    anchor, pattern = found
+    # Only the anchor is evaluated where the variable is declared.
+    if any(part.op in ("home", "instance", "let") for part in pattern.test.parts()):
+        return None
+    if anchor.op != "anchor" and not anchor.uses <= _OWN:
+        return None
+    start = Term("anchor", "nodes", value=(name, anchor), uses={"scope", "values"}, shape=SINGLE)
+    return _rebase(value, anchor, start)
+
+
+def _rebase(term: Term, anchor: Term, start: Term) -> Term:
+    if term is anchor:
+        return start
+    args = _rebase(term.args[0], anchor, start), *term.args[1:]
+    return Term(term.op, term.type, args, term.value, term.at, {"values"}, term.shape - LOCAL)
+
+
+def _to_siblings(step: Term) -> bool:
+    axis, test = step.value
+    return axis.endswith("sibling") and test.kind == "element" and step.args[0].single
 
 
 def _downward(axis: str, test: Test) -> bool:

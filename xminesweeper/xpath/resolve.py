@@ -196,6 +196,8 @@ class Resolver:
         if name not in declared:
             hint = suggest("$" + name, ["$" + known for known in (*declared, *place.locals)])
             raise XPathError(f"there is no variable ${name} here{hint}", at)
+        if path := dict(self.names.paths).get(name):
+            return path
         type = declared[name]
         shape = SINGLE if type == "node" else ORDERED
         type = "nodes" if type == "node" else type
@@ -219,18 +221,7 @@ class Resolver:
         start = convert(self.resolve(syntax.args[0], place), "nodes")
         predicates = [self._predicate(predicate, start, place) for predicate in syntax.args[1:]]
         self.limits.check_depth(self.depth + len(predicates), "an expression")
-        counted = max((i + 1 for i, p in enumerate(predicates) if _positional(p)), default=0)
-        if start.op == "step" and start.value == ("descendant-or-self", Test("node")):
-            if axis == "child" and not counted:
-                start, axis = start.args[0], "descendant"
-            elif axis in ("child", "attribute"):
-                start = step(start.args[0], "descendant-or-self", Test("parent"), start.at)
-        nodes = step(start, axis, test, at)
-        if counted:
-            nodes = _counted_step(nodes, start, axis, test, predicates[:counted])
-        for predicate in predicates[counted:]:
-            nodes = _filter(nodes, predicate)
-        return nodes
+        return _location(start, axis, test, predicates, at)
 
     def _call(self, syntax: Syntax, place: _Place) -> Term:
         name, at = syntax.value, syntax.at
@@ -341,6 +332,28 @@ class Resolver:
         for key, value in reversed(bindings):
             term = Term("let", term.type, (value, term), key, term.at, shape=term.shape)
         return term
+
+
+def _location(start: Term, axis: str, test: Test, predicates: list[Term], at: int) -> Term:
+    """One step with its predicates."""
+    counted = max((i + 1 for i, p in enumerate(predicates) if _positional(p)), default=0)
+    first = predicates[0] if counted else constant(1.0)
+    keyed = not _positional(first) and first.uses - {"node", "values"} and first.small
+    draws = any("random" in predicate.uses for predicate in predicates)  # in document order
+    if keyed and axis == "child" and not (start.single or draws):
+        # A look-up finds the few parents in which there is anything to count.
+        start = step(_location(start, axis, test, [first], at), "parent", Test("node"), at)
+    if start.op == "step" and start.value == ("descendant-or-self", Test("node")):
+        if axis == "child" and not counted:
+            start, axis = start.args[0], "descendant"
+        elif axis in ("child", "attribute"):
+            start = step(start.args[0], "descendant-or-self", Test("parent"), start.at)
+    nodes = step(start, axis, test, at)
+    if counted:
+        nodes = _counted_step(nodes, start, axis, test, predicates[:counted])
+    for predicate in predicates[counted:]:
+        nodes = _filter(nodes, predicate)
+    return nodes
 
 
 def _counted_step(plain: Term, start: Term, axis: str, test: Test, predicates: list[Term]) -> Term:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
 NOTHING: frozenset[str] = frozenset()
@@ -27,6 +28,7 @@ class Names(NamedTuple):
     variables: tuple[tuple[str, str], ...] = ()  # each with its type, or "node" for at most one
     functions: tuple[Definition, ...] = ()
     in_bind: bool = False  # context() is then the bound node
+    paths: tuple[tuple[str, Term], ...] = ()  # that some of the variables can be replaced by
 
 
 class Term:
@@ -80,6 +82,11 @@ class Term:
     @property
     def single(self) -> bool:
         return "single" in self.shape
+
+    @property
+    def small(self) -> bool:
+        """Whether it may be written twice. If any could, nesting would double it at each level."""
+        return next(islice(self.parts(), 60, None), None) is None
 
     def parts(self) -> Iterator[Term]:
         yield self

@@ -131,12 +131,17 @@ def compare_lists(op: str, left: list[Any], right: list[Any]) -> bool:
         return not set(left).isdisjoint(right)
     if op == "!=":
         return len({*left, *right}) > 1
-    left, right = (
-        [number for text in side if (number := NUMBERS[text]) == number] for side in (left, right)
-    )
-    if not (left and right):
-        return False
-    return COMPARISONS[op](*((min(left), max(right)) if "<" in op else (max(left), min(right))))
+    low, high = (left, right) if "<" in op else (right, left)
+    return COMPARISONS[op.replace(">", "<")](least(low), greatest(high))
+
+
+def least(texts: list[str]) -> float:
+    """Of those that are numbers."""
+    return min([number for text in texts if (number := NUMBERS[text]) == number], default=NAN)
+
+
+def greatest(texts: list[str]) -> float:
+    return max([number for text in texts if (number := NUMBERS[text]) == number], default=NAN)
 
 
 def compare(op: str, left: Any, right: Any, reads: Reads) -> bool:

@@ -28,6 +28,7 @@ _RUNTIME = {
     "string_value": string_value,
     "aggregate": aggregates.aggregate,
     "select": live.select,
+    "select_beside": live.select_beside,
     "as_keys": live.as_keys,
 }
 
