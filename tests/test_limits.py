@@ -1,11 +1,15 @@
 """Each runaway ends on its own limit, and leaves the form as it was."""
 
+import gc
+
 import pytest
 from lxml import etree
 from support import build, button, source, values
 
 import xminesweeper
 from xminesweeper import FormError, Limits
+from xminesweeper.nodes import Element
+from xminesweeper.xforms import session
 
 SMALL = Limits(nodes=2000, iterations=5000, value_chars=100_000)
 RUNAWAYS = {
@@ -121,3 +125,26 @@ def test_nesting_within_the_limit_works_through_every_door(tmp_path):
     resumed = xminesweeper.resume(tmp_path / "game.xml")
     assert "Deep" in resumed.text()
     assert 'value="x"' in resumed.html()
+
+
+def test_a_long_game_keeps_only_what_undo_can_bring_back(monkeypatch):
+    monkeypatch.setattr(session, "HISTORY", 4)
+    model = '<bind ref="n[/d/spare or @k]/twice" calculate="../@k * 2"/>'
+    view = """<repeat ref="n"><switch><case id="off"><output label="off" value="twice"/></case>
+      <case id="on"><output label="on" value="twice"/></case></switch></repeat>"""
+    renew = """<insert ref="n"/><setvalue ref="n[2]/@k" value=". + 1"/><delete ref="n[1]"/>
+      <delete ref="n/spare"/><insert context="n" origin="../spare"/><toggle case="on"/>"""
+    view += button(renew) + button("<reset/>", "Reset")
+    form = build('<n k="0"><twice/></n><spare/>', model, view)
+    counts = []
+    for _ in range(2):
+        for _ in range(100):
+            form.control("Go").activate()
+        gc.collect()
+        counts.append(sum(type(o) is Element and o.name == "n" for o in gc.get_objects()))
+    assert counts[1] < counts[0] + 20
+    for _ in range(3):
+        form.undo()
+    assert form.control("on").value == "394"
+    form.control("Reset").activate()
+    assert (form.control("off").value, form.evaluate("count(//spare)")) == ("0", 1)

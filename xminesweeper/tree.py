@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from .errors import BINDING, FormError, brief
@@ -56,6 +56,7 @@ class Tree:
         # How things were when the journal was first opened, for whatever has changed since.
         self._first_values: dict[Cell, Any] = {}
         self._first_shapes: dict[Node, tuple[list[Node], dict[str, Attribute]]] = {}
+        self._first_size = 0
 
     def grow(self, count: int) -> None:
         if self.size + count > self.budget.limits.nodes:
@@ -182,6 +183,18 @@ class Tree:
         for cell, value in changes.values.items():
             if cell not in self._first_values:
                 self._first_values[cell] = value
+
+    def prune(self, roots: Iterable[Root]) -> None:
+        """Forget the past of nodes that came later, once there are enough to pay for the search."""
+        if len(self._first_values) + len(self._first_shapes) < 2 * (self.size + self._first_size):
+            return
+        first: list[Node] = [*roots]
+        for node in first:
+            children, attributes = self._first_shapes.get(node) or (node.children, node.attributes)
+            first += (*children, *attributes.values())
+        self._first_size = len(first)
+        self._first_values = {n: self._first_values[n] for n in first if n in self._first_values}
+        self._first_shapes = {n: self._first_shapes[n] for n in first if n in self._first_shapes}
 
     def first_copy(self, root: Root) -> Element:
         """A copy of an instance as it was when the journal was first opened."""

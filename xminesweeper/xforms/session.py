@@ -36,6 +36,7 @@ class Session:
         self.undone: list[Changes] = []
         self.last = Changes()
         self.events: list[tuple[str, Xml]] = []  # of the last step
+        self._room = 0  # for cells of the view's state
 
     @contextmanager
     def look(self) -> Iterator[None]:
@@ -72,6 +73,21 @@ class Session:
         if changes.values or changes.edits:
             self.done.append(changes)
             self.undone.clear()
+            self._prune()
+
+    def _prune(self) -> None:
+        """Let go of what no undo can bring back, or a form would keep every board it has had."""
+        tree, view = self.processor.tree, self.processor.view
+        tree.prune(self.processor.roots)
+        if len(view.state) > self._room:
+            tops = {node for changes in self.done for node in tree.net_edits(changes)[1]}
+            tops.update(self.processor.roots)
+            view.state = {
+                (name, key): cell
+                for (name, key), cell in view.state.items()
+                if all(node.top() in tops for node in key[1])
+            }
+            self._room = 2 * len(view.state) + len(tops) + len(self.done)
 
     def undo(self) -> None:
         if not self.done:

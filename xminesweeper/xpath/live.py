@@ -171,6 +171,8 @@ class LiveSet(Task):
                     self.attend((cell,), node)
                 elif type(interest) is dict:
                     interest[node] = None
+                    if len(interest) > 2 * len(candidates):  # most have been deleted
+                        self.attend((cell,), {n: None for n in interest if n in candidates})
                 elif interest is not node:
                     self.attend((cell,), {interest: None, node: None})
                 if cell.writer is not None and cell.writer.rule not in inputs:
