@@ -142,3 +142,9 @@ def test_a_failed_save_leaves_the_old_file(saved, monkeypatch):
         build().save(saved)
     assert saved.read_bytes() == before
     assert len(list(saved.parent.iterdir())) == 2
+
+
+def test_a_path_that_xml_cannot_hold_is_refused(tmp_path):
+    (path := tmp_path / "caf\udce9.xml").write_bytes(source())
+    with pytest.raises(FormError, match="XML cannot hold the form's path"):
+        xminesweeper.load(path).save(tmp_path / "game.xml")

@@ -313,3 +313,11 @@ def test_a_nested_bind_is_found_in_its_own_item():
         '<repeat bind="rows"><output bind="cell"/></repeat>',
     )
     assert shown(form) == ["1", "2"]
+
+
+@pytest.mark.parametrize("binding", ['bind="list"', 'model="other" ref="list"'])
+def test_repeat_attributes_stand_inside_a_groups_own_binding(binding):
+    model = """</model><model id="other" xmlns="http://www.w3.org/2002/xforms">
+      <instance><e xmlns=""><list><n>1</n><n>2</n></list></e></instance><bind id="list" ref="list"/>"""
+    form = build("<n>9</n>", model, f'<group {binding} repeat-ref="n"><output ref="."/></group>')
+    assert [control.value for control in form.controls()] == ["1", "2"]

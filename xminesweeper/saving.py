@@ -73,7 +73,11 @@ def write(processor: Processor, source: Source, path: Path) -> None:
         add("form", encodebytes(source.data).decode(), name=source.file)
     else:
         relative = Path(os.path.relpath(source.path, path.absolute().parent)).as_posix()
-        add("form", relative=relative, absolute=source.path, sha256=_digest(source.data))
+        try:
+            add("form", relative=relative, absolute=source.path, sha256=_digest(source.data))
+        except ValueError:
+            message = f"cannot save: XML cannot hold the form's path, {str(source.path)!r}"
+            raise FormError(message) from None
     dice = processor.dice
     add("random", seed=dice.seed, drawn=dice.drawn.value, round=dice.round.value)
     add("clock", now=processor.clock.value)

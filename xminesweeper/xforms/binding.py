@@ -59,8 +59,13 @@ class Binding:
             self.model = models[document.find(element, id, "model")]
         if self.bind is not None:
             self.model = self.bind.model
-        # On a group, the repeat attributes stand inside its own binding.
-        own = element.get("ref") if prefix and kind(element) else None
+        own = None
+        if prefix and kind(element):
+            # On a group, the repeat attributes stand inside its own binding.
+            group = Binding(document, models, element)
+            self.model, own = self.model or group.model, group.ref and group.ref.text
+            if group.bind is not None:
+                own = f"bind({element.get('bind', '').strip()!r})"
         self.context = expression(get("context") or own, "first")
         if self.context and kind(element) in ("insert", "delete"):
             given = document.expression(element, self.context.text, "any").term.type
