@@ -63,7 +63,7 @@ class Binding:
         if prefix and kind(element):
             # On a group, the repeat attributes stand inside its own binding.
             group = Binding(document, models, element)
-            self.model, own = self.model or group.model, group.ref and group.ref.text
+            self.model, own = self.model or group.model, element.get("ref")
             if group.bind is not None:
                 own = f"bind({element.get('bind', '').strip()!r})"
         self.context = expression(get("context") or own, "first")
