@@ -118,3 +118,10 @@ def test_current_in_a_function_that_is_not_inlined():
         f'<function signature="g()"><var name="two" value="{body}"/><result value="count($two)"/></function>',
     )
     assert (values(form, "f()"), form.evaluate("g()")) == (["1", "2"], 2)
+
+
+@pytest.mark.parametrize("odd", ["2.5", " -.5\n", "", "1-2", "1 2", "1e3", "+1", "1_0", "inf", "٣"])
+def test_a_long_sum_reads_numbers_as_a_short_one_does(odd):
+    form = build("<n>1</n>" * 1500 + f"<n>{odd}</n>")
+    assert form.string("sum(n)") == form.string("1500 + sum(n[last()])")
+    assert (form.string("sum(n)") == "NaN") == ("." not in odd)

@@ -15,7 +15,7 @@ from . import dates, regular  # noqa: F401 (they declare their own functions)
 from .library import LIBRARY, function
 from .scope import Scope
 from .syntax import XPathError
-from .values import NAN, NUMBERS, SPACES, greatest, least
+from .values import NAN, SPACES, greatest, least, numbers
 
 __all__ = ["LIBRARY"]
 
@@ -170,18 +170,18 @@ function("min of two(number, number) number")(lambda a, b: _extreme(min, [a, b])
 function("max of two(number, number) number")(lambda a, b: _extreme(max, [a, b]))
 function("least of(strings) number")(least)
 function("greatest of(strings) number")(greatest)
-function("min(strings, number?) number")(lambda texts: _extreme(min, [NUMBERS[t] for t in texts]))
-function("max(strings, number?) number")(lambda texts: _extreme(max, [NUMBERS[t] for t in texts]))
+function("min(strings, number?) number")(lambda texts: _extreme(min, numbers(texts)))
+function("max(strings, number?) number")(lambda texts: _extreme(max, numbers(texts)))
 
 
-def _extreme(choose: Any, numbers: list[float]) -> float:
-    return choose(numbers) if numbers and not any(map(math.isnan, numbers)) else NAN
+def _extreme(choose: Any, among: list[float]) -> float:
+    return choose(among) if among and not any(map(math.isnan, among)) else NAN
 
 
 @function("sum(strings) number")
 def _sum(texts: list[str]) -> float:
     # Not `sum`, whose rounding differs between versions of Python.
-    return reduce(add, map(NUMBERS.__getitem__, texts), 0.0)
+    return reduce(add, numbers(texts), 0.0)
 
 
 @function("avg(strings) number")

@@ -6,6 +6,7 @@ import math
 import operator
 import re
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from ..nodes import Node, document_order, string_value
@@ -38,15 +39,15 @@ class Table(dict[K, V]):
 
     def __missing__(self, key: K) -> V:
         value = self.function(key)
-        if len(self) > 50_000:
+        if len(self) > 4000:  # a larger table is no faster than the function
             self.clear()
-        if key == key and not (isinstance(key, str) and len(key) > 40):
+        if type(key) is not str or len(key) < 40:
             self[key] = value
         return value
 
 
 def _parse(text: str) -> float:
-    plain = text.isdigit() and text.isascii()
+    plain = text.replace(".", "", 1).isdigit() and text.isascii()
     return float(text) if plain or _NUMBER.fullmatch(text) else NAN
 
 
@@ -66,6 +67,14 @@ def _format(number: float) -> str:
 NUMBERS = Table[str, float](_parse)
 STRINGS = Table[float, str](_format)
 TRUTHS = Table[str, bool](lambda text: text.strip(SPACE) in ("true", "1"))
+
+
+def numbers(texts: list[str]) -> list[float]:
+    """With only these characters, Python's syntax for a number is XPath's."""
+    if len(texts) > 1000 and not "".join(texts).encode().translate(None, b"0123456789.- \t\r\n"):
+        with suppress(ValueError):
+            return list(map(float, texts))
+    return list(map(NUMBERS.__getitem__, texts))
 
 
 def in_order(nodes: Collection[Node]) -> list[Node]:
@@ -137,11 +146,11 @@ def compare_lists(op: str, left: list[Any], right: list[Any]) -> bool:
 
 def least(texts: list[str]) -> float:
     """Of those that are numbers."""
-    return min([number for text in texts if (number := NUMBERS[text]) == number], default=NAN)
+    return min([number for number in numbers(texts) if number == number], default=NAN)
 
 
 def greatest(texts: list[str]) -> float:
-    return max([number for text in texts if (number := NUMBERS[text]) == number], default=NAN)
+    return max([number for number in numbers(texts) if number == number], default=NAN)
 
 
 def compare(op: str, left: Any, right: Any, reads: Reads) -> bool:
