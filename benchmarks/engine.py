@@ -14,7 +14,9 @@ import subprocess
 import sys
 import tempfile
 import tracemalloc
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 from statistics import median
 
@@ -27,7 +29,8 @@ EXPERT = {"@rows": 16, "@cols": 30, "@mines": 99}
 SIZES = 1000, 10_000, 100_000
 ROOMY = xminesweeper.Limits(seconds=600)  # tracing memory is slow
 COMMAND = str(Path(sys.executable).with_name("xminesweeper"))
-FOLDER = Path(tempfile.mkdtemp())
+SCRATCH = tempfile.TemporaryDirectory()
+FOLDER = Path(SCRATCH.name)
 SAVED = FOLDER / "game.xml"
 
 
@@ -63,51 +66,68 @@ def forms():
         )
 
 
+# Each maker is given a size, and returns the work to be measured.
+
+
+def loading(subject, *more):
+    return lambda size: partial(xminesweeper.load, subject(size, *more), limits=ROOMY)
+
+
+def on_board(method, *args):
+    return lambda size: partial(getattr(minesweeper(size), method), *args)
+
+
+def resuming(size):
+    minesweeper(size).save(SAVED)
+    return lambda: xminesweeper.resume(SAVED, ROOMY)
+
+
+def flooding(size):
+    form = xminesweeper.load(subjects.grid(round(size**0.5)), limits=ROOMY)
+    return lambda: form.set("c[1]/@on", 1)
+
+
+MAKERS = {
+    "load a ledger": loading(subjects.ledger),
+    "load look-ups by key": loading(subjects.look_ups),
+    "load a check for duplicates": loading(subjects.duplicates),
+    "load a forward chain": loading(subjects.chain, "preceding"),
+    "load a backward chain": loading(subjects.chain, "following"),
+    "set up by while loops": loading(subjects.loops),
+    "minesweeper to its first click": lambda size: lambda: minesweeper(size),
+    "flood by key": flooding,
+    "text": on_board("text"),
+    "html": on_board("html"),
+    "save": on_board("save", SAVED),
+    "resume": resuming,
+}
+
+
 def peak(work):
     tracemalloc.start()
     work()
-    size = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return size
+    return tracemalloc.get_traced_memory()[1]
+
+
+def cost(name, size, memory=False):
+    MAKERS[name](480)()  # so that importing and compiling do not flatter the smallest size
+    work = MAKERS[name](size)
+    return peak(work) if memory else typical(work, 1)
 
 
 def scaling():
-    """Each maker is given a size, and returns the work to be timed."""
-
-    def loading(subject, *more):
-        return lambda size: partial(xminesweeper.load, subject(size, *more), limits=ROOMY)
-
-    def on_board(method, *args):
-        return lambda size: partial(getattr(minesweeper(size), method), *args)
-
-    def resuming(size):
-        minesweeper(size).save(SAVED)
-        return lambda: xminesweeper.resume(SAVED, ROOMY)
-
-    def flooding(size):
-        form = xminesweeper.load(subjects.grid(round(size**0.5)), limits=ROOMY)
-        return lambda: form.set("c[1]/@on", 1)
-
-    makers = {
-        "load a ledger": loading(subjects.ledger),
-        "load look-ups by key": loading(subjects.look_ups),
-        "load a forward chain": loading(subjects.chain, "preceding"),
-        "load a backward chain": loading(subjects.chain, "following"),
-        "set up by while loops": loading(subjects.loops),
-        "minesweeper to its first click": lambda size: lambda: minesweeper(size),
-        "flood by key": flooding,
-        "text": on_board("text"),
-        "html": on_board("html"),
-        "save": on_board("save", SAVED),
-        "resume": resuming,
-    }
-    for name, make in makers.items():
-        times = {size: median(typical(make(size), 1) for _ in range(3)) for size in SIZES}
-        memory = {size: peak(make(size)) for size in SIZES}
-        report(name, **{str(size): took for size, took in times.items()})
-        for small, large in itertools.pairwise(SIZES):
-            target(f"{name}: time, {small} to {large}", times[large] / times[small], 13)
-            target(f"{name}: memory, {small} to {large}", memory[large] / memory[small], 13)
+    """Each run has a new process. In a used one, only the small sizes would find their memory
+    already mapped, and the middle ones would find it in fragments."""
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+        for name in MAKERS:
+            measure = partial(cost, name)
+            runs = [list(pool.map(measure, SIZES)) for _ in range(5)]
+            times = dict(zip(SIZES, map(median, zip(*runs, strict=True)), strict=True))
+            memory = dict(zip(SIZES, pool.map(partial(measure, memory=True), SIZES), strict=True))
+            report(name, **{str(size): took for size, took in times.items()})
+            for small, large in itertools.pairwise(SIZES):
+                target(f"{name}: time, {small} to {large}", times[large] / times[small], 13)
+                target(f"{name}: memory, {small} to {large}", memory[large] / memory[small], 13)
 
 
 def rows():

@@ -29,6 +29,11 @@ def look_ups(rows):
     return form(data, '<bind ref="use" calculate="//item[@id = current()/@ref] * 2"/>')
 
 
+def duplicates(rows):
+    data = "".join(f"<row><id>{i * 7 % (rows // 2)}</id></row>" for i in range(rows))
+    return form(data, '<bind ref="row/id" constraint="not(. = ../preceding-sibling::row/id)"/>')
+
+
 def chain(rows, axis):
     return form("<n/>" * rows, f'<bind ref="n" calculate="1 + sum({axis}-sibling::n[1])"/>')
 

@@ -11,7 +11,8 @@ from support import build
 from test_xpath_oracle import NAMESPACES, Writer, document
 
 import xminesweeper
-from xminesweeper.xpath import aggregates, live
+from xminesweeper import nodes
+from xminesweeper.xpath import aggregates, axes, live
 
 BESIDE = "(../preceding-sibling::n[1] | ../following-sibling::n[1])"
 OTHER = "[@id != current()/../@id]"  # a node that reads only itself keeps its value, by design
@@ -181,7 +182,8 @@ VARIABLES = {"all": "//*", "keyed": "../*[@k]", "inner": "$keyed/a"}
 def sharing(request, monkeypatch):
     """Small documents, too, can go the way of large ones."""
     if request.param:
-        monkeypatch.setattr(live, "_FEW", 3)
+        for module in nodes, axes, live:
+            monkeypatch.setattr(module, "FEW", 3)
         monkeypatch.setattr(aggregates, "_MANY", 4)
 
 
@@ -213,7 +215,7 @@ def test_generated_expressions_follow_edits(seed, sharing):
     writer = Writer(rng)
     texts = [rng.choice(["count(%s)", "string(%s)"]) % writer.nodes(2) for _ in range(12)]
     texts += [writer.boolean(2) for _ in range(4)]
-    texts += ["sum(//*[@k > 0]/@k) * 2", "count(//*[@k = //b/@v])"]
+    texts += ["sum(//*[@k > 0]/@k) * 2", "count(//*[@k = //b/@v])", "concat(a, b, c, a/b)"]
     texts = list(filter(few_long_axes, texts))
     form, events = editable(rng, texts, "/*", 12)
     for event in events:

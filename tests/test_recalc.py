@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from support import after, build, values, work
+from support import after, build, button, values, work
 
 from xminesweeper import FormError, Limits
 
@@ -278,3 +278,17 @@ def test_a_rule_over_earlier_rows_is_no_cycle():
         form.set(f"n[{at + 1}]", numbers[at])
         wanted = [n * (n not in numbers[:index]) for index, n in enumerate(numbers)]
         assert values(form, "n/@first") == wanted
+
+
+@pytest.mark.parametrize("others", [0, 40])
+def test_a_rule_that_reads_the_first_of_a_name_hears_of_a_new_first(others):
+    view = button('<insert ref="a[1]" origin="new/a" position="before"/>', "Before")
+    view += button('<insert ref="a"/>', "After") + button('<delete ref="a[1]"/>', "Delete")
+    data = "<a>1</a><new><a>5</a></new><out/>" + "<other/>" * others
+    form = build(data, '<bind ref="out" calculate="../a * 2"/>', view)
+    assert work(form, form.control("After").activate) == 0
+    seen = []
+    for label in "Before", "Delete", "Delete", "Delete":
+        form.control(label).activate()
+        seen += values(form, "out")
+    assert seen == ["10", "2", "2", "NaN"]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -9,9 +10,13 @@ from .tracking import Cell, Reads
 
 XML = "http://www.w3.org/XML/1998/namespace"
 
-# Keys of `Element.groups` beside the names of child elements. Those of attributes, and of other
-# kinds such as "text()", only number their members: nobody reads them, and an edit drops them.
-CHILDREN, ELEMENTS, ATTRIBUTES, SUBTREE = "#", "*", "@", "//"
+# Keys of `Element.groups` beside the names of child elements.
+CHILDREN, ELEMENTS, SUBTREE = "#", "*", "//"
+# Nobody reads these, or those such as "text()". They only keep their members and number them.
+ATTRIBUTES, NAMESPACES, LEAF_TEXT = "@", ":", "."
+NAMES = "?"  # present once every name among the children has its group
+
+FEW = 24  # with fewer nodes, looking at them all costs less than keeping a record
 
 EMPTY: dict[Any, Any] = {}  # shared by every node that has none of something; never written
 
@@ -126,6 +131,9 @@ class Node(Cell):
     def group(self, key: str) -> Group:
         return Group([])
 
+    def named(self, name: str) -> list[Node]:
+        return [child for child in self.children if child.name == name and child.kind == "element"]
+
     def attribute_set(self) -> Cell:
         """The cell that wakes its readers when an attribute comes or goes."""
         return Cell()
@@ -224,7 +232,6 @@ class Element(Node):
         "live_sets",
         "namespaces",
         "prefix",
-        "virtual",
     )
     kind = "element"
 
@@ -245,7 +252,6 @@ class Element(Node):
         self.prefix = prefix
         self.children = ()
         self.attributes = self.groups = self.live_sets = EMPTY
-        self.virtual: dict[str, Any] = EMPTY  # its text and namespace nodes, once asked for
         self._attribute_set: Cell | None = None
 
     def attribute_set(self) -> Cell:
@@ -255,46 +261,47 @@ class Element(Node):
 
     def group(self, key: str) -> Group:
         if self.groups is EMPTY:
-            groups = self.groups = {}
-            for child in self.children:
-                if child.kind == "element":
-                    if child.name in groups:
-                        groups[child.name].nodes.append(child)
-                    else:
-                        groups[child.name] = Group([child])
-        group = self.groups.get(key)
-        if group is None:
-            nodes: list[Node] = []
-            if key == ATTRIBUTES:
-                nodes += self.attributes.values()
-            elif key == CHILDREN:
-                nodes = self.children = list(self.children)
-            elif key == ELEMENTS:
-                nodes = [child for child in self.children if child.kind == "element"]
-            elif key.endswith("()"):
-                nodes = [child for child in self.children if child.kind == key[:-2]]
-            group = self.groups[key] = Group(nodes)
-        return group
+            self.groups = {}
+        if key not in self.groups:
+            self.groups[key] = Group(self._members(key))
+        return self.groups[key]
+
+    def _members(self, key: str) -> list[Node]:
+        if key == CHILDREN:
+            self.children = list(self.children)
+            return self.children
+        if key == ATTRIBUTES:
+            return list(self.attributes.values())
+        if key == ELEMENTS or key.endswith("()"):
+            kind = "element" if key == ELEMENTS else key[:-2]
+            return [child for child in self.children if child.kind == kind]
+        if key == NAMESPACES:
+            known = {prefix or "": uri for prefix, uri in self.namespaces.items() if uri}
+            return [Namespace(*item, self) for item in sorted({**known, "xml": XML}.items())]
+        if key in (SUBTREE, LEAF_TEXT):
+            return []
+        if len(self.children) < FEW:
+            return self.named(key)
+        # Among many, one pass serves every name.
+        found: defaultdict[str, list[Node]] = defaultdict(list, {NAMES: []})
+        for child in () if NAMES in self.groups else self.children:
+            if child.kind == "element":
+                found[child.name].append(child)
+        for name in found.keys() - {key}:
+            self.groups.setdefault(name, Group(found[name]))
+        return found[key]
 
     @property
     def qualified_name(self) -> str:
         return f"{self.prefix}:{self.local_name}" if self.prefix else self.local_name
 
-    def leaf_text(self) -> Text:
+    def leaf_text(self) -> Node:
         """An edit may give this node the text for its own, and a rollback take that back."""
-        node = self.virtual.get("text")
-        if node is None or not node.stands_in:
-            node = Text("", None, self)
-            self.virtual = {**self.virtual, "text": node}
-        node.parent = self
-        return node
-
-    def namespace_nodes(self) -> list[Node]:
-        if "namespaces" not in self.virtual:
-            known = {prefix or "": uri for prefix, uri in self.namespaces.items() if uri}
-            nodes = [Namespace(*item, self) for item in sorted({**known, "xml": XML}.items())]
-            self.virtual = {**self.virtual, "namespaces": nodes}
-        return self.virtual["namespaces"]  # type: ignore[no-any-return]
+        kept = self.group(LEAF_TEXT).nodes
+        if not (kept and kept[0].stands_in):
+            kept[:] = [Text("", None, self)]
+        kept[0].parent = self
+        return kept[0]
 
 
 class Root(Element):

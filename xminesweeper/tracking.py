@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 # An evaluation appends each cell that it depends on to such a list.
 Reads = list["Cell"]
+
+UNTRACKED: Reads = deque(maxlen=0)  # type: ignore[assignment]  # for one that depends on nothing
 
 NO_LITERALS: frozenset[str] = frozenset()
 

@@ -13,6 +13,7 @@ from .nodes import (
     CHILDREN,
     ELEMENTS,
     EMPTY,
+    NAMESPACES,
     SUBTREE,
     XML,
     Attribute,
@@ -158,6 +159,7 @@ class Tree:
     def _set_namespaces(self, element: Element, namespaces: Mapping[str | None, str]) -> None:
         self.journal.record(self._set_namespaces, element, element.namespaces)
         element.namespaces = namespaces
+        element.groups.pop(NAMESPACES, None)
 
     def replace_element(self, root: Root, element: Node) -> None:
         self.replaced = True
@@ -229,14 +231,15 @@ class Tree:
             parent.attributes = dict(items)
             _attributes_changed(parent)
         else:
-            children = parent.groups.get(CHILDREN) or parent.group(CHILDREN)
+            children = parent.group(CHILDREN)
             if node.kind == "element":
-                if node.name not in parent.groups:
-                    parent.group(node.name)
+                namesakes = parent.group(node.name).nodes
                 for key in (node.name, ELEMENTS):
                     if (group := parent.groups.get(key)) is not None:
                         before = _previous(children.nodes, index, key) if group.nodes else None
                         group.insert(group.find(before) + 1 if before else 0, node)
+                if namesakes[0] is node and len(namesakes) > 1:
+                    namesakes[1].notify()  # whoever read it as the first recorded nothing else
             else:
                 parent.groups.pop(node.kind + "()", None)
             children.insert(index, node)
@@ -262,6 +265,7 @@ class Tree:
         self._before_edit(parent)
         for node in nodes:
             node.parent = None
+            node.notify()
             self.size -= measure(node)
             self._after_edit(parent, node)
         for group in parent.groups.values():
@@ -277,13 +281,14 @@ class Tree:
             _attributes_changed(parent)
             node.notify()  # whoever read its value recorded nothing else
         else:
-            index = (parent.groups.get(CHILDREN) or parent.group(CHILDREN)).remove(node)
             if node.kind == "element":
-                parent.groups[node.name].remove(node)
+                if parent.group(node.name).remove(node) == 0:
+                    node.notify()
                 if ELEMENTS in parent.groups:
                     parent.groups[ELEMENTS].remove(node)
             else:
                 parent.groups.pop(node.kind + "()", None)
+            index = parent.group(CHILDREN).remove(node)
         node.parent = None
         self._former[node] = parent
         count = measure(node)

@@ -71,6 +71,13 @@ def build(source: Xml, budget: Budget) -> Element:
     """Instance nodes for an lxml element."""
     limits, longest = budget.limits, budget.limits.value_chars
 
+    spaces: dict[str, str] = {}  # an indented file has the same few many times over
+
+    def spell(text: str, parent: Element) -> Text:
+        if len(text) > longest:
+            budget.check_length(len(text))
+        return Text("", spaces.setdefault(text, text) if text.isspace() else text, parent)
+
     def convert(source: Any, parent: Element | None, depth: int) -> Node:
         tag, text = source.tag, source.text
         if tag is etree.Comment:
@@ -96,12 +103,11 @@ def build(source: Xml, budget: Budget) -> Element:
         if len(source):
             limits.check_depth(depth + 1, "XML")
             element.value = None
-            children: list[Node] = [Text("", text, element)] if text else []
+            children: list[Node] = [spell(text, element)] if text else []
             for child in source:
                 children.append(convert(child, element, depth + 1))
                 if tail := child.tail:
-                    budget.check_length(len(tail))
-                    children.append(Text("", tail, element))
+                    children.append(spell(tail, element))
             element.children = children
         return element
 

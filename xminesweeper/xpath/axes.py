@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from ..nodes import CHILDREN, SUBTREE, Element, Group, Node, walk
-from ..tracking import Reads
+from ..nodes import CHILDREN, ELEMENTS, FEW, NAMESPACES, SUBTREE, Element, Group, Node, walk
+from ..tracking import UNTRACKED, Reads
 
 REVERSE = {"ancestor", "ancestor-or-self", "preceding", "preceding-sibling"}
 
@@ -90,7 +90,7 @@ def _attribute(node: Node, test: Test, reads: Reads) -> Iterable[Node]:
 
 
 def _namespace(node: Node, test: Test, reads: Reads) -> Iterable[Node]:
-    return node.namespace_nodes() if type(node) is Element else ()
+    return node.group(NAMESPACES).nodes if type(node) is Element else ()
 
 
 AXES: dict[str, Callable[[Node, Test, Reads], Iterable[Node]]] = {
@@ -117,9 +117,22 @@ def along(axis: str, test: Test, node: Node, reads: Reads) -> Iterator[Node]:
 
 def children(node: Node, name: str, reads: Reads) -> list[Node]:
     """The group's own list: whoever keeps it across an edit must copy it."""
-    group = node.groups.get(name) or node.group(name)
+    group = node.groups.get(name)
+    if group is None:
+        if reads is UNTRACKED and len(node.children) < FEW and name != ELEMENTS:
+            return node.named(name)
+        group = node.group(name)
     reads.append(group)
     return group.nodes
+
+
+def first_child(node: Node, name: str, reads: Reads) -> Node | None:
+    """For a caller that records the child: that wakes its readers when it stops being first."""
+    for child in node.children if len(node.children) < FEW else node.group(name).nodes:
+        if child.name == name and child.kind == "element":
+            return child
+    reads.append(node.group(name))
+    return None
 
 
 def nth_child(node: Node, name: str, position: float, reads: Reads) -> Node | None:

@@ -6,16 +6,15 @@ from bisect import bisect, bisect_left
 from collections.abc import Callable, Collection, Iterable
 from typing import Any, NamedTuple
 
-from ..nodes import Element, Group, Node, document_order, walk
+from ..nodes import ELEMENTS, FEW, Element, Group, Node, document_order, walk
 from ..recalc import Graph, Rule, Task
-from ..tracking import Cell, Reads
+from ..tracking import UNTRACKED, Cell, Reads
 from .patterns import Pattern
 from .scope import Scope
 from .values import NUMBERS, in_order
 
 Code = Callable[[Node, Scope, Reads, Reads], Any]
 
-_FEW = 24  # with fewer candidates, testing them all costs less than keeping a set
 _PLAIN = (True,)  # the keys of a member when the pattern has none
 
 
@@ -26,6 +25,9 @@ class Matcher(NamedTuple):
     path: Code
     test: Code | None
     key: Code | None
+
+    def candidates(self, anchor: Node, scope: Scope, reads: Reads = UNTRACKED) -> list[Node]:
+        return self.path(anchor, scope, reads, reads)  # type: ignore[no-any-return]
 
     def keys(self, node: Node, scope: Scope, reads: Reads) -> Collection[Any]:
         """The buckets that a candidate belongs in."""
@@ -117,7 +119,7 @@ class LiveSet(Task):
 
     def run(self) -> None:
         if not self.started:
-            self.start(self.matcher.path(self.anchor, self.scope, [], []))
+            self.start(self.matcher.candidates(self.anchor, self.scope))
         while self.stale:
             self.stale = False
             subtrees, self.subtrees = self.subtrees, {}
@@ -248,7 +250,7 @@ class SharedSet(LiveSet):
             if len(bucket.members) * 8 < len(self.candidates):
                 bucket.ordered = Group(in_order(bucket.members))
             else:
-                candidates = self.matcher.path(self.anchor, self.scope, [], [])
+                candidates = self.matcher.candidates(self.anchor, self.scope)
                 bucket.ordered = Group([node for node in candidates if node in bucket.members])
         return bucket.ordered.nodes
 
@@ -280,18 +282,21 @@ def select(
         return []
     live = anchor.live_sets.get(matcher.path)
     if live is None or live.scope.model is not scope.model:
-        seen: Reads = []
-        candidates = matcher.path(anchor, scope, seen, seen)
         deep = matcher.pattern.steps[0][0].startswith("descendant")
-        keep = share and live is None and (deep or len(candidates) >= _FEW)
-        if not (keep and isinstance(anchor, Element)):
+        share = share and live is None
+        likely = share and (deep or len(anchor.children) >= FEW)
+        seen: Reads = UNTRACKED if likely else []
+        candidates = matcher.candidates(anchor, scope, seen)
+        if not (share and (deep or len(candidates) >= FEW) and isinstance(anchor, Element)):
+            if likely:
+                matcher.candidates(anchor, scope, reads)
             reads += seen
             return _scan(matcher, candidates, keys, scope, reads)
         live = SharedSet(scope.model.graph, matcher, anchor, scope.model.scope)
         live.start(candidates)
     if reader.writer is not None and reader.writer.rule.size == 1 and live.has_read(reader):
         # Behind a shared set, a node's reading itself would pass for a cycle.
-        return _scan(matcher, matcher.path(anchor, scope, reads, reads), keys, scope, reads)
+        return _scan(matcher, matcher.candidates(anchor, scope, reads), keys, scope, reads)
     if len(keys) == 1:
         (key,) = keys
         bucket = live.bucket(key, reads)
@@ -309,19 +314,21 @@ def select_beside(
     reads: Reads,
 ) -> list[Node]:
     """The same among the siblings on one side. Those of both sides, `whole`, share one set."""
-    if anchor is None or anchor.parent is None:
+    if anchor is None or (parent := anchor.parent) is None:
         return []
-    if anchor.kind != "element" or len(anchor.parent.group(anchor.name).nodes) < _FEW:
-        return _scan(matcher, matcher.path(anchor, scope, reads, reads), keys, scope, reads)
-    nodes: Any = select(whole, anchor.parent, keys, True, True, reader, scope, reads)
-    here = document_order(anchor)
+    if anchor.kind != "element" or len(parent.group(anchor.name).nodes) < FEW:
+        return _scan(matcher, matcher.candidates(anchor, scope, reads), keys, scope, reads)
+    nodes: Any = select(whole, parent, keys, True, True, reader, scope, reads)
+    places = parent.group(ELEMENTS).number()
 
-    def sibling(node: Node) -> list[tuple[int, Any]]:
-        return document_order(node)[: len(here)]
+    def place(node: Any) -> int:
+        while node.parent is not parent:
+            node = node.parent
+        return places[node]
 
     if matcher.pattern.steps[0][0] == "following-sibling":
-        return list(nodes[bisect(nodes, here, key=sibling) :])
-    return list(nodes[: bisect_left(nodes, here, key=sibling)])
+        return list(nodes[bisect(nodes, places[anchor], key=place) :])
+    return list(nodes[: bisect_left(nodes, places[anchor], key=place)])
 
 
 def _scan(

@@ -75,6 +75,11 @@ class NodeSets(Writer):
                 self.emit(f"if {node} is None: R.append({owner}.attribute_set())")
                 with self.block("else"):
                     yield node
+        elif read and (found := _first_of_a_name(nodes)):
+            with self._members(found[0], focus) as parent:
+                node = self.let(f"first_child({parent}, {self.constant(found[1])}, R)")
+                with self.block(f"if {node} is not None"):
+                    yield node
         elif nodes.op in _CERTAIN:
             yield self.value(nodes, focus)
         else:
@@ -280,6 +285,15 @@ class NodeSets(Writer):
             passes = self.value(predicate, Focus(node, "", "")) if predicate else "True"
             self.emit(f"if {passes}: {result} = {node}; break")
         return result
+
+
+def _first_of_a_name(nodes: Term) -> tuple[Term, str] | None:
+    """For what `parent/name` means as a string: the parent and the name."""
+    if nodes.op == "pick" and nodes.args[1] == constant(1.0) and nodes.args[0].op == "step":
+        (axis, test), parent = nodes.args[0].value, nodes.args[0].args[0]
+        if axis == "child" and test.kind == "element" and "*" not in test.name and parent.single:
+            return parent, test.name
+    return None
 
 
 def _is_bound(term: Term) -> bool:

@@ -41,7 +41,7 @@ class Table(dict[K, V]):
         value = self.function(key)
         if len(self) > 4000:  # a larger table is no faster than the function
             self.clear()
-        if type(key) is not str or len(key) < 40:
+        if not isinstance(key, str) or len(key) < 40:
             self[key] = value
         return value
 

@@ -18,7 +18,10 @@ from .terms import FOCUS, PLACE, Term
 
 _RUNTIME = {
     **{name: getattr(axes, name) for name in ("along", "children", "siblings", "window")},
-    **{name: getattr(axes, name) for name in ("nth_child", "nth_sibling", "count_siblings")},
+    **{
+        name: getattr(axes, name)
+        for name in ("first_child", "nth_child", "nth_sibling", "count_siblings")
+    },
     **{name: getattr(values, name) for name in ("NUMBERS", "STRINGS", "TRUTHS", "strings")},
     **{
         name: getattr(values, name) for name in ("to_boolean", "to_number", "to_string", "to_nodes")
