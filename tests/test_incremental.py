@@ -12,7 +12,7 @@ from test_xpath_oracle import NAMESPACES, Writer, document
 
 import xminesweeper
 from xminesweeper import nodes
-from xminesweeper.xpath import aggregates, axes, live
+from xminesweeper.xpath import aggregates, axes, selecting
 
 BESIDE = "(../preceding-sibling::n[1] | ../following-sibling::n[1])"
 OTHER = "[@id != current()/../@id]"  # a node that reads only itself keeps its value, by design
@@ -182,7 +182,7 @@ VARIABLES = {"all": "//*", "keyed": "../*[@k]", "inner": "$keyed/a"}
 def sharing(request, monkeypatch):
     """Small documents, too, can go the way of large ones."""
     if request.param:
-        for module in nodes, axes, live:
+        for module in nodes, axes, selecting:
             monkeypatch.setattr(module, "FEW", 3)
         monkeypatch.setattr(aggregates, "_MANY", 4)
 

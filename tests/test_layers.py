@@ -6,7 +6,7 @@ from pathlib import Path
 import xminesweeper
 
 PACKAGE = Path(xminesweeper.__file__).parent
-ORDER = """errors limits files grids tracking nodes tree xmlio recalc xpath xforms render sources queries
+ORDER = """errors limits files grids tracking nodes original tree xmlio recalc xpath xforms render sources queries
 controls explaining tracing saving page form steps check server cli __main__""".split()
 
 

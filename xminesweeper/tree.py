@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from .errors import BINDING, FormError, brief
@@ -25,6 +25,7 @@ from .nodes import (
     string_value,
     walk,
 )
+from .original import Original
 from .tracking import Cell, Changes, Journal
 
 XSI_TYPE = "{http://www.w3.org/2001/XMLSchema-instance}type"
@@ -54,10 +55,7 @@ class Tree:
         self._former: dict[Node, Node] = {}  # the parents of those deleted in this step
         # Node-sets that depend on structure alone, by expression and context.
         self.memo: defaultdict[object, dict[Any, Any]] = defaultdict(dict)
-        # How things were when the journal was first opened, for whatever has changed since.
-        self._first_values: dict[Cell, Any] = {}
-        self._first_shapes: dict[Node, tuple[list[Node], dict[str, Attribute]]] = {}
-        self._first_size = 0
+        self.original = Original()
 
     def grow(self, count: int) -> None:
         if self.size + count > self.budget.limits.nodes:
@@ -181,30 +179,12 @@ class Tree:
                 deleted[args[2]] = args[0]
         return inserted, deleted
 
-    def remember(self, changes: Changes) -> None:
-        for cell, value in changes.values.items():
-            if cell not in self._first_values:
-                self._first_values[cell] = value
-
-    def prune(self, roots: Iterable[Root]) -> None:
-        """Forget the past of nodes that came later, once there are enough to pay for the search."""
-        if len(self._first_values) + len(self._first_shapes) < 2 * (self.size + self._first_size):
-            return
-        first: list[Node] = [*roots]
-        for node in first:
-            children, attributes = self._first_shapes.get(node) or (node.children, node.attributes)
-            first += (*children, *attributes.values())
-        self._first_size = len(first)
-        self._first_values = {n: self._first_values[n] for n in first if n in self._first_values}
-        self._first_shapes = {n: self._first_shapes[n] for n in first if n in self._first_shapes}
-
     def first_copy(self, root: Root) -> Element:
         """A copy of an instance as it was when the journal was first opened."""
         if self.journal.changes is not None:
-            self.remember(self.journal.changes)
-        children = self._first_shapes[root][0] if root in self._first_shapes else root.children
-        element = next(child for child in children if child.kind == "element")
-        return _copy(element, None, self._first_values, self._first_shapes)  # type: ignore[return-value]
+            self.original.note_values(self.journal.changes)
+        element = next(child for child in self.original.shape(root)[0] if child.kind == "element")
+        return _copy(element, None, self.original.values, self.original.shapes)  # type: ignore[return-value]
 
     def _make_branch(self, leaf: Element) -> None:
         """The reverse of `holder`: the node that stood for the text now holds it."""
@@ -298,8 +278,8 @@ class Tree:
         return index
 
     def _before_edit(self, parent: Element) -> None:
-        if parent not in self._first_shapes and self.journal.changes is not None:
-            self._first_shapes[parent] = list(parent.children), dict(parent.attributes)
+        if self.journal.changes is not None:
+            self.original.note_shape(parent)
         if self.memo:
             self.memo.clear()
 

@@ -11,7 +11,7 @@ from ..recalc import Computation, Formula, Rule, Task
 from ..tracking import Cell, Reads
 from ..tree import declares_boolean
 from ..xmlio import Xml
-from ..xpath import Expression, Scope, patterns
+from ..xpath import Expression, Scope, patterns, rewriting
 from ..xpath.generate import matcher
 from ..xpath.live import LiveSet
 from ..xpath.terms import PLACE, Term
@@ -104,7 +104,7 @@ class Bind:
             return self.ref.term
         variables = self.model.document.variables
         if self.parent.path and variables[self.element] == variables[self.parent.element]:
-            return patterns.join(self.parent.path, self.ref.term)
+            return rewriting.join(self.parent.path, self.ref.term)
         return None
 
     def _formula(self, name: str) -> Formula:

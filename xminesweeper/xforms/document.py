@@ -13,9 +13,9 @@ from ..files import Folder
 from ..limits import Limits
 from ..nodes import XML
 from ..xmlio import Xml
-from ..xpath import Definition, Expression, Names
-from ..xpath.patterns import unfold
+from ..xpath import Definition, Expression, Names, Term
 from ..xpath.resolve import Resolver
+from ..xpath.rewriting import unfold
 from ..xpath.syntax import NCNAME
 from . import vocabulary
 from .vocabulary import ACTIONS, EVENTS, MODEL, XFORMS
@@ -69,6 +69,7 @@ class Document:
         self.variables: dict[Xml, tuple[Xml, ...]] = {}  # the `var` elements that each one sees
         self.listeners: dict[str, dict[Xml, list[Listener]]] = {}  # by event, then observer
         self._expressions: dict[tuple[Xml, str, str], Expression] = {}
+        self._paths: dict[Expression, Term | None] = {}
         self._survey(root, (), 1)
         if not any(map(kind, self.elements)):
             raise self.error(root, f"this is not a form: no element is in the namespace {XFORMS}")
@@ -92,17 +93,20 @@ class Document:
         return element
 
     def names(self, element: Xml, in_bind: bool = False) -> Names:
-        types, paths = {}, {}
-        for variable in self.variables[element]:
-            value = self.attribute(variable, "value", "any")
-            type = "string" if value is None else "node" if value.term.single else value.term.type
-            types[name := variable.get("name", "").strip()] = type
-            follows = type == "nodes" and not any(
-                kind(e) in ACTIONS for e in variable.iterancestors()
-            )
-            paths[name] = unfold(name, value.term) if value and follows else None
-        unfolded = tuple((name, path) for name, path in paths.items() if path)
-        return Names(_namespaces(element), tuple(types.items()), self.functions, in_bind, unfolded)
+        seen = {variable.get("name", "").strip(): variable for variable in self.variables[element]}
+        known = {name: self._variable(name, variable) for name, variable in seen.items()}
+        types = tuple((name, type) for name, (type, _) in known.items())
+        paths = tuple((name, path) for name, (_, path) in known.items() if path)
+        return Names(_namespaces(element), types, self.functions, in_bind, paths)
+
+    def _variable(self, name: str, element: Xml) -> tuple[str, Term | None]:
+        """Its type, and a path that can take its place. In an action, none can."""
+        if (value := self.attribute(element, "value", "any")) is None:
+            return "string", None
+        if value not in self._paths:
+            fixed = any(kind(outer) in ACTIONS for outer in element.iterancestors())
+            self._paths[value] = None if fixed else unfold(name, value.term)
+        return "node" if value.term.single else value.term.type, self._paths[value]
 
     def expression(self, element: Xml, text: str, type: str, event: str = BINDING) -> Expression:
         key = element, text, type

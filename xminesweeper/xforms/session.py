@@ -68,7 +68,7 @@ class Session:
                 self._revert(changes, None)
                 raise
         processor.journal.changes = None
-        processor.tree.remember(changes)
+        processor.tree.original.note_values(changes)
         self.last, self.events = changes, processor.trace
         if changes.values or changes.edits:
             self.done.append(changes)
@@ -78,7 +78,7 @@ class Session:
     def _prune(self) -> None:
         """Let go of what no undo can bring back, or a form would keep every board it has had."""
         tree, view = self.processor.tree, self.processor.view
-        tree.prune(self.processor.roots)
+        tree.original.prune(self.processor.roots, tree.size)
         if len(view.state) > self._room:
             tops = {node for changes in self.done for node in tree.net_edits(changes)[1]}
             tops.update(self.processor.roots)

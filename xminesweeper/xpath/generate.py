@@ -13,7 +13,7 @@ from typing import Any
 from ..limits import Limits
 from ..nodes import Node, Text
 from ..tracking import Reads
-from . import ids, patterns  # noqa: F401 (`ids` declares its own function)
+from . import ids, patterns, rewriting  # noqa: F401 (`ids` declares its own function)
 from .functions import LIBRARY
 from .live import Matcher
 from .nodesets import OPERATORS, NodeSets
@@ -267,7 +267,7 @@ class Generator(NodeSets):
 
     def _compare_nodes(self, term: Term, focus: Focus) -> str:
         if term.value not in ("=", "!="):
-            return self.value(patterns.by_extremes(term), focus)
+            return self.value(rewriting.by_extremes(term), focus)
         if all(arg.single for arg in term.args):
             sides = [self.value(convert(arg, "string"), focus) for arg in term.args]
             present = " and ".join(f"{node} is not None" for node in self.values(term, focus))
@@ -279,11 +279,11 @@ class Generator(NodeSets):
         return f"compare_lists({self.constant(term.value)}, {sides[0]}, {sides[1]})"
 
     def _member(self, term: Term, focus: Focus) -> str | None:
-        found = None if self.plain else patterns.match_member(term, sideways=self.share)
+        found = None if self.plain else rewriting.match_member(term, sideways=self.share)
         return found and f"bool({self._select(*found, False, focus)})"
 
     def _call(self, term: Term, focus: Focus) -> str:
-        if not self.plain and term is not self.whole and (found := patterns.match_aggregate(term)):
+        if not self.plain and term is not self.whole and (found := rewriting.match_aggregate(term)):
             self.costly = True
             code, anchor = self.constant(_aggregator(found[1])), self.value(found[0], focus)
             empty = self.constant(Text("", "", None))  # from which no path leads anywhere
@@ -348,7 +348,7 @@ class Generator(NodeSets):
             return found
         many = None if self.plain or term.value in ("=", "!=") else patterns.match(nodes)
         if many and patterns.worth_sharing(many[1]):
-            return self.value(patterns.by_extremes(term), focus)
+            return self.value(rewriting.by_extremes(term), focus)
         literal = other.op == "constant" and other.type == "string"
         if literal:
             self.literals.add(other.value)

@@ -8,9 +8,10 @@ from ..nodes import Node, string_value
 from ..tracking import Reads
 from .axes import Test, along
 from .library import function
-from .live import Matcher, select
+from .live import Matcher
 from .patterns import Pattern
 from .scope import Scope
+from .selecting import select
 from .terms import constant
 from .values import SPACE, in_order, strings, to_string
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from . import patterns
+from . import patterns, rewriting
 from .axes import REVERSE
 from .live import Matcher
 from .resolve import convert, step
@@ -112,12 +112,12 @@ class NodeSets(Writer):
         if self.plain or term.single:
             return None
         rest = constant(True)
-        if keyed := patterns.match_key(term, sideways=self.share):
+        if keyed := rewriting.match_key(term, sideways=self.share):
             anchor, pattern, sought, rest = keyed
             nodes = self._select(anchor, pattern, sought, ordered, focus)
         elif (found := patterns.match(term)) and patterns.worth_sharing(found[1]):
             nodes = self._select(*found, None, ordered, focus)
-        elif either := patterns.match_either(term):
+        elif either := rewriting.match_either(term):
             union, rest = either
             nodes = self.value(convert(union, "list") if ordered else union, focus)
         else:

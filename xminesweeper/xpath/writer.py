@@ -13,7 +13,7 @@ from types import CodeType
 from typing import Any, NamedTuple
 
 from ..nodes import string_value
-from . import aggregates, axes, live, values
+from . import aggregates, axes, live, selecting, values
 from .terms import FOCUS, PLACE, Term
 
 _RUNTIME = {
@@ -30,8 +30,8 @@ _RUNTIME = {
     "in_order": values.in_order,
     "string_value": string_value,
     "aggregate": aggregates.aggregate,
-    "select": live.select,
-    "select_beside": live.select_beside,
+    "select": selecting.select,
+    "select_beside": selecting.select_beside,
     "as_keys": live.as_keys,
 }
 
