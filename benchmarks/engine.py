@@ -116,13 +116,13 @@ def cost(name, size, memory=False):
 
 
 def scaling():
-    """Each run has a new process. In a used one, only the small sizes would find their memory
-    already mapped, and the middle ones would find it in fragments."""
+    # Each run has a new process: in a used one, only the small sizes find their memory mapped.
+    # The fastest counts: a virtual machine's price for fresh memory varies eightfold.
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
         for name in MAKERS:
             measure = partial(cost, name)
             runs = [list(pool.map(measure, SIZES)) for _ in range(5)]
-            times = dict(zip(SIZES, map(median, zip(*runs, strict=True)), strict=True))
+            times = dict(zip(SIZES, map(min, zip(*runs, strict=True)), strict=True))
             memory = dict(zip(SIZES, pool.map(partial(measure, memory=True), SIZES), strict=True))
             report(name, **{str(size): took for size, took in times.items()})
             for small, large in itertools.pairwise(SIZES):
