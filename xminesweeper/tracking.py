@@ -72,6 +72,8 @@ class Cell:
 
     def notify(self) -> None:
         """Wake every reader, for a change that is not one of value."""
+        if self.readers is None:
+            return
         for reader, interest in self.interests():
             if interest is not None and type(interest) is not frozenset:
                 reader.poke(interest)

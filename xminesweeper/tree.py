@@ -18,6 +18,7 @@ from .nodes import (
     XML,
     Attribute,
     Element,
+    Group,
     Node,
     Root,
     Text,
@@ -211,15 +212,14 @@ class Tree:
             parent.attributes = dict(items)
             _attributes_changed(parent)
         else:
-            children = parent.group(CHILDREN)
+            children = parent.groups.get(CHILDREN) or parent.group(CHILDREN)
             if node.kind == "element":
-                namesakes = parent.group(node.name).nodes
-                for key in (node.name, ELEMENTS):
-                    if (group := parent.groups.get(key)) is not None:
-                        before = _previous(children.nodes, index, key) if group.nodes else None
-                        group.insert(group.find(before) + 1 if before else 0, node)
-                if namesakes[0] is node and len(namesakes) > 1:
-                    namesakes[1].notify()  # whoever read it as the first recorded nothing else
+                named = parent.groups.get(node.name) or parent.group(node.name)
+                named.insert(_count_before(children.nodes, index, named, node.name), node)
+                if named.nodes[0] is node and len(named.nodes) > 1:
+                    named.nodes[1].notify()  # whoever read it as the first recorded nothing else
+                if (elements := parent.groups.get(ELEMENTS)) is not None:
+                    elements.insert(_count_before(children.nodes, index, elements, ELEMENTS), node)
             else:
                 parent.groups.pop(node.kind + "()", None)
             children.insert(index, node)
@@ -245,7 +245,8 @@ class Tree:
         self._before_edit(parent)
         for node in nodes:
             node.parent = None
-            node.notify()
+            if node.readers:
+                node.notify()
             self.size -= measure(node)
             self._after_edit(parent, node)
         for group in parent.groups.values():
@@ -324,12 +325,15 @@ def adopt_xsi_type(element: Element) -> None:
     _follow_xsi_type(element)
 
 
-def _previous(children: list[Node], index: int, key: str) -> Node | None:
+def _count_before(children: list[Node], index: int, group: Group, key: str) -> int:
+    """How many of a group's members stand before an index among all the children."""
+    if not group.nodes or (index and children[index - 1] is group.nodes[-1]):
+        return len(group.nodes)
     for at in range(index - 1, -1, -1):
         child = children[at]
         if child.kind == "element" and key in (child.name, ELEMENTS):
-            return child
-    return None
+            return group.find(child) + 1
+    return 0
 
 
 def _length(node: Node) -> int:

@@ -160,9 +160,9 @@ class Action:
         inserted = self._place(copies, parent, index, beside=bool(nodes))
         if not inserted:
             return
-        for original, copy in zip(origin, copies, strict=True):
-            if copy.kind == "attribute" and copy.parent is not None:
-                self.tree.declare(copy.parent, original)
+        for original in () if nodes or isinstance(parent, Root) else origin:
+            if original.kind == "attribute":
+                self.tree.declare(parent, original)
         if self.view.indexed and self.view.started.value:
             self.view.note_insert(parent, inserted)
         info = {
