@@ -112,17 +112,20 @@ def peak(work):
 def cost(name, size, memory=False):
     MAKERS[name](480)()  # so that importing and compiling do not flatter the smallest size
     work = MAKERS[name](size)
-    return peak(work) if memory else typical(work, 1)
+    if memory:
+        return peak(work)
+    # A virtual machine hands idle memory back to its host, and pays sixfold to use it again.
+    bytearray(b"x") * (size * 10_000)
+    return typical(work, 1)
 
 
 def scaling():
     # Each run has a new process: in a used one, only the small sizes find their memory mapped.
-    # The fastest counts: a virtual machine's price for fresh memory varies eightfold.
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
         for name in MAKERS:
             measure = partial(cost, name)
             runs = [list(pool.map(measure, SIZES)) for _ in range(5)]
-            times = dict(zip(SIZES, map(min, zip(*runs, strict=True)), strict=True))
+            times = dict(zip(SIZES, map(median, zip(*runs, strict=True)), strict=True))
             memory = dict(zip(SIZES, pool.map(partial(measure, memory=True), SIZES), strict=True))
             report(name, **{str(size): took for size, took in times.items()})
             for small, large in itertools.pairwise(SIZES):
