@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
 from .tracking import Cell, Reads
 
@@ -108,12 +108,28 @@ class Group(Cell):
             self.notify()
 
 
-class Node(Cell):
+class Nested:
+    """Anything with a parent of its own sort."""
+
+    __slots__ = ()
+
+    parent: Any
+
+    def lineage(self) -> Iterator[Self]:
+        """Itself, then its ancestors."""
+        member = self
+        while member is not None:
+            yield member
+            member = member.parent
+
+
+class Node(Cell, Nested):
     """A node of the XPath data model. Its `value` is None where other nodes hold its text."""
 
     __slots__ = ("boolean", "facts", "name", "parent", "type")
 
     kind = "node"
+    parent: Element | None
     attributes: dict[str, Attribute] = EMPTY
     children: Sequence[Node] = ()
     groups: dict[str, Group] = EMPTY
@@ -143,13 +159,6 @@ class Node(Cell):
         while node.parent is not None:
             node = node.parent
         return node
-
-    def lineage(self) -> Iterator[Node]:
-        """The node, then its ancestors."""
-        node: Node | None = self
-        while node is not None:
-            yield node
-            node = node.parent
 
     @property
     def stands_in(self) -> bool:

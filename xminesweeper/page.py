@@ -8,7 +8,7 @@ from functools import partial
 
 from .controls import Control
 from .errors import FormError, brief
-from .render.fields import is_checkbox, is_slider
+from .render.fields import is_slider
 from .render.live import LiveRenderer
 from .xforms import widgets
 from .xforms.selects import Choice
@@ -98,9 +98,9 @@ class Page:
         if widget := self._find(serial):
             control = Control(self._session, widget)
             # An earlier change may also have moved the items.
-            places = {(c.element, c.value, c.copy): at for at, c in enumerate(widget.choices)}
+            places = {c.identity: at for at, c in enumerate(widget.choices)}
             try:
-                chosen = [places[c.element, c.value, c.copy] for c in choices]
+                chosen = [places[c.identity] for c in choices]
             except KeyError:
                 raise FormError(f"{brief(control.label)} no longer has that item") from None
             control.choose(*chosen)
@@ -116,7 +116,7 @@ def _chosen(widget: widgets.Control, posted: list[str]) -> list[int]:
 def _typed(widget: widgets.Control, posted: str, whole: bool) -> str | None:
     """A field's new value, or None if it is only the browser's way to write the old one."""
     kind, text = widget.part.kind, posted.replace("\r\n", "\n")
-    if is_checkbox(widget):
+    if widget.checkbox:
         return None if bool(text) == TRUTHS[widget.value] else "true" if text else "false"
     if kind == "range" and is_slider(widget) and NUMBERS[text] == float(widget.value):
         return None

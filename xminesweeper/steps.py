@@ -10,9 +10,8 @@ from typing import NamedTuple
 from .controls import Control
 from .errors import FormError, brief, suggest
 from .form import Form
+from .xforms.vocabulary import BUTTONS, FIELDS
 
-BUTTONS = ("trigger", "submit")
-FIELDS = ("input", "secret", "textarea", "range", "upload", "select", "select1")
 POSITIONS = re.compile(r"[0-9]{1,9}(?:(?:\s*,\s*|\s+)[0-9]{1,9})*")
 
 # The arguments that a usage stands for. In XPath, a ":=" inside a string separates nothing.

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from ..errors import brief
 from ..nodes import XML
-from ..xforms.document import children, kind
+from ..xforms.document import children, kind, role, xforms_attribute
 from ..xforms.model import Model
 from ..xforms.processor import Processor
 from ..xforms.vocabulary import ACTIONS, XFORMS
@@ -22,7 +22,7 @@ from ..xpath.syntax import Syntax
 from .draft import Draft
 from .expressions import Site, Sites, mend
 from .outline import Shapes, absence, along, everything, named, outline
-from .references import missing, role
+from .references import missing
 
 _BEFORE_BINDING = ("iterate", "context")
 _BINDING = ("ref", "nodeset")
@@ -250,7 +250,7 @@ class Paths:
 
 def _get(element: Xml, name: str) -> str | None:
     if name.startswith("repeat-"):
-        return element.get(name, element.get(f"{{{XFORMS}}}{name}"))
+        return xforms_attribute(element, name)
     return element.get(name) if kind(element) else None
 
 

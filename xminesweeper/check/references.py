@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from ..errors import brief, suggest
 from ..nodes import XML
-from ..xforms.document import child, kind, own_text
+from ..xforms.document import child, kind, own_text, role
 from ..xforms.vocabulary import ACTIONS, CONTAINERS, CONTROLS, EVENTS, PREDEFINED, XFORMS
 from ..xmlio import Xml, local_name
 from .draft import NOTHING, Draft, slip_for
@@ -24,7 +24,6 @@ _TARGETS = {
     "submission": {"instance": "instance"},
 }
 _REPEAT_PREFIXES = ("repeat-", f"{{{XFORMS}}}repeat-")
-_REPEATING = [prefix + name for prefix in _REPEAT_PREFIXES for name in ("ref", "nodeset", "bind")]
 _BUILT_IN = PREDEFINED | {"contextmenu"}
 # Names that other event systems have taught, which nothing here ever sends.
 _HABITS = {
@@ -33,12 +32,6 @@ _HABITS = {
     "value-changed": "xforms-value-changed",
     "ready": "xforms-ready",
 }
-
-
-def role(element: Xml) -> str | None:
-    """Its kind, except that any element can be made a repeat by its attributes."""
-    repeats = any(name in element.attrib for name in _REPEATING)
-    return "repeat" if repeats else kind(element)
 
 
 def missing(draft: Draft, id: str, what: str) -> str | None:

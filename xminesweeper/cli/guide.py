@@ -9,7 +9,8 @@ from contextlib import suppress
 from ..controls import Control
 from ..errors import FormError
 from ..form import Form
-from ..steps import BUTTONS, FIELDS, VERBS, is_checkbox
+from ..steps import VERBS, is_checkbox
+from ..xforms.vocabulary import BUTTONS, FIELDS
 
 COMMANDS = {
     "help": ("", "show this list"),

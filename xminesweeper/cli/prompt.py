@@ -14,7 +14,8 @@ from prompt_toolkit.shortcuts import CompleteStyle
 from ..errors import FormError
 from ..form import Form
 from ..render.text import printable
-from ..steps import BUTTONS, FIELDS, VERBS, is_checkbox
+from ..steps import VERBS, is_checkbox
+from ..xforms.vocabulary import BUTTONS, FIELDS
 from .guide import COMMANDS
 
 

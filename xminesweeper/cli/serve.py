@@ -68,7 +68,7 @@ def serve(host: str, port: int, inspect: bool, visitors: int, **options: Any) ->
             port=port,
             connection_limit=500,
             asyncore_use_poll=True,
-            max_request_body_size=16_000_000,
+            max_request_body_size=app.config["MAX_CONTENT_LENGTH"],
         )
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error

@@ -17,10 +17,6 @@ from .host import wrap
 Attributes = dict[str, Any]
 
 
-def is_checkbox(control: Control) -> bool:
-    return control.part.kind == "input" and control.family == "boolean"
-
-
 def is_slider(control: Control) -> bool:
     """A slider shows only a value on its scale; any other would be changed just by being shown."""
     try:
@@ -44,7 +40,7 @@ def field(control: Control, own: Attributes, inline: Callable[[list[Run]], str])
     }
     if kind.startswith("select"):
         return _select(control, {**own, "disabled": control.readonly}, inline)
-    if is_checkbox(control):
+    if control.checkbox:
         state = {"type": "checkbox", "value": "true", "checked": TRUTHS[value]}
         return _present(own, control) + wrap(
             "input", {**own, **state, "disabled": control.readonly}

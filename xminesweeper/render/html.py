@@ -218,9 +218,7 @@ class Renderer:
             classes += " xforms-value-non-empty" if control.value else " xforms-value-empty"
         if name in ("range", "select", "select1"):
             classes += " xforms-in-range" if control.in_range else " xforms-out-of-range"
-        outer = self._own_attributes(
-            control, classes + " xforms-checkbox" * fields.is_checkbox(control)
-        )
+        outer = self._own_attributes(control, classes + " xforms-checkbox" * control.checkbox)
         if place in (DRAWING, LETTERING):
             return self._drawn(control, place, outer)
         own: dict[str, Any] = {}

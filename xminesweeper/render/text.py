@@ -237,7 +237,7 @@ class _Writer:
             ]
             flow.block(table(rows, flow.width))
         else:
-            inline = not _has_repeat(box) or box.has_text
+            inline = box.widget.part.nesting < 2 or box.has_text
             for item in items:
                 flow.end_line()
                 self.write(item.children(), flow, inline)
@@ -245,7 +245,7 @@ class _Writer:
 
     def grid(self, box: _Box, flow: Flow) -> bool:
         """Write a repeat as a grid, if each item holds a repeat and at most an `hr` beside it."""
-        if self.in_grid or not _has_repeat(box):
+        if self.in_grid or box.widget.part.nesting < 2:
             return False
         found = []
         for number, item in enumerate(box.items(), 1):
@@ -284,13 +284,6 @@ class _Writer:
                     ruled.add(column)
             cells.append(text.replace("\n", " "))
         return cells
-
-
-def _has_repeat(box: _Box) -> bool:
-    parts = list(box.widget.part.children)
-    for part in parts:
-        parts += part.children
-    return any(part.kind == "repeat" for part in parts)
 
 
 def _only_controls(box: _Box) -> bool:

@@ -81,7 +81,7 @@ def _fault(control: Control) -> str:
 
 def _field(control: Control, label: str, minimal: bool) -> str:
     kind, value = control.part.kind, _trimmed(preserved(control.value))
-    if kind == "input" and control.family == "boolean":
+    if control.checkbox:
         return _option("[x]" if TRUTHS[value] else "[ ]", label)
     if kind == "output":
         value = _output(control, value)

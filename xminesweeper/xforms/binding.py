@@ -16,9 +16,9 @@ from ..xpath import Expression, Scope
 from ..xpath.values import SPACES
 from .binds import declare
 from .datatypes import BINARY
-from .document import Document, child, kind, members
+from .document import Document, child, kind, members, xforms_attribute
 from .model import Model
-from .vocabulary import CONTAINERS, XFORMS
+from .vocabulary import CONTAINERS
 
 Models = Mapping[Xml | None, Model]
 
@@ -42,7 +42,7 @@ class Binding:
         self, document: Document, models: Models, element: Xml, many: bool = False, prefix: str = ""
     ) -> None:
         def get(name: str) -> str | None:
-            return element.get(prefix + name, element.get(f"{{{XFORMS}}}{prefix}{name}"))
+            return xforms_attribute(element, prefix + name)
 
         def expression(text: str | None, type: str) -> Expression | None:
             return None if text is None else document.expression(element, text, type)

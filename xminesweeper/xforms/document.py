@@ -21,6 +21,7 @@ from . import vocabulary
 from .vocabulary import ACTIONS, EVENTS, MODEL, XFORMS
 
 _PREFIX = f"{{{XFORMS}}}"
+_REPEATING = [f"{p}repeat-{name}" for p in ("", _PREFIX) for name in ("nodeset", "ref", "bind")]
 _OPAQUE = ("instance", "extension")  # what is inside them is not XForms
 _SIGNATURE = rf"\s*({NCNAME}(?::{NCNAME})?)\s*\((.*)\)(?:\s+as\s+.+)?\s*"
 
@@ -29,6 +30,16 @@ def kind(element: Xml) -> str | None:
     """An XForms element's local name. None for a host element, a comment, and so on."""
     tag = element.tag
     return tag[len(_PREFIX) :] if isinstance(tag, str) and tag.startswith(_PREFIX) else None
+
+
+def xforms_attribute(element: Xml, name: str) -> str | None:
+    """One that may be written with or without the XForms prefix."""
+    return element.get(name, element.get(_PREFIX + name))
+
+
+def role(element: Xml) -> str | None:
+    """Its kind, except that any element can be made a repeat by its attributes."""
+    return "repeat" if any(name in element.attrib for name in _REPEATING) else kind(element)
 
 
 def children(element: Xml, *kinds: str) -> list[Xml]:

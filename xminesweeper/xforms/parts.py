@@ -4,28 +4,26 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 
 from lxml import etree
 
+from ..nodes import Nested
 from ..xmlio import Xml
 from ..xpath import Expression
 from .binding import Binding, Content, Models, templates, text_of
-from .document import Document, child, kind, members
+from .document import Document, child, members, role, xforms_attribute
 from .selects import KINDS, Choices
-from .vocabulary import BUTTONS, CONTAINERS, CONTROLS, NOTIFICATIONS, TEXTS, XFORMS
-
-_REPEATING = [
-    f"{space}repeat-{name}"
-    for space in ("", f"{{{XFORMS}}}")
-    for name in ("nodeset", "ref", "bind")
-]
+from .vocabulary import CONTAINERS, CONTROLS, FIELDS, NOTIFICATIONS, TEXTS, XFORMS
 
 
-class Part:
+class Part(Nested):
     """`kind` is an XForms element's name, "host" for a host element, or "root" around them all.
 
     A "label" is inline content that stands alone: a label of nothing, or a title with outputs.
     """
+
+    parent: Part | None
 
     def __init__(self, parts: Parts, element: Xml, kind: str, parent: Part | None) -> None:
         document, models = parts.document, parts.models
@@ -88,11 +86,10 @@ class Part:
         for outer in self.lineage() if self.listened else ():
             outer.eager = True
 
-    def lineage(self) -> Iterator[Part]:
-        part: Part | None = self
-        while part is not None:
-            yield part
-            part = part.parent
+    @cached_property
+    def nesting(self) -> int:
+        """How deep its repeats go, counting itself if it is one."""
+        return (self.kind == "repeat") + max((part.nesting for part in self.children), default=0)
 
     def expressions(self) -> Iterator[Expression]:
         yield from [self.value] if self.value else ()
@@ -100,11 +97,10 @@ class Part:
             yield from piece.expressions() if piece else ()
 
     def attribute(self, name: str) -> str | None:
-        name = self.prefix + name
-        return self.element.get(name, self.element.get(f"{{{XFORMS}}}{name}"))
+        return xforms_attribute(self.element, self.prefix + name)
 
 
-_BOUND = {"repeat", *CONTROLS} - {"output", *BUTTONS}
+_BOUND = {"repeat", *FIELDS}
 
 
 class Parts(dict[Xml, Part]):
@@ -121,10 +117,8 @@ class Parts(dict[Xml, Part]):
         self._survey(document.root, self.root)
 
     def _survey(self, element: Xml, outer: Part) -> None:
-        name = kind(element)
-        if any(attribute in element.attrib for attribute in _REPEATING):
-            name = "repeat"
-        elif name is None and etree.QName(element).localname in ("script", "style", "schema"):
+        name = role(element)
+        if name is None and etree.QName(element).localname in ("script", "style", "schema"):
             return
         elif name is None and templates(self.document, element):
             name = "host"

@@ -28,6 +28,11 @@ class Choice(NamedTuple):
     element: Xml
     scope: Scope
 
+    @property
+    def identity(self) -> tuple[Xml, str, Node | None]:
+        """The same for the same item, though its label or its place has changed."""
+        return self.element, self.value, self.copy
+
 
 class Choices:
     """An `item`, an `itemset` or a `choices` element."""

@@ -242,12 +242,8 @@ class View:
 def _repeats_in(widget: Widget, depth: int) -> Iterator[Repeat]:
     """The outermost repeats shown inside a widget that have `depth` levels, their own included."""
     for inner in widget.children():
-        if inner.relevant and _nesting(inner.part) >= depth:
+        if inner.relevant and inner.part.nesting >= depth:
             yield from [inner] if isinstance(inner, Repeat) else _repeats_in(inner, depth)
-
-
-def _nesting(part: Part) -> int:
-    return (part.kind == "repeat") + max(map(_nesting, part.children), default=0)
 
 
 def _cases(part: Part) -> Iterator[Part]:

@@ -61,6 +61,7 @@ CONTROLS = _table(
     select1="selection",
 )
 BUTTONS = ("trigger", "submit")
+FIELDS = set(CONTROLS) - {"output", *BUTTONS}
 CONTAINERS = _table(
     f"{_HOST} {_HINTS} {_BINDING} label",
     group="",

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..errors import BINDING
-from ..nodes import EMPTY, Group, Node, path, string_value
+from ..nodes import EMPTY, Group, Nested, Node, path, string_value
 from ..tracking import Cell, Reader, Reads
 from ..xpath import Scope
 from ..xpath.functions import LIBRARY
@@ -27,11 +27,13 @@ _TYPED = ("input", "secret", "textarea")
 _RESTRICTED = {"range": ORDERED, "upload": (*BINARY, "anyURI")}
 
 
-class Widget(Reader):
+class Widget(Reader, Nested):
     """A group, a case or a host element; the base of the others.
 
     `inner` is the context of what is inside it, and is None while it is not relevant.
     """
+
+    parent: Widget | None
 
     # Until an update says otherwise.
     node: Node | None = None
@@ -77,12 +79,6 @@ class Widget(Reader):
     def unrenderable(self) -> bool:
         """Whether it is an output whose data cannot be shown as its media type."""
         return False
-
-    def lineage(self) -> Iterator[Widget]:
-        widget: Widget | None = self
-        while widget is not None:
-            yield widget
-            widget = widget.parent
 
     def switch(self) -> Widget:
         """That of a case, which host elements may stand between."""
@@ -215,7 +211,7 @@ class Control(Widget):
         self.announced = now
         if before is None:
             return []
-        old, new = ({(c.element, c.value, c.copy): c for c in side} for side in (before, now))
+        old, new = ({c.identity: c for c in side} for side in (before, now))
         return [
             *(("xforms-deselect", choice) for key, choice in old.items() if key not in new),
             *(("xforms-select", choice) for key, choice in new.items() if key not in old),
@@ -286,6 +282,10 @@ class Control(Widget):
         if mediatype and mediatype.startswith("image/"):
             return bool(self.value) and self.image() is None
         return bool(mediatype) and not re.match(r"text/|application/.*(xml|json)", mediatype or "")
+
+    @property
+    def checkbox(self) -> bool:
+        return self.part.kind == "input" and self.family == "boolean"
 
     @property
     def open(self) -> bool:

@@ -11,7 +11,7 @@ from ..recalc import Graph, Rule, Task
 from ..tracking import UNTRACKED, Cell, Reads
 from .patterns import Pattern
 from .scope import Scope
-from .values import NUMBERS, in_order
+from .values import in_order, only_numbers
 
 Code = Callable[[Node, Scope, Reads, Reads], Any]
 
@@ -42,7 +42,7 @@ def as_keys(value: Any, numeric: bool) -> Collection[Any]:
     if not isinstance(value, list):
         return (value,) if value == value else ()
     if numeric:
-        value = [number for text in value if (number := NUMBERS[text]) == number]
+        value = only_numbers(value)
     return tuple(value) if len(value) < 2 else set(value)
 
 

@@ -77,6 +77,10 @@ def numbers(texts: list[str]) -> list[float]:
     return list(map(NUMBERS.__getitem__, texts))
 
 
+def only_numbers(texts: list[str]) -> list[float]:
+    return [number for number in numbers(texts) if number == number]
+
+
 def in_order(nodes: Collection[Node]) -> list[Node]:
     return sorted(nodes, key=document_order) if len(nodes) > 1 else list(nodes)
 
@@ -145,12 +149,11 @@ def compare_lists(op: str, left: list[Any], right: list[Any]) -> bool:
 
 
 def least(texts: list[str]) -> float:
-    """Of those that are numbers."""
-    return min([number for number in numbers(texts) if number == number], default=NAN)
+    return min(only_numbers(texts), default=NAN)
 
 
 def greatest(texts: list[str]) -> float:
-    return max([number for number in numbers(texts) if number == number], default=NAN)
+    return max(only_numbers(texts), default=NAN)
 
 
 def compare(op: str, left: Any, right: Any, reads: Reads) -> bool:
