@@ -81,5 +81,5 @@ class Folder:
             raise FormError(f"cannot read '{address}': {error}", event=LINK) from None
         return path
 
-    def read(self, address: str, base: Path | None = None) -> bytes:
-        return read(self.find(address, base), self.limits)
+    def read(self, address: str) -> bytes:
+        return read(self.find(address), self.limits)

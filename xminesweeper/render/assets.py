@@ -7,7 +7,7 @@ from base64 import b64encode
 from pathlib import Path
 
 from ..errors import FormError
-from ..files import Folder
+from ..files import Folder, read
 
 _TYPES = {
     **{f".{name}": f"image/{name}" for name in ("png", "gif", "jpeg", "webp", "avif", "bmp")},
@@ -50,7 +50,7 @@ class Assets:
         try:
             path = self.folder.find(address, base)
             type = _TYPES[path.suffix.lower()]
-            data = self.folder.read(address, base)
+            data = read(path, self.folder.limits)
         except (FormError, KeyError):
             return None
         return self._take_in(type, data)

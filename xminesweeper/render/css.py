@@ -15,6 +15,7 @@ import tinycss2
 from tinycss2.serializer import serialize_identifier, serialize_string_value
 
 from ..errors import FormError, LimitError
+from ..files import read
 from ..xforms.document import Document, own_text
 from ..xforms.vocabulary import XFORMS
 from ..xmlio import local_name
@@ -78,7 +79,7 @@ class Sheet:
     def include(self, address: str) -> str:
         try:
             path = self.assets.folder.find(address, self.base)
-            data = self.assets.folder.read(address, self.base)
+            data = read(path, self.assets.folder.limits)
         except LimitError:
             raise
         except FormError:

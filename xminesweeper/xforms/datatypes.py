@@ -11,6 +11,7 @@ from urllib.parse import quote
 from lxml import etree
 
 from ..errors import BINDING, LINK, FormError, suggest
+from ..files import read
 from ..nodes import Element, Node, Root, walk
 from ..xmlio import Xml, export, parse
 from ..xpath.values import Table
@@ -156,7 +157,7 @@ class Schemas(etree.Resolver):
             path = document.folder.find(address, base)
             key = "local:" + quote(str(path), safe="")
             if key not in self.sources:
-                schema = parse(document.folder.read(address, base), address, document.limits)
+                schema = parse(read(path, document.limits), address, document.limits)
                 self._add(key, schema, path.parent)
         except FormError as error:
             raise error.locate(document.file, self.model.sourceline, LINK) from None  # type: ignore[union-attr, arg-type]

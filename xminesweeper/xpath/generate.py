@@ -75,6 +75,11 @@ def _aggregator(term: Term) -> Any:
     return generate(term, whole=True)
 
 
+@lru_cache(maxsize=2000)
+def _starter(anchor: Term) -> Any:
+    return generate(anchor, share=False)
+
+
 @lru_cache(maxsize=500)
 def _body(definition: Definition, names: Names, limits: Limits) -> Any:
     generator = Generator(share=True, plain=False)
@@ -222,7 +227,7 @@ class Generator(NodeSets):
     def _anchor(self, term: Term, focus: Focus) -> str:
         name, anchor = term.value
         scope = self.let(f"S.variables[{self.constant(name)}].scope")
-        return f"{self.constant(generate(anchor, share=False))}({scope}.node, {scope}, R, R)"
+        return f"{self.constant(_starter(anchor))}({scope}.node, {scope}, R, R)"
 
     def _local(self, term: Term, focus: Focus) -> str:
         return self.locals[term.value]
