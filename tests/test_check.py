@@ -137,16 +137,20 @@ def test_a_tag_of_several_lines_is_reported_where_it_begins():
 
 def test_the_work_grows_with_the_form():
     def calls(size):
-        data = "".join(f"<a{n}/>" for n in range(size))
+        # Expressions are cached for the process, so each size has names of its own.
+        names = [f"of{size}n{n}" for n in range(size)]
+        data = "".join(f"<{name}/>" for name in names)
         view = "".join(
-            f'<input id="i{n}" ref="a{n}"><setfocus ev:event="go" control="i{n}"/></input>'
-            for n in range(size)
+            f'<input id="{name}" ref="{name}"><setfocus ev:event="go" control="{name}"/></input>'
+            for name in names
         )
         with cProfile.Profile() as profile:
             assert faults(data, "", view) == []
-        return sum(entry.callcount for entry in profile.getstats() if "check" in str(entry.code))
+        return sum(entry.callcount for entry in profile.getstats())
 
-    assert calls(200) < 2.2 * calls(100)
+    calls(1)  # builds the grammar
+    small, large = calls(50), calls(400)
+    assert large < 8.5 * small
 
 
 def test_an_instance_of_another_model():
