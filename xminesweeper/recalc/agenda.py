@@ -46,6 +46,13 @@ class Rule:
         elif other.rank > self.rank:
             self.agenda.unsorted = True
 
+    def drain(self) -> None:
+        """Run its stale tasks now, out of turn."""
+        while self.waiting:
+            if self.waiting[0].stale:
+                self.waiting[0].run()
+            self.waiting.popleft()
+
 
 class Task(Reader):
     """One piece of derived state."""

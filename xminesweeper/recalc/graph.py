@@ -18,7 +18,7 @@ from ..errors import FormError, LimitError
 from ..limits import Budget
 from ..nodes import Node
 from ..tracking import Cell, Journal, Reads
-from .agenda import DOUBTS, HELD, SELECTING, Agenda, Rule, Task
+from .agenda import DOUBTS, HELD, SELECTING, Agenda, Task
 from .components import components
 from .computation import Computation
 
@@ -45,7 +45,7 @@ class Graph(Agenda):
         self.frozen = False
         self.adopted: list[Computation] = []
         self.provoked: set[Computation] = set()  # woken by more than a passing value
-        self.shared_rules: dict[object, Rule] = {}
+        self.shared_rules: dict[object, Any] = {}
         self._forget()
 
     def _forget(self) -> None:
@@ -85,10 +85,7 @@ class Graph(Agenda):
         """Run just the tasks that decide what is bound."""
         while rules := [rule for rule in self.rules if rule.phase == SELECTING and rule.waiting]:
             for rule in rules:
-                while rule.waiting:
-                    if rule.waiting[0].stale:
-                        rule.waiting[0].run()
-                    rule.waiting.popleft()
+                rule.drain()
 
     def release(self, computation: Computation) -> None:
         cell = computation.cell

@@ -12,6 +12,7 @@ from ..nodes import EMPTY, Element, Node, Root
 from ..tree import Tree
 from ..xmlio import Xml, build
 from ..xpath import Scope
+from ..xpath.sharing import catch_up
 from ..xpath.syntax import NCNAME
 from .binding import Binding
 from .clock import Clock
@@ -231,6 +232,9 @@ class Processor(Dispatcher):
             self._refresh(model)
 
     def _refresh(self, model: Model | None) -> None:
+        for each in self.models.values():
+            if each.graph.entries:  # no recalculation has come first
+                catch_up(each.graph)
         self.view.refresh()
         for widget, event, choice in self.view.notifications(model):
             if not widget.disposed:

@@ -7,7 +7,7 @@ journalled. It is made when first asked for, and redone only after something tha
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from ..errors import BINDING
@@ -16,6 +16,7 @@ from ..tracking import Cell, Reader, Reads
 from ..xpath import Scope
 from ..xpath.functions import LIBRARY
 from ..xpath.live import keeper
+from ..xpath.sharing import SharedRule, shared_behind
 from .binding import Markup, read_image, tidy
 from .binds import declare
 from .datatypes import BINARY, NUMERIC, ORDERED
@@ -49,6 +50,7 @@ class Widget(Reader, Nested):
     valid = in_range = True
     notified: tuple[Any, ...] | None = None
     _children: list[Widget] | None = None
+    _shared: Collection[SharedRule] = ()  # whose tasks it has read
 
     def __init__(self, view: Any, part: Part, parent: Widget | None) -> None:
         self.view, self.part, self.parent = view, part, parent
@@ -92,11 +94,15 @@ class Widget(Reader, Nested):
         """Itself, brought up to date along with those around it."""
         if self.parent is not None:
             self.parent.fresh()
-        if self.stale:
+        if self.stale or self._shared:
             self.update()
         return self
 
     def update(self) -> None:
+        for rule in () if self.stale else self._shared:
+            rule.catch_up()
+        if not self.stale:
+            return
         reads: Reads = []
         self.view.model.budget.tick()
         before, self.stale = self.inner, False
@@ -113,6 +119,8 @@ class Widget(Reader, Nested):
             raise
         if reads != self.reads:
             self.view.model.budget.keep_links(max(len(self.link(reads)) - 64, 0))
+            if shared := shared_behind(reads):
+                self._shared = shared
         if self.inner is not None:
             self.last_scope = self.inner
         if self.inner is not before:
@@ -178,7 +186,7 @@ class Widget(Reader, Nested):
         if self._children is None:
             self._children = [_create(self.view, inner, self) for inner in self.part.children]
         widget = self._children[part.index]
-        if widget.stale:
+        if widget.stale or widget._shared:
             widget.update()
         return widget
 

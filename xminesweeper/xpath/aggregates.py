@@ -8,8 +8,9 @@ from typing import Any
 from ..nodes import Element, Node
 from ..recalc import Task
 from ..tracking import Cell, Reads
-from .live import Code, shared_rule
+from .live import Code
 from .scope import Scope
+from .sharing import shared_rule
 
 _MANY = 48  # reads; with fewer, each reader may as well make its own
 
@@ -60,6 +61,7 @@ def aggregate(
     """A calculated node that is part of it takes it alone, and so is seen to read itself."""
     kept = anchor.live_sets.get(code)
     if kept is not None:
+        kept.rule.catch_up_sources()
         kept.refresh()
         if kept.scope.model is scope.model and not (reader.writer and reader.read_by(kept)):
             reads.append(kept.cell)

@@ -11,6 +11,7 @@ from ..recalc import Graph, Rule, Task
 from ..tracking import UNTRACKED, Cell, Reads
 from .patterns import Pattern
 from .scope import Scope
+from .sharing import SharedRule, shared_rule
 from .values import in_order, only_numbers
 
 Code = Callable[[Node, Scope, Reads, Reads], Any]
@@ -186,14 +187,10 @@ class LiveSet(Task):
         scope.model.graph.evaluations += tested
 
 
-def shared_rule(graph: Graph, code: Code) -> Rule:
-    if code not in graph.shared_rules:
-        graph.shared_rules[code] = Rule(graph)
-    return graph.shared_rules[code]
-
-
 class SharedSet(LiveSet):
     """A live set that expressions read. It is brought up to date when they do."""
+
+    rule: SharedRule
 
     def __init__(self, graph: Graph, matcher: Matcher, anchor: Element, scope: Scope) -> None:
         self.graph = graph
@@ -216,14 +213,13 @@ class SharedSet(LiveSet):
         super().run()
         self.graph.refreshed(self)
 
-    def has_read(self, cell: Cell) -> bool:
+    def catch_up(self) -> None:
+        if self.rule.sources:
+            self.rule.catch_up_sources()
         if self.untested or self.subtrees:
             self.refresh()
-        return cell.read_by(self)
 
     def bucket(self, key: Any, reads: Reads) -> Bucket:
-        if self.untested or self.subtrees:
-            self.refresh()
         bucket = self.buckets.get(key) or self.buckets.setdefault(key, Bucket(self))
         reads.append(bucket)
         return bucket

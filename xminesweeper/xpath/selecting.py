@@ -40,7 +40,8 @@ def select(
             return _scan(matcher, candidates, keys, scope, reads)
         live = SharedSet(scope.model.graph, matcher, anchor, scope.model.scope)
         live.start(candidates)
-    if reader.writer is not None and reader.writer.rule.size == 1 and live.has_read(reader):
+    live.catch_up()
+    if reader.writer is not None and reader.writer.rule.size == 1 and reader.read_by(live):
         # Behind a shared set, a node's reading itself would pass for a cycle.
         return _scan(matcher, matcher.candidates(anchor, scope, reads), keys, scope, reads)
     if len(keys) == 1:

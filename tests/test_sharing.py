@@ -1,0 +1,153 @@
+"""A form does the same whether its sets and sums are shared, as in large data, or not."""
+
+import random
+from xml.sax.saxutils import escape
+
+import pytest
+from conftest import ROUNDS
+from lxml import etree
+from support import after, build, button
+
+from xminesweeper import FormError, nodes
+from xminesweeper.xpath import aggregates, axes, selecting
+
+ROWS = '<r k="a"><v>1</v></r>' * 100 + "<t/>"
+
+
+@pytest.mark.parametrize("total", ["sum(//v)", "sum(r[@k = 'a']/v)", "count(r[@k = ../r/@k])"])
+def test_a_loop_sees_its_own_inserts_in_a_total(total):
+    form = after(ROWS, f'<insert ref="r" while="110 > {total} and 200 > count(r)"/>')
+    assert form.evaluate("count(r)") == 110
+
+
+@pytest.mark.parametrize("size", [3, 100])
+def test_the_index_of_a_filtered_repeat_follows_an_insert(size):
+    view = """<repeat id="q" ref="r[@k = 'a']"/>"""
+    form = after('<r k="a"/>' * size, '<insert ref="r"/>', view=view)
+    assert form.evaluate("index('q')") == size + 1
+
+
+# Seen from a row's attribute. No path has `//`, which is always shared.
+SETS = [
+    "../../r",
+    "../../r[@k = 1]",
+    "../../r[v > 1]",
+    "../../r[@k = current()/../@k]",
+    "../../r[@k = current()/../v]",
+    "../../r[v = current()/../@k + 1][@k != 2]",
+    "../../r[@k = current()/../@k and v = current()/../v]",
+    "../../r[@k = current()/../@k or v = current()/../v]",
+    "../../r[@k = $one]",
+    "../../r[v > current()/../v]",
+    "../../r[current()/../@k >= @k]",
+    "../../r[@k = current()/../@k][v < current()/../v]",
+    "../../r[v > sum(/d/r/v) div count(/d/r)]",
+    "../../r[v = /d/r[@k = 1]/v]",
+    "../../r[count(/d/r[@k = 2]) > v]",
+    "../../r[max(/d/r[@k = 2]/v) = v]",
+    "../preceding-sibling::r",
+    "../preceding-sibling::*",
+    "../following-sibling::r",
+    "../preceding-sibling::r[@k = 1]",
+    "../following-sibling::r[v > 1]",
+    "../preceding-sibling::r[@k = current()/../@k]",
+    "$some",
+    "$some[@k = current()/../@k]",
+    "bind('rows')",
+    "bind('ones')[v = current()/../v]",
+    "bind('values')/parent::r",
+]
+SHAPES = ["count({})", "sum({}/v)", "sum({}/v)", "min({}/v)", "max({}/@k)", "avg({}/v)"]
+SHAPES += [
+    "string-join({}/v)",
+    "{}/v = ../v",
+    "{}/v > ../v",
+    "{}/v <= ../@k",
+    "string({}[last()]/v)",
+]
+NUMBERS = ["1", "1", "2", "2", "3", "7"]
+ODD = ["0.1", "0.7", "-0", "", "x"]
+REPEATED = ["r", "r[@k = 1]", "r[v > 1]/v", "r[@k = /d/one]", "r[v >= avg(/d/r/v)]", "$some"]
+
+
+EARLIER = [
+    "/@b[1][. > 3]",
+    "[1]/@b",
+    "/@b",
+    "[@k = 1]/@b",
+    "[@b = 2]/v",
+    "[@k = current()/../@k]/@b",
+]
+
+
+def expression(rng, column="v"):
+    return escape(rng.choice(SHAPES).replace("}/v", "}/" + column).format(rng.choice(SETS)))
+
+
+def action(rng, watched, texts):
+    row, text = f"r[{rng.randint(1, 9)}]", rng.choice(texts)
+    return rng.choice(
+        [
+            f'<setvalue ref="{row}/v">{text}</setvalue>',
+            f'<setvalue ref="{row}/@k">{text}</setvalue>',
+            f'<setvalue ref="one">{text}</setvalue>',
+            f'<insert ref="{row}" position="{rng.choice(["before", "after"])}"/>',
+            '<insert ref="r"/>',
+            rng.choice([f'<insert ref="{row}/v"/>', f'<delete ref="{row}/v"/>']),
+            f'<delete ref="{row}"/>',
+            """<delete ref="r" at="index('q')"/>""",
+            f'<setindex repeat="q" index="{rng.randint(1, 9)}"/>',
+            rng.choice(["<recalculate/>", "<rebuild/>", "<refresh/>"]),
+            """<message><output value="index('q')"/></message>""",
+            *(
+                f'<message context="{row}/@k"><output value="{text}"/></message>'
+                for text in watched
+            ),
+        ]
+    )
+
+
+def play(seed):
+    """Yields all that can be seen after each step of a generated form."""
+    rng = random.Random(seed)
+    texts = NUMBERS + ODD * (rng.random() < 0.3)
+    row = '<r k="{}" a="" b="" c=""><v>{}</v></r>'
+    data = "".join(row.format(*rng.choices(texts, k=2)) for _ in range(12)) + "<one>1</one>"
+    rules = {
+        "a": expression(rng),
+        "b": f"(sum(../preceding-sibling::r{escape(rng.choice(EARLIER))}) + ../v) mod 5",
+        "c": expression(rng, rng.choice(["@a", "@b"])),
+    }
+    model = """<var name="one" value="string(one)"/><var name="some" value="r[v != 2]"/>
+      <bind id="rows" ref="r"><bind id="values" ref="v"/></bind><bind id="ones" ref="r[@k = 1]"/>"""
+    model += "".join(f'<bind ref="r/@{name}" calculate="{text}"/>' for name, text in rules.items())
+    watched = [expression(rng) for _ in range(4)] + [rules["a"]]
+    view = model[: model.index("\n")] + (
+        f"""<repeat id="q" ref="{escape(rng.choice(REPEATED))}"><output value="position()"/></repeat>
+        <repeat ref="r/@k"><output value="{watched[0]}"/></repeat><output value="index('q')"/>"""
+    )
+    for label in range(6):
+        actions = (action(rng, watched, texts) for _ in range(rng.choice([1, 3, 12])))
+        view += button("".join(actions), f"B{label}")
+    form = build(data, model, view)
+    for _ in range(10):
+        step = rng.choice(
+            [form.undo, form.redo, *(form.control(f"B{n}").activate for n in range(6))]
+        )
+        try:
+            step()
+        except FormError as error:
+            assert "nothing to" in str(error)
+        yield etree.tostring(form.instance()), form.messages, [c.value for c in form.controls()]
+
+
+@pytest.mark.parametrize("seed", range(60 * ROUNDS))
+def test_sharing_changes_nothing(seed, monkeypatch):
+    seen = []
+    for few in 10_000, 3:
+        for module in nodes, axes, selecting:
+            monkeypatch.setattr(module, "FEW", few)
+        monkeypatch.setattr(aggregates, "_MANY", few + 1)
+        seen.append(list(play(seed)))
+    for alone, shared in zip(*seen, strict=True):
+        assert shared == alone

@@ -1,0 +1,46 @@
+"""The rules of tasks that only spare their readers some work: shared sets and aggregates.
+
+An action sees each of its edits at once, but such a task passes an edit on only when it runs. So
+between recalculations, whoever rests on one has it catch up first.
+"""
+
+from __future__ import annotations
+
+from ..recalc import Graph, Rule
+from ..tracking import Reads
+
+
+class SharedRule(Rule):
+    def __init__(self, graph: Graph) -> None:
+        super().__init__(graph)
+        self.graph = graph
+        self.sources: list[SharedRule] = []  # parts of its own expression, so there is no cycle
+
+    def follow(self, other: Rule) -> None:
+        super().follow(other)
+        if isinstance(other, SharedRule):
+            self.sources.append(other)
+
+    def catch_up(self) -> None:
+        self.catch_up_sources()
+        if not self.graph.settling:
+            self.drain()
+
+    def catch_up_sources(self) -> None:
+        for source in self.sources:
+            source.catch_up()
+
+
+def shared_rule(graph: Graph, code: object) -> SharedRule:
+    if code not in graph.shared_rules:
+        graph.shared_rules[code] = SharedRule(graph)
+    return graph.shared_rules[code]  # type: ignore[no-any-return]
+
+
+def catch_up(graph: Graph) -> None:
+    for rule in list(graph.shared_rules.values()):
+        rule.catch_up()
+
+
+def shared_behind(reads: Reads) -> set[SharedRule]:
+    return {c.writer.rule for c in reads if c.writer and type(c.writer.rule) is SharedRule}
