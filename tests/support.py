@@ -1,6 +1,8 @@
 """Small forms, written in place."""
 
 import xminesweeper
+from xminesweeper import nodes
+from xminesweeper.xpath import aggregates, axes, selecting
 
 PAGE = """<html xmlns="http://www.w3.org/1999/xhtml" xmlns:ev="http://www.w3.org/2001/xml-events"
  xmlns:h="http://www.w3.org/1999/xhtml" xmlns:xs="http://www.w3.org/2001/XMLSchema"
@@ -41,3 +43,10 @@ def work(form, step):
     before = form.evaluations
     step()
     return form.evaluations - before
+
+
+def share_sooner(monkeypatch):
+    """Small documents, too, can go the way of large ones."""
+    for module in nodes, axes, selecting:
+        monkeypatch.setattr(module, "FEW", 3)
+    monkeypatch.setattr(aggregates, "MANY", 4)

@@ -7,12 +7,10 @@ from xml.sax.saxutils import escape
 import pytest
 from conftest import ROUNDS
 from lxml import etree
-from support import build
+from support import build, share_sooner
 from test_xpath_oracle import NAMESPACES, Writer, document
 
 import xminesweeper
-from xminesweeper import nodes
-from xminesweeper.xpath import aggregates, axes, selecting
 
 BESIDE = "(../preceding-sibling::n[1] | ../following-sibling::n[1])"
 OTHER = "[@id != current()/../@id]"  # a node that reads only itself keeps its value, by design
@@ -37,6 +35,9 @@ RULES = {
         "../@on = 'yes' or ../preceding-sibling::n[@lit]/@to = ../@id"
         " or ../following-sibling::n[@to = current()/../@id]/@lit",
         "../@on = 'yes' or sum(../../n[@lit]/@w) > 8",
+        "../@on = 'yes' or sum(../../n[@to = current()/../@id][@lit and @to != @id]/@w) > 1",
+        "../@on = 'yes' or count(../preceding-sibling::n[@lit]) > 6",
+        "../@on = 'yes' or 4 > count(../following-sibling::n[not(@lit)])",
         "../@on = 'yes' or count(//n[not(@lit)]) < count(//n) - 2",
     ],
     "echo": ["../@lit", f"{OPEN} and {LINKED}[@lit]"],
@@ -54,6 +55,8 @@ RULES = {
         "if(../@lit, position(), last())",
         "../@w div sum(../../n/@w) + max(//n/@far[. != ''])",
         "../@id = //n[@lit]/@to",
+        "sum(../preceding-sibling::n[@lit]/@w) + count(//n[@far > current()/../@far])",
+        "(../@w + sum(../following-sibling::n/@run)) mod 5",
     ],
     "new": [
         "if(../preceding-sibling::n/@new = ../@to, '', ../@to)",
@@ -129,7 +132,9 @@ def blanked(form):
 
 
 @pytest.mark.parametrize("seed", range(60 * ROUNDS))
-def test_state_depends_on_inputs_alone(seed):
+def test_state_depends_on_inputs_alone(seed, monkeypatch):
+    if seed % 2:
+        share_sooner(monkeypatch)
     rng = random.Random(seed)
     model = binds(rng)
     data = (
@@ -180,11 +185,8 @@ VARIABLES = {"all": "//*", "keyed": "../*[@k]", "inner": "$keyed/a"}
 
 @pytest.fixture(params=[False, True], ids=["as usual", "sharing sooner"])
 def sharing(request, monkeypatch):
-    """Small documents, too, can go the way of large ones."""
     if request.param:
-        for module in nodes, axes, selecting:
-            monkeypatch.setattr(module, "FEW", 3)
-        monkeypatch.setattr(aggregates, "_MANY", 4)
+        share_sooner(monkeypatch)
 
 
 def few_long_axes(text):

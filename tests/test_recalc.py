@@ -256,14 +256,42 @@ def test_a_look_up_by_either_of_two_keys_reads_only_what_it_finds():
         ("//n[@id = current()/../@id][1]/v", "4"),
         ("../../n/@id = ../v + 0", "false"),
         ("not(../../n/@id > ../v)", "false"),
+        ("sum(../preceding-sibling::n/v)", "19701"),
+        ("sum(../following-sibling::n/v)", "24950"),
+        ("max(../preceding-sibling::n/v)", "198"),
+        ("count(../preceding-sibling::n[@id > 100])", "98"),
+        ("../preceding-sibling::n/@id > ../@id", "true"),
+        ("count(//n[@id > current()/../@id])", "294"),
+        ("sum(//n[floor(@id div 100) = floor(current()/../@id div 100)]/v)", "5149"),
+        ("bind('rows')[@id = current()/../@id]/v", "4"),
     ],
 )
 def test_a_rule_in_every_row_need_not_read_every_row(rule, wanted):
     data = "".join(f'<n id="{i}"><v>{i}</v><o/></n>' for i in range(300))
-    form = build(data, f'<var name="all" value="n"/><bind ref="n/o" calculate="{rule}"/>')
+    model = '<var name="all" value="n"/><bind id="rows" ref="n"/>'
+    form = build(data, f'{model}<bind ref="n/o" calculate="{rule}"/>')
     form.set("n[200]/@id", 4)
     assert values(form, "n[200]/o") == [wanted]
     assert len(form._queries.one("n[150]/o").writer.reads) < 12
+
+
+def test_a_running_total_wakes_only_the_rows_that_it_changes():
+    model = '<bind ref="n/@run" calculate=".. + sum(../preceding-sibling::n)"/>'
+    form = build('<n run="">1</n>' * 300, model, button('<insert ref="n"/>'))
+    assert work(form, lambda: form.set("n[298]", 5)) == 4
+    assert work(form, form.control("Go").activate) == 3
+    assert values(form, "n[position() > 296]/@run") == ["297", "302", "303", "304", "305"]
+
+
+def test_a_running_total_of_what_rests_on_it_is_no_cycle():
+    model = """<bind ref="n/@before" calculate="sum(../preceding-sibling::n/@pay)"/>
+      <bind ref="n/@pay" calculate="../@before mod 7 + .."/>"""
+    form = build('<n before="" pay="">1</n>' * 200, model)
+    assert work(form, lambda: form.set("n[1]", 2)) < 3 * 400
+    total = 2
+    for _ in range(198):
+        total += total % 7 + 1
+    assert values(form, "n[200]/@before") == [str(total)]
 
 
 def test_a_rule_over_earlier_rows_is_no_cycle():

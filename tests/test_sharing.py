@@ -1,15 +1,17 @@
 """A form does the same whether its sets and sums are shared, as in large data, or not."""
 
 import random
+from functools import partial
 from xml.sax.saxutils import escape
 
 import pytest
 from conftest import ROUNDS
 from lxml import etree
-from support import after, build, button
+from support import after, build, button, share_sooner
 
-from xminesweeper import FormError, nodes
-from xminesweeper.xpath import aggregates, axes, selecting
+from xminesweeper import FormError, Limits
+from xminesweeper.xforms import document
+from xminesweeper.xpath import expression as compiling
 
 ROWS = '<r k="a"><v>1</v></r>' * 100 + "<t/>"
 
@@ -27,7 +29,20 @@ def test_the_index_of_a_filtered_repeat_follows_an_insert(size):
     assert form.evaluate("index('q')") == size + 1
 
 
-# Seen from a row's attribute. No path has `//`, which is always shared.
+def test_the_root_as_an_argument_keeps_its_instance():
+    model = f"""<instance id="other"><o xmlns="">{ROWS}</o></instance>
+      <function signature="f($top)"><result value="count(instance('other')/r[@k = $top/d/k])"/></function>"""
+    assert build("<k>a</k>", model).evaluate("f(/)") == 100
+
+
+def test_a_bind_of_another_model_is_an_error_however_it_is_used():
+    other = """</model><model xmlns="http://www.w3.org/2002/xforms">
+      <instance><d xmlns=""><r/></d></instance><bind id="b" ref="r"/>"""
+    with pytest.raises(FormError, match="this model has no bind with the id 'b'"):
+        build("<r/>", other, """<output value="count(bind('b'))"/>""")
+
+
+# Seen from a row's attribute.
 SETS = [
     "../../r",
     "../../r[@k = 1]",
@@ -51,6 +66,11 @@ SETS = [
     "../preceding-sibling::r[@k = 1]",
     "../following-sibling::r[v > 1]",
     "../preceding-sibling::r[@k = current()/../@k]",
+    "//r[@k = current()/../@k]",
+    "//r[current()/../v > @k + 1 and v != 2]",
+    "//r[v <= current()/../preceding-sibling::r[position() < 3]/v]",
+    "//v[. >= $one]/parent::r",
+    "../following-sibling::*",
     "$some",
     "$some[@k = current()/../@k]",
     "bind('rows')",
@@ -58,6 +78,7 @@ SETS = [
     "bind('values')/parent::r",
 ]
 SHAPES = ["count({})", "sum({}/v)", "sum({}/v)", "min({}/v)", "max({}/@k)", "avg({}/v)"]
+SHAPES += ["count({}/v)", "1 div max({}/v)", "1 div sum({}/v)"]
 SHAPES += [
     "string-join({}/v)",
     "{}/v = ../v",
@@ -66,7 +87,7 @@ SHAPES += [
     "string({}[last()]/v)",
 ]
 NUMBERS = ["1", "1", "2", "2", "3", "7"]
-ODD = ["0.1", "0.7", "-0", "", "x"]
+ODD = ["0.1", "0.7", "-0", "0", "", "x"]
 REPEATED = ["r", "r[@k = 1]", "r[v > 1]/v", "r[@k = /d/one]", "r[v >= avg(/d/r/v)]", "$some"]
 
 
@@ -107,7 +128,7 @@ def action(rng, watched, texts):
     )
 
 
-def play(seed):
+def play(seed, limits):
     """Yields all that can be seen after each step of a generated form."""
     rng = random.Random(seed)
     texts = NUMBERS + ODD * (rng.random() < 0.3)
@@ -129,7 +150,7 @@ def play(seed):
     for label in range(6):
         actions = (action(rng, watched, texts) for _ in range(rng.choice([1, 3, 12])))
         view += button("".join(actions), f"B{label}")
-    form = build(data, model, view)
+    form = build(data, model, view, limits=limits)
     for _ in range(10):
         step = rng.choice(
             [form.undo, form.redo, *(form.control(f"B{n}").activate for n in range(6))]
@@ -143,11 +164,10 @@ def play(seed):
 
 @pytest.mark.parametrize("seed", range(60 * ROUNDS))
 def test_sharing_changes_nothing(seed, monkeypatch):
-    seen = []
-    for few in 10_000, 3:
-        for module in nodes, axes, selecting:
-            monkeypatch.setattr(module, "FEW", few)
-        monkeypatch.setattr(aggregates, "_MANY", few + 1)
-        seen.append(list(play(seed)))
-    for alone, shared in zip(*seen, strict=True):
-        assert shared == alone
+    with monkeypatch.context() as patch:
+        patch.setattr(compiling, "generate", partial(compiling.generate, plain=True))
+        patch.setattr(document, "unfold", lambda *_: None)
+        alone = list(play(seed, Limits(seconds=31)))  # compiled code is cached by its limits
+    share_sooner(monkeypatch)
+    for wanted, seen in zip(alone, play(seed, Limits()), strict=True):
+        assert seen == wanted

@@ -23,6 +23,7 @@ from .vocabulary import ACTIONS, EVENTS, MODEL, XFORMS
 _PREFIX = f"{{{XFORMS}}}"
 _REPEATING = [f"{p}repeat-{name}" for p in ("", _PREFIX) for name in ("nodeset", "ref", "bind")]
 _OPAQUE = ("instance", "extension")  # what is inside them is not XForms
+_BIND_CALL = re.compile(r"""bind\s*\(\s*['"]([^'"]*)""")
 _SIGNATURE = rf"\s*({NCNAME}(?::{NCNAME})?)\s*\((.*)\)(?:\s+as\s+.+)?\s*"
 
 
@@ -119,10 +120,25 @@ class Document:
             self._paths[value] = None if fixed else unfold(name, value.term)
         return "node" if value.term.single else value.term.type, self._paths[value]
 
+    def _bind_path(self, id: str) -> Term | None:
+        """A path that can take the place of bind(id), if that is a top bind with a plain `ref`."""
+        bind = self.ids.get(id)
+        if bind is None or kind(bind) != "bind" or "context" in bind.attrib:
+            return None
+        text = bind.get("ref", bind.get("nodeset", "."))
+        nested = next(bind.iterancestors(bind.tag), None) is not None
+        sources = text, *(variable.get("value", "") for variable in self.variables[bind])
+        if nested or any(map(_BIND_CALL.search, sources)):  # which might lead back here
+            return None
+        return unfold(id, self.expression(bind, text, "list").term, "bind")
+
     def expression(self, element: Xml, text: str, type: str, event: str = BINDING) -> Expression:
         key = element, text, type
         if key not in self._expressions:
             names = self.names(element, in_bind=kind(element) == "bind")
+            if ids := _BIND_CALL.findall(text):
+                paths = ((id, self._bind_path(id)) for id in ids)
+                names = names._replace(binds=tuple((id, path) for id, path in paths if path))
             line: Any = element.sourceline
             self._expressions[key] = Expression(
                 text, names, type, self.limits, self.file, line, event

@@ -171,10 +171,17 @@ class Model:
         return self._roots.get(id)
 
     def bound(self, id: str, node: Node, reads: Reads) -> list[Node]:
+        return self.select(self._bind(id), node, reads)
+
+    def bind_scope(self, id: str, reads: Reads) -> Scope:
+        """That in which a top bind's `ref` is evaluated."""
+        return self._bind(id).scope(*self._contexts(None, [], reads))
+
+    def _bind(self, id: str) -> Bind:
         element = self.document.ids.get(id)
         if element not in self.by_element:
             raise FormError(f"this model has no bind with the id {brief(id)}")
-        return self.select(self.by_element[element], node, reads)
+        return self.by_element[element]
 
     def select(self, bind: Bind, near: Node, reads: Reads) -> list[Node]:
         """A bind's nodes. Those of a nested bind are the ones in the context around `near`."""

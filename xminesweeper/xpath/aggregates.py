@@ -2,31 +2,50 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from ..nodes import Element, Node
+from ..nodes import EMPTY, Element, Node
 from ..recalc import Task
 from ..tracking import Cell, Reads
-from .live import Code
+from .live import SharedSet
 from .scope import Scope
-from .sharing import shared_rule
+from .sharing import SharedRule, shared_rule
 
-_MANY = 48  # reads; with fewer, each reader may as well make its own
+MANY = 48  # reads; with fewer, each reader may as well make its own
+
+# The code that takes it from an anchor, then the keys that the code looks up.
+Question = tuple[Callable[..., Any], *tuple[Any, ...]]
+
+
+class Aggregates(dict[Question, "Aggregate"]):
+    """Those of one anchor, which has them among its live sets."""
+
+    def moved(self, node: Node) -> None:
+        """Their reads already cover the structure."""
 
 
 class Aggregate(Task):
-    def __init__(self, code: Code, anchor: Element, scope: Scope, value: Any, reads: Reads) -> None:
-        super().__init__(shared_rule(scope.model.graph, code))
-        self.code, self.anchor, self.scope = code, anchor, scope
-        self.cell = Cell(value)
-        self.cell.writer = self
-        self.outdated = False
-        self.discover(self.link(reads))
-        anchor.live_sets = {**anchor.live_sets, code: self}
+    rule: SharedRule
 
-    def moved(self, node: Node) -> None:
-        """Its reads already cover the structure."""
+    def __init__(self, question: Question, anchor: Element, scope: Scope) -> None:
+        super().__init__(shared_rule(scope.model.graph, question[0]))
+        self.question, self.anchor, self.scope = question, anchor, scope
+        self.cell = Cell()
+        self.cell.writer = self
+        self.outdated = True
+        if Aggregates not in anchor.live_sets:
+            anchor.live_sets = {**anchor.live_sets, Aggregates: Aggregates()}
+        anchor.live_sets[Aggregates][question] = self
+
+    @property
+    def partial(self) -> bool:
+        """Whether each of its readers needs only some of the anchor's rows.
+
+        Rows may then rest on other rows' results, as totals up a tree do. That makes its rule
+        recursive, and it is given up, since it would be taken again after each of them.
+        """
+        return len(self.question) > 1
 
     def outputs(self) -> Iterable[Cell]:
         return (self.cell,)
@@ -36,40 +55,72 @@ class Aggregate(Task):
         super().wake()
 
     def run(self) -> None:
-        if self.cell.readers:
+        given_up = self.partial and self.rule.recursive
+        if not given_up and any(cell.readers for cell in self.outputs()):
             self.refresh()
+        elif self.partial:  # which may never be asked for again
+            self.dispose()
+            del self.anchor.live_sets[Aggregates][self.question]
+            for cell in self.outputs():
+                cell.notify()
         self.stale = False
 
     def refresh(self) -> None:
-        if not self.outdated:
-            return
-        graph = self.scope.model.graph
-        reads: Reads = []
-        graph.evaluations += 1
-        value = self.code(self.anchor, self.scope, reads, reads)
+        self.rule.catch_up_sources()
+        if self.outdated:
+            reads: Reads = []
+            code, *keys = self.question
+            self.rule.graph.evaluations += 1
+            self.keep(code(self.anchor, self.scope, reads, reads, *keys), reads)
+            self.rule.graph.refreshed(self)
+
+    def keep(self, value: Any, reads: Reads) -> None:
         self.outdated = self.stale = False
         if reads != self.reads:
             self.discover(self.link(reads))
-        if repr(value) != repr(self.cell.value):  # unlike `!=`, this takes NaN for itself
-            self.cell.set(value)
-        graph.refreshed(self)
+        self.publish(value)
+
+    def publish(self, value: Any) -> None:
+        assign(self.cell, value)
+
+    def serves(self, reader: Node, scope: Scope) -> bool:
+        """A calculated node that is part of it takes it alone, and so is seen to read itself."""
+        if self.scope.model is not scope.model:
+            return False
+        if reader.writer is None:
+            return True
+        if reader.writer.rule.size == 1:
+            sets = (live for live in self.anchor.live_sets.values() if type(live) is SharedSet)
+            if any(map(reader.read_by, sets)):
+                return False
+        return not reader.read_by(self)
+
+
+def assign(cell: Cell, value: Any) -> None:
+    # Unlike `!=`, the second test takes NaN for itself, and tells the two zeros apart.
+    if (value != cell.value or not value) and repr(value) != repr(cell.value):
+        cell.set(value)
+
+
+def find(question: Question, anchor: Node) -> Any:
+    return anchor.live_sets.get(Aggregates, EMPTY).get(question)
 
 
 def aggregate(
-    code: Code, anchor: Node, reader: Node, share: bool, scope: Scope, reads: Reads
+    question: Question, anchor: Node, reader: Node, share: bool, scope: Scope, reads: Reads
 ) -> Any:
-    """A calculated node that is part of it takes it alone, and so is seen to read itself."""
-    kept = anchor.live_sets.get(code)
+    kept = find(question, anchor)
+    if len(question) > 1 and shared_rule(scope.model.graph, question[0]).recursive:
+        kept, share = None, False
     if kept is not None:
-        kept.rule.catch_up_sources()
         kept.refresh()
-        if kept.scope.model is scope.model and not (reader.writer and reader.read_by(kept)):
+        if kept.serves(reader, scope):
             reads.append(kept.cell)
             return kept.cell.value
     own: Reads = []
-    value = code(anchor, scope, own, own)
-    if share and kept is None and len(own) >= _MANY and isinstance(anchor, Element):
-        Aggregate(code, anchor, scope.model.scope, value, own)
-        return aggregate(code, anchor, reader, share, scope, reads)
+    value = question[0](anchor, scope, own, own, *question[1:], o=reader)
+    if share and kept is None and len(own) >= MANY and isinstance(anchor, Element):
+        Aggregate(question, anchor, scope.model.scope).keep(value, own)
+        return aggregate(question, anchor, reader, share, scope, reads)
     reads += own
     return value

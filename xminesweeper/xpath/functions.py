@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from bisect import bisect_left, bisect_right
 from functools import reduce
 from operator import add
 from typing import Any
@@ -182,6 +183,13 @@ def _extreme(choose: Any, among: list[float]) -> float:
 def _sum(texts: list[str]) -> float:
     # Not `sum`, whose rounding differs between versions of Python.
     return reduce(add, numbers(texts), 0.0)
+
+
+@function("count of(string, numbers, number) number")
+def _count_of(op: str, ascending: list[float], bound: float) -> float:
+    """How many of the numbers are `op` the bound."""
+    below = (bisect_left if op in ("<", ">=") else bisect_right)(ascending, bound)
+    return float(below if "<" in op else len(ascending) - below) if bound == bound else 0.0
 
 
 @function("avg(strings) number")

@@ -18,6 +18,7 @@ from .functions import LIBRARY
 from .live import Matcher
 from .nodesets import OPERATORS, NodeSets
 from .resolve import Resolver, convert
+from .running import FOLDS, Totals
 from .scope import Scope
 from .terms import PLACE, Definition, Names, Term
 from .writer import Focus
@@ -44,17 +45,14 @@ _CONVERSIONS = {
 }
 
 
-def generate(
-    term: Term, share: bool = True, plain: bool = False, thorough: bool = False, whole: bool = False
-) -> Any:
+def generate(term: Term, share: bool = True, plain: bool = False, thorough: bool = False) -> Any:
     """The function for a term. Its `literals` are the strings that it compares `T` with.
 
     Unless `share`, it leaves no live set or memo behind; if `plain`, it does not use them either.
-    If `thorough`, it also reads what a short cut would pass over. If `whole`, the term is an
-    aggregate, and this is the function that takes it for all who share it.
+    If `thorough`, it also reads what a short cut would pass over.
     """
     generator = Generator(share, plain, thorough)
-    generator.origin, generator.whole = "n", term if whole else None
+    generator.origin = "n"
     generator.emit("o = n")
     focus = Focus("n", "S.place(R)[0]", "S.place(R)[1]")
     generator.emit("return " + generator.value(term, focus))
@@ -71,8 +69,18 @@ def matcher(pattern: patterns.Pattern) -> Matcher:
 
 
 @lru_cache(maxsize=2000)
-def _aggregator(term: Term) -> Any:
-    return generate(term, whole=True)
+def _aggregator(term: Term, keys: int) -> Any:
+    """The function that takes an aggregate for all who share it, or for the node `o` alone."""
+    generator = Generator(share=True, plain=False)
+    generator.whole, generator.locals = term, {f"$key{i}": f"args[{i}]" for i in range(keys)}
+    generator.emit("o = o or n")
+    generator.emit("return " + generator.value(term, Focus("n", "1.0", "1.0")))
+    return generator.finish("n, S, R, T, *args, o=None")
+
+
+@lru_cache(maxsize=2000)
+def _lister(nodes: Term) -> Any:
+    return generate(nodes)
 
 
 @lru_cache(maxsize=2000)
@@ -122,7 +130,7 @@ class Generator(NodeSets):
             if self.thorough:
                 self._read_all(term, focus)
             within, self.condition = self.condition, self.condition or term.type == "boolean"
-            code = getattr(self, "_" + term.op)(term, focus)
+            code = self._write(term, focus)
             self.condition = within
         if not code.isidentifier():
             code = self.let(code)
@@ -130,6 +138,43 @@ class Generator(NodeSets):
             self.known[-1][identity] = code
         self.at = outer
         return code
+
+    def _write(self, term: Term, focus: Focus) -> str:
+        write = getattr(self, "_" + term.op)
+        if self.plain or term.op not in ("call", "count", "ranked") or term is self.whole:
+            return write(term, focus)  # type: ignore[no-any-return]
+        if term.op == "count" and (ranked := rewriting.by_rank(term)):
+            return self.value(ranked, focus)
+        shared, certain = self._shared(term, focus)
+        if shared is None or certain:
+            return shared or write(term, focus)
+        result = self.let(shared)
+        with self.block(f"if {result} is None"):
+            self.emit(f"{result} = {write(term, focus)}")
+        return result
+
+    def _shared(self, term: Term, focus: Focus) -> tuple[str | None, bool]:
+        """The code that asks for an aggregate, if the term is one; and whether it always answers."""
+        foldable = self.share and (term.op == "count" or term.value in FOLDS) and term.small
+        if foldable and (rows := rewriting.match_running(term)):
+            (axis, test), row = rows[0].value, self.value(rows[0].args[0], focus)
+            totals = Totals(term.value, _lister(rows[1]), test.name, axis[0] == "f")
+            self.costly = True
+            return f"running({self.constant(totals)}, {row}, o, S, R)", False
+        if (found := rewriting.match_aggregate(term)) is None:
+            return None, False
+        anchor, taken, sought = found
+        keys, lone = [self.constant(_aggregator(taken, len(sought)))], []
+        for key in sought:
+            if key.type == "nodes":  # it stands for a string only if it has one member
+                texts = self.value(convert(key, "strings"), focus)
+                lone.append(f"len({texts}) == 1")
+            keys.append(f"{texts}[0]" if key.type == "nodes" else self.value(key, focus))
+        empty = self.constant(Text("", "", None))  # from which no path leads anywhere
+        start = f"{self.value(anchor, focus)} or {empty}"
+        code = f"aggregate(({', '.join(keys)},), {start}, o, {self.share}, S, R)"
+        self.costly = True
+        return (f"{code} if {' and '.join(lone)} else None", False) if lone else (code, True)
 
     def matcher(self, pattern: patterns.Pattern) -> Matcher:
         return matcher(pattern)
@@ -225,8 +270,9 @@ class Generator(NodeSets):
         return f"{value}[0] if {value} else None" if term.single else value
 
     def _anchor(self, term: Term, focus: Focus) -> str:
-        name, anchor = term.value
-        scope = self.let(f"S.variables[{self.constant(name)}].scope")
+        of, name, anchor = term.value
+        where = "S.model.bind_scope({}, R)" if of == "bind" else "S.variables[{}].scope"
+        scope = self.let(where.format(self.constant(name)))
         return f"{self.constant(_starter(anchor))}({scope}.node, {scope}, R, R)"
 
     def _local(self, term: Term, focus: Focus) -> str:
@@ -288,11 +334,6 @@ class Generator(NodeSets):
         return found and f"bool({self._select(*found, False, focus)})"
 
     def _call(self, term: Term, focus: Focus) -> str:
-        if not self.plain and term is not self.whole and (found := rewriting.match_aggregate(term)):
-            self.costly = True
-            code, anchor = self.constant(_aggregator(found[1])), self.value(found[0], focus)
-            empty = self.constant(Text("", "", None))  # from which no path leads anywhere
-            return f"aggregate({code}, {anchor} or {empty}, o, {self.share}, S, R)"
         function, args = LIBRARY[term.value], self.values(term, focus)
         self.costly |= function.type != "number" or not {*function.parameters} <= {
             "number",

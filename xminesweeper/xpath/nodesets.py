@@ -161,6 +161,14 @@ class NodeSets(Writer):
                 return f"count_siblings({start}, {name}, {axis[0] == 'f'}, R) if {start} else 0.0"
         return f"float(len({self._live(nodes, focus, ordered=False) or self.value(nodes, focus)}))"
 
+    def _ranked(self, term: Term, focus: Focus) -> str:
+        """A number for each node, in ascending order and without NaN."""
+        (nodes, key), found = term.args, self.let("[]")
+        with self._members(nodes, focus) as node:
+            number = self.value(key, Focus(node, "", ""))
+            self.emit(f"if {number} == {number}: {found}.append({number})")
+        return f"sorted({found})"
+
     def _union(self, term: Term, focus: Focus) -> str:
         parts = zip(term.args, self.values(term, focus), strict=True)
         members = ", ".join(code if arg.single else "*" + code for arg, code in parts)

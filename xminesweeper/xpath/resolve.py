@@ -170,7 +170,7 @@ class Resolver:
                 return _filter(nodes, self._predicate(syntax.args[1], nodes, place))
         args = [self.resolve(arg, place) for arg in syntax.args]
         if op in MIRRORED:
-            return _comparison(op, args[0], args[1], at)
+            return comparison(op, args[0], args[1], at)
         if op == "|":
             args = [convert(arg, "nodes") for arg in args]
             shape = LOCAL.intersection(*(arg.shape for arg in args))
@@ -236,6 +236,7 @@ class Resolver:
             least, most = LIBRARY[local].arity
         else:
             known = [*INTRINSICS, *LIBRARY, *(d.name.split("}")[-1] for d in self.names.functions)]
+            known = [name for name in known if " " not in name]  # the others are for rewriting
             raise XPathError(f"there is no function {name}(){suggest(local, known)}", at)
         if not least <= len(syntax.args) <= most:
             wanted = f"{least}" + (
@@ -250,6 +251,9 @@ class Resolver:
             return self._defined(definition, args, at, place)
         if local in INTRINSICS:
             return self._intrinsic(local, args, at, place)
+        id = args[0].value if local == "bind" and args[0].op == "constant" else None
+        if path := dict(self.names.binds).get(id or ""):
+            return path
         if local in ("min", "max") and len(args) == 2:
             local += " of two"
         function = LIBRARY[local]
@@ -283,7 +287,7 @@ class Resolver:
                 return Term("count", "number", (convert(args[0], "nodes"),), at=at)
             case "exists" | "empty":
                 count = self._intrinsic("count", args, at, place)
-                return _comparison("=" if name == "empty" else ">", count, constant(0.0), at)
+                return comparison("=" if name == "empty" else ">", count, constant(0.0), at)
         condition, one, other = args
         type = "string" if name == "if" else one.type if one.type == other.type else "any"
         wanted = "list" if type == "nodes" else type
@@ -315,7 +319,7 @@ class Resolver:
         bindings: list[tuple[str, Term]] = []
 
         def bind(name: str, value: Term) -> None:
-            if value.op in ("constant", "local", "current", "home"):
+            if value.op in ("constant", "local", "current"):
                 place.locals[name] = value
                 return
             self.serial += 1
@@ -380,7 +384,7 @@ def _counted_step(plain: Term, start: Term, axis: str, test: Test, predicates: l
     return nodes
 
 
-def _comparison(op: str, left: Term, right: Term, at: int) -> Term:
+def comparison(op: str, left: Term, right: Term, at: int) -> Term:
     if op != "!=" and "position" in (left.op, right.op):  # one node is as good as its number
         left, right = (convert(t, "number") if t.single else t for t in (left, right))
     if (right.type == "nodes" and left.type != "nodes") or right.op == "position":

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from .patterns import OWN, Pattern, match, worth_sharing
-from .resolve import convert, step
+from .resolve import MIRRORED, comparison, convert, step
 from .terms import FOCUS, LOCAL, SINGLE, Term, conjunction, conjuncts, constant, context
+
+_COMPARING = ("some", "compare", "compare_nodes")
 
 
 def match_key(term: Term, sideways: bool = False) -> tuple[Term, Pattern, Term, Term] | None:
@@ -39,11 +41,15 @@ def _conditions(term: Term) -> tuple[Term, list[Term]]:
 
 
 def _key_and_sought(part: Term) -> tuple[Term, Term] | None:
-    if part.op in ("some", "compare", "compare_nodes") and part.value == "=":
-        for key, sought in (part.args, part.args[::-1]):
-            keyed = "node" in key.uses and key.uses <= OWN and key.type != "boolean"
-            if keyed and not sought.uses & (FOCUS | {"unsafe"}):
-                return key, sought
+    return _sides(part) if part.op in _COMPARING and part.value == "=" else None
+
+
+def _sides(test: Term) -> tuple[Term, Term] | None:
+    """Of a comparison: the side that looks only at the candidate, then the one that does not."""
+    for key, sought in (test.args, test.args[::-1]):
+        keyed = "node" in key.uses and key.uses <= OWN and key.type != "boolean"
+        if keyed and not sought.uses & (FOCUS | {"unsafe"}):
+            return key, sought
     return None
 
 
@@ -86,14 +92,79 @@ def _distance(anchor: Term) -> float:
     return len(list(anchor.parts())) if anchor.uses & {"node", "current"} else math.inf
 
 
-def match_aggregate(call: Term) -> tuple[Term, Term] | None:
-    """For a call such as `sum(anchor/steps)`: the anchor, and the call as made from there."""
-    if not call.args or call.args[0].op != "strings" or any(a.uses for a in call.args[1:]):
+def _summarised(term: Term) -> Term | None:
+    """The nodes of which a term such as `sum(nodes)` makes one value."""
+    if term.op == "ranked":
+        return term.args[0]
+    if term.op != "call" or not term.args or any(arg.uses for arg in term.args[1:]):
         return None
-    nodes = call.args[0].args[0]
-    if (found := match(nodes.args[0] if nodes.op == "sort" else nodes)) is None:
+    return term.args[0].args[0] if term.args[0].op == "strings" else None
+
+
+def _unsorted(nodes: Term) -> Term:
+    return nodes.args[0] if nodes.op == "sort" else nodes
+
+
+def match_aggregate(term: Term) -> tuple[Term, Term, list[Term]] | None:
+    """For `sum(anchor/steps[key = sought])` or the like: the anchor, the term as it is taken from
+    there, and what is sought. The term has `$key0` and so on in the place of that."""
+    if (nodes := _summarised(term)) is None:
         return None
-    return found[0], _rebase(call, found[0], context())
+    found = match(_rekeyed(_unsorted(nodes), lambda key, value: constant(True)))
+    sought: list[Term] = []
+
+    def lift(key: Term, value: Term) -> Term:
+        name, type = f"$key{len(sought)}", "string" if value.type == "nodes" else value.type
+        sought.append(value)
+        return comparison("=", key, Term("local", type, (), name, value.at, {name}), key.at)
+
+    if found is None:
+        return None
+    lifted = _rebase(_rekeyed(term, lift), found[0], context())
+    return (found[0], lifted, sought) if not sought or term.small else None
+
+
+def _rekeyed(term: Term, change: Callable[[Term, Term], Term]) -> Term:
+    """A path with something else for each of its conditions `key = sought`."""
+    if term.single or not term.args:
+        return term
+    args = [_rekeyed(term.args[0], change), *term.args[1:]]
+    if term.op == "where":
+        pairs = {p: not p.uses <= OWN and _key_and_sought(p) for p in conjuncts(args[1])}
+        args[1] = conjunction([change(*pair) if pair else part for part, pair in pairs.items()])
+    return Term(term.op, term.type, tuple(args), term.value, term.at, {"values"}, term.shape)
+
+
+def match_running(term: Term) -> tuple[Term, Term] | None:
+    """For a count or a call over `row/preceding-sibling::…`: that step, and the nodes of all the
+    rows as seen from their parent."""
+    nodes = term.args[0] if term.op == "count" else term.op == "call" and _summarised(term)
+    if not nodes or not (found := match(_unsorted(nodes), sideways=True)) or not found[1].sideways:
+        return None
+    beside = nodes
+    while beside.args[0] is not found[0]:
+        beside = beside.args[0]
+    test = beside.value[1]
+    if not test.grouped or (term.op == "count" and beside is nodes):  # which is a look-up
+        return None
+    return beside, convert(_rebase(nodes, beside, step(context(), "child", test)), "list")
+
+
+def by_rank(count: Term) -> Term | None:
+    """`count(nodes[key > sought])`, as a search in the sorted keys."""
+    nodes, parts = _conditions(count.args[0])
+    for part in parts:
+        if part.op not in _COMPARING or part.value in ("=", "!=") or part.uses <= OWN:
+            continue
+        test = by_extremes(part)
+        if pair := _sides(test):
+            rest = conjunction([other for other in parts if other is not part])
+            kept = nodes if len(parts) == 1 else Term("where", "nodes", (nodes, rest))
+            ranked = Term("ranked", "numbers", (kept, pair[0]), at=count.at)
+            op = test.value if pair[0] is test.args[0] else MIRRORED[test.value]
+            if match_aggregate(ranked):
+                return Term("call", "number", (constant(op), ranked, pair[1]), "count of", count.at)
+    return None
 
 
 def by_extremes(test: Term) -> Term:
@@ -120,17 +191,19 @@ def join(outer: Term, inner: Term) -> Term | None:
     return Term("where", "nodes", (start, inner.args[1]), shape=start.shape)
 
 
-def unfold(name: str, value: Term) -> Term | None:
-    """A variable's path, to stand in its place, so that what is added to it can use a live set."""
+def unfold(name: str, value: Term, of: str = "variable") -> Term | None:
+    """The path of a variable or a bind, to stand in its place, so that what is added to it can
+    use a live set."""
     if not value.small or (found := match(value)) is None:
         return None
     anchor, pattern = found
-    # Only the anchor is evaluated where the variable is declared.
+    # Only the anchor is evaluated where the path was written.
     if any(part.op in ("home", "instance", "let") for part in pattern.test.parts()):
         return None
     if anchor.op != "anchor" and not anchor.uses <= OWN:
         return None
-    start = Term("anchor", "nodes", value=(name, anchor), uses={"scope", "values"}, shape=SINGLE)
+    uses = {"scope", "values", *["unsafe"] * (of == "bind")}  # which another model may not have
+    start = Term("anchor", "nodes", value=(of, name, anchor), uses=uses, shape=SINGLE)
     return _rebase(value, anchor, start)
 
 

@@ -29,12 +29,13 @@ class Names(NamedTuple):
     functions: tuple[Definition, ...] = ()
     in_bind: bool = False  # context() is then the bound node
     paths: tuple[tuple[str, Term], ...] = ()  # that some of the variables can be replaced by
+    binds: tuple[tuple[str, Term], ...] = ()  # the same for bind(), by id
 
 
 class Term:
     """A typed operation. Terms are equal if they mean the same, wherever they were written.
 
-    `type` is "nodes", "boolean", "number", "string", "strings" (a list), or "any".
+    `type` is "nodes", "boolean", "number", "string", "strings" or "numbers" (lists), or "any".
     `uses` says what the value depends on:
       node, position, size   the focus
       current, home          the node that the whole expression started from; its root
@@ -62,7 +63,7 @@ class Term:
         # inside another), "local" (all in the document of the starting node).
         self.shape = shape
         inherited = [arg.uses for arg in args]
-        if op in ("where", "pick", "each"):
+        if op in ("where", "pick", "each", "ranked"):
             inherited[1] = inherited[1] - FOCUS
         elif op == "let":
             inherited[1] = inherited[1] - {value}

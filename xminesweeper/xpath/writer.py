@@ -13,7 +13,7 @@ from types import CodeType
 from typing import Any, NamedTuple
 
 from ..nodes import string_value
-from . import aggregates, axes, live, selecting, values
+from . import aggregates, axes, live, running, selecting, values
 from .terms import FOCUS, PLACE, Term
 
 _RUNTIME = {
@@ -30,6 +30,7 @@ _RUNTIME = {
     "in_order": values.in_order,
     "string_value": string_value,
     "aggregate": aggregates.aggregate,
+    "running": running.running,
     "select": selecting.select,
     "select_beside": selecting.select_beside,
     "as_keys": live.as_keys,
