@@ -7,7 +7,7 @@ from xml.sax.saxutils import escape
 import pytest
 from conftest import ROUNDS
 from lxml import etree
-from support import after, build, button, share_sooner
+from support import after, build, button, share_sooner, values
 
 from xminesweeper import FormError, Limits
 from xminesweeper.xforms import document
@@ -27,6 +27,25 @@ def test_the_index_of_a_filtered_repeat_follows_an_insert(size):
     view = """<repeat id="q" ref="r[@k = 'a']"/>"""
     form = after('<r k="a"/>' * size, '<insert ref="r"/>', view=view)
     assert form.evaluate("index('q')") == size + 1
+
+
+@pytest.mark.parametrize("size", [10, 100])
+def test_a_cycle_through_a_total_does_not_hold_itself_up(size):
+    data = '<n on="1" lit="" w="1"/>' * 4 + '<n lit="" w="1"/>' * size
+    rule = "../@on or sum(../../n[@lit]/@w) >= 4"
+    form = build(data, f'<bind ref="n/@lit" type="boolean" calculate="{rule}"/>')
+    assert form.evaluate("count(n[@lit])") == 4 + size
+    form.set("n[1]/@w", 0)
+    assert form.evaluate("count(n[@lit])") == 4
+
+
+def test_a_cycle_still_rests_on_a_branch_that_it_no_longer_takes():
+    data = '<n on="1" lit="" w="1" g="a" to="a"/>' + '<n lit="" w="1" g="a" to="a"/>' * 100
+    rule = "../@on or sum(../../n[@lit]/@w) > 1 or ../@g = //n[@lit]/@to"
+    form = build(data, f'<bind ref="n/@lit" type="boolean" calculate="{rule}"/>')
+    assert form.evaluate("count(n[@lit])") == 101
+    form.set("n[1]/@to", "b")
+    assert form.evaluate("count(n[@lit])") == 1
 
 
 def test_the_root_as_an_argument_keeps_its_instance():
@@ -162,12 +181,58 @@ def play(seed, limits):
         yield etree.tostring(form.instance()), form.messages, [c.value for c in form.controls()]
 
 
-@pytest.mark.parametrize("seed", range(60 * ROUNDS))
-def test_sharing_changes_nothing(seed, monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.setattr(compiling, "generate", partial(compiling.generate, plain=True))
-        patch.setattr(document, "unfold", lambda *_: None)
-        alone = list(play(seed, Limits(seconds=31)))  # compiled code is cached by its limits
+@pytest.fixture
+def plainly(monkeypatch):
+    """Runs a function whose forms share nothing, while other forms share all that they can."""
     share_sooner(monkeypatch)
+
+    def run(function):
+        with monkeypatch.context() as patch:
+            patch.setattr(compiling, "generate", partial(compiling.generate, plain=True))
+            patch.setattr(document, "unfold", lambda *_: None)
+            return function(Limits(seconds=31))  # compiled code is cached by its limits
+
+    return run
+
+
+@pytest.mark.parametrize("seed", range(60 * ROUNDS))
+def test_sharing_changes_nothing(seed, plainly):
+    alone = plainly(lambda limits: list(play(seed, limits)))
     for wanted, seen in zip(alone, play(seed, Limits()), strict=True):
         assert seen == wanted
+
+
+# Each only adds information. They read `lit` through other nodes, so none merely reads itself.
+CYCLES = [
+    "sum(../../n[@echo]/@w) > {n} * 2",
+    "sum(//n[@echo][@g = current()/../@g]/@w) > {n}",
+    "max(//n[@echo]/@w) > ../@w",
+    "count(//n[@echo and @w > current()/../@w]) > {n} - 2",
+    "sum(../preceding-sibling::n[@echo]/@w) > {n} * 2",
+    "count(../following-sibling::n[@echo]) > {n}",
+    "count(//n[@g = //n[@echo]/@to]) > {n} * 2",
+    "//n[@w * 3 < sum(/d/n[@echo]/@w)]/@g = ../@to",
+    "count-non-empty(/d/n/@mark) > {n}",
+    "count-non-empty(/d/n[@g = current()/../@to]/@mark) > 1",
+]
+INPUTS = {"on": "0001", "w": "0123", "g": "012", "to": "012"}
+
+
+@pytest.mark.parametrize("seed", range(30 * ROUNDS))
+def test_cycles_through_shared_tasks_depend_on_inputs_alone(seed, plainly):
+    rng = random.Random(seed)
+    chosen = [rule.format(n=rng.randint(2, 5)) for rule in rng.sample(CYCLES, rng.choice([1, 2]))]
+    rule = escape(rng.choice([" or ", " and "]).join(chosen))
+    binds = [
+        f'<bind ref="n/@lit" type="boolean" calculate="../@on = 1 or {rule}"/>',
+        '<bind ref="n/@echo" type="boolean" calculate="../@lit"/>',
+        """<bind ref="n/@mark" calculate="if(../@lit, 'x', '')"/>""",
+    ]
+    model = "".join(rng.sample(binds, 3))
+    inputs = (" ".join(f'{k}="{rng.choice(v)}"' for k, v in INPUTS.items()) for _ in range(12))
+    form = build("".join(f'<n lit="" echo="" mark="" {row}/>' for row in inputs), model)
+    for _ in range(15):
+        name = rng.choice(["on", *INPUTS])
+        form.set(f"n[{rng.randint(1, 12)}]/@{name}", rng.choice(INPUTS[name]))
+        fresh = plainly(lambda limits: build("", model, instance=form.instance(), limits=limits))
+        assert values(form, "n/@lit") == values(fresh, "n/@lit")

@@ -25,6 +25,7 @@ Entry = tuple[int, int, int, int, Any]  # rank, phase, age, serial, and a rule o
 
 class Rule:
     phase = SELECTING
+    shared = False  # its tasks only spare their readers some work
 
     def __init__(self, agenda: Agenda) -> None:
         self.agenda = agenda

@@ -245,6 +245,7 @@ class Graph(Agenda):
         if (this.reads_self or rule.volatile) and self._unprovoked(this):
             this.stale = False
             return
+        reads, tests = this.reads, this.tests
         value = self._evaluate(this, bool(self.region and this.stamp))
         circular = this.reads_self and rule.stored and self._on_cycle(this)
         if self.unsorted and (this.reads_self or any(r.rank > rule.rank for r in rule.inputs)):
@@ -267,6 +268,8 @@ class Graph(Agenda):
             if not founded:
                 if self.doubt(this):
                     return
+                # It may still rest on what it read before, even if it no longer gets that far.
+                self._depend(this, reads, tests, True)
                 self._spin(this)
         this.stale = not circular  # stale, it is deaf to its own write
         if value != cell.value:
@@ -298,15 +301,20 @@ class Graph(Agenda):
             value = this.cell.value
         read, tested = tuple(reads), tuple(tests)
         if read != this.reads or tested != this.tests:
-            if add:
-                read = tuple(dict.fromkeys([*this.reads, *read]))
-                tested = tuple(dict.fromkeys([*this.tests, *tested]))
-            added = this.link(read, tested, rule.literals)
-            if len(added) > 64:
-                self.budget.keep_links(len(added))
-            this.discover([*added, *tested] if tested else added)
-            this.reads_self = this.cell.readers is not None and this.cell.read_by(this)
+            self._depend(this, read, tested, add)
         return value
+
+    def _depend(
+        self, this: Computation, read: Sequence[Cell], tested: Sequence[Cell], add: bool
+    ) -> None:
+        if add:
+            read = tuple(dict.fromkeys([*this.reads, *read]))
+            tested = tuple(dict.fromkeys([*this.tests, *tested]))
+        added = this.link(read, tested, this.rule.literals)
+        if len(added) > 64:
+            self.budget.keep_links(len(added))
+        this.discover([*added, *tested] if tested else added)
+        this.reads_self = this.cell.readers is not None and this.cell.read_by(this)
 
     def _suppose(self, this: Computation, values: dict[Cell, Any]) -> Any:
         with self._pretending(values):
@@ -462,6 +470,11 @@ class Graph(Agenda):
             assert isinstance(task, Computation)
             task.born = task.stamp = 0
             self._store(task.cell, task.blank())
+        # Until shared tasks have heard of the blanks, they would give the old values back.
+        shared = [task for members in order for task in members if task.rule.shared]
+        while stale := [task for task in shared if task.stale]:
+            for task in stale:
+                self._run(task)
         for members in reversed(order):
             self._iterate(members, woken)
         self.region, self.diverted = [], None

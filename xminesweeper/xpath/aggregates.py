@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 from ..nodes import EMPTY, Element, Node
@@ -15,7 +15,7 @@ from .sharing import SharedRule, shared_rule
 MANY = 48  # reads; with fewer, each reader may as well make its own
 
 # The code that takes it from an anchor, then the keys that the code looks up.
-Question = tuple[Callable[..., Any], *tuple[Any, ...]]
+Question = tuple[Any, ...]
 
 
 class Aggregates(dict[Question, "Aggregate"]):

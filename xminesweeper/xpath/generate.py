@@ -154,7 +154,7 @@ class Generator(NodeSets):
         return result
 
     def _shared(self, term: Term, focus: Focus) -> tuple[str | None, bool]:
-        """The code that asks for an aggregate, if the term is one; and whether it always answers."""
+        """Code that asks for an aggregate, if the term is one; and whether it always answers."""
         foldable = self.share and (term.op == "count" or term.value in FOLDS) and term.small
         if foldable and (rows := rewriting.match_running(term)):
             (axis, test), row = rows[0].value, self.value(rows[0].args[0], focus)

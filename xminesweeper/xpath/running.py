@@ -105,5 +105,5 @@ def running(
     if kept.serves(reader, scope):
         kept.refresh()
         if kept.serves(reader, scope):  # now that it has read what is new
-            return kept.read(row, reads)  # type: ignore[no-any-return]
+            return kept.read(row, reads)
     return None

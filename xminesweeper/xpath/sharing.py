@@ -11,6 +11,8 @@ from ..tracking import Reads
 
 
 class SharedRule(Rule):
+    shared = True
+
     def __init__(self, graph: Graph) -> None:
         super().__init__(graph)
         self.graph = graph
@@ -43,4 +45,4 @@ def catch_up(graph: Graph) -> None:
 
 
 def shared_behind(reads: Reads) -> set[SharedRule]:
-    return {c.writer.rule for c in reads if c.writer and type(c.writer.rule) is SharedRule}
+    return {c.writer.rule for c in reads if c.writer and c.writer.rule.shared}
