@@ -29,6 +29,16 @@ def test_host_markup_and_classes():
     assert control.find_class("xforms-alert")[0].text == "Wrong"
 
 
+def test_a_group_shows_its_hint_and_a_control_can_be_hidden():
+    view = (
+        '<group hint="in full"><repeat ref="n"><input ref="." hidden="{. = 1}"/></repeat></group>'
+    )
+    form = build("<n>1</n><n>2</n>", view=view)
+    assert [hint.text for hint in tree(form).find_class("xforms-hint")] == ["in full"]
+    assert tree(form).xpath("//*[@hidden]//input/@value") == ["1"]
+    assert "1" not in form.text()
+
+
 def test_instance_text_stays_text():
     view = """<h:a href="{s}" title="{n}" style="color: {n}">a</h:a><h:img src="{s}"/><output ref="n" mediatype="text/html"/>
       <textarea ref="n" label="{n}"/><input ref="n" class="{n}"/><trigger><label ref="n"/></trigger>

@@ -123,7 +123,27 @@ def test_a_grid_of_inputs_with_rules():
 
 def test_nested_repeats_with_more_in_them_are_no_grid():
     view = '<repeat ref="r">Row <repeat ref="c"><output ref="."/></repeat></repeat>'
-    assert lines(board("ab", "c"), "", view) == ["Row a  b", "Row c"]
+    assert lines(board("ab", "c"), "", view) == ["Row a b", "Row c"]
+
+
+def test_outputs_in_running_text_keep_the_spaces_that_were_written():
+    view = """<h:p><output ref="a"/> <output ref="b"/><output value="'rd'"/>
+      <output ref="a" label="Who"/><output ref="b"/></h:p>"""
+    assert lines("<a>Ada</a><b>3</b>", "", view) == ["Ada 3rd  Who: Ada  3"]
+
+
+@pytest.mark.parametrize(
+    ("attributes", "numbers"),
+    [("", "1 2 9 10"), ('start="{a}"', "5 6 9 10"), ('reversed=""', "4 3 9 8"), ('start="x"', "1 2 9 10")],
+)  # fmt: skip
+def test_a_list_is_numbered_as_in_a_browser(attributes, numbers):
+    view = f'<h:ol {attributes}><h:li>x</h:li><h:li>x</h:li><h:li value="9">x</h:li><h:li>x</h:li></h:ol>'
+    assert lines("<a>5</a>", "", view) == [f"{number}. x" for number in numbers.split()]
+
+
+def test_a_group_shows_its_hint():
+    view = '<group label="Who" hint="in full"><output ref="a"/></group>'
+    assert lines("<a>Ada</a>", "", view) == ["Who (in full)", "  Ada"]
 
 
 def test_a_wide_grid_is_squeezed_and_then_cut():

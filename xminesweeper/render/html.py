@@ -28,6 +28,7 @@ _PASSED = (
     "class",
     "style",
     "title",
+    "hidden",
     "lang",
     "dir",
     "role",
@@ -191,6 +192,7 @@ class Renderer:
         if place in (FLOW, PARAGRAPH):
             label = self._text(widget, "label")
             label += "" if widget.valid else self._text(widget, "alert")
+            label += self._text(widget, "hint") + self._text(widget, "help")
         attributes = self._own_attributes(widget, f"xforms-{widget.part.kind}")
         if label and widget.text("label") and "role" not in attributes:
             attributes |= {"role": "group", "aria-label": widget.text("label") or ""}

@@ -11,8 +11,21 @@ from ..xforms.view import View
 from ..xforms.vocabulary import BUTTONS, CONTROLS
 from ..xforms.widgets import Control, Repeat, Widget
 from ..xmlio import Xml, local_name
-from .text_controls import caption, collapsed, preserved, printable, show
-from .text_layout import BOLD, GLUE, RED, Cell, Flow, Row, coloured, columns, grid, plain, table
+from .text_controls import caption, collapsed, notes, preserved, printable, show
+from .text_layout import (
+    BOLD,
+    GLUE,
+    RED,
+    WORDS,
+    Cell,
+    Flow,
+    Row,
+    coloured,
+    columns,
+    grid,
+    plain,
+    table,
+)
 
 __all__ = ["printable", "render"]
 
@@ -45,6 +58,10 @@ class _Box(NamedTuple):
     def attribute(self, name: str) -> str | None:
         own = self.widget.part.element is self.element
         return self.widget.attribute(name) if own else self.element.get(name)
+
+    def integer(self, name: str, default: int) -> int:
+        found = re.match(r"\s*([-+]?[0-9]{1,9})", self.attribute(name) or "")
+        return int(found[1]) if found else default
 
     def items(self) -> list[_Box]:
         """Those of a repeat."""
@@ -130,6 +147,8 @@ class _Writer:
     def control(self, control: Control, flow: Flow, inline: bool) -> None:
         text = show(control, self.paint, self.in_grid)
         kind = "button" if control.part.kind in BUTTONS else "field"
+        if inline and control.part.kind == "output" and not control.texts:
+            kind = WORDS
         if text:
             if not (inline or flow.after_words or flow.last == kind == "button"):
                 flow.end_line()
@@ -139,6 +158,7 @@ class _Writer:
         label = self.paint(caption(box.widget, "label"), BOLD)
         if not box.widget.valid and (alert := caption(box.widget, "alert")):
             label = f"{label} {self.paint(f'! {alert}', RED)}".lstrip()
+        label = " ".join(filter(None, (label, *notes(box.widget, self.paint))))
         if label and not inline:
             flow.end_line()
             flow.add(label)
@@ -184,12 +204,16 @@ class _Writer:
             flow.gap()
 
     def list_items(self, box: _Box, flow: Flow) -> None:
-        number = 0
-        for item in box.leaves("li"):
+        leaves = list(box.leaves("li"))
+        step = 1 if box.attribute("reversed") is None else -1
+        count = sum(isinstance(item, _Box) and item.name == "li" for item in leaves)
+        number = box.integer("start", 1 if step > 0 else count)
+        for item in leaves:
             marker = ""
             if isinstance(item, _Box) and item.name == "li":
-                number += 1
+                number = item.integer("value", number)
                 marker = f"{number}. " if box.name == "ol" else "- "
+                number += step
             content = item.children() if marker and isinstance(item, _Box) else [item]
             flow.block(self.lines(content, flow.inset(len(marker))), marker)
 

@@ -64,13 +64,16 @@ def show(control: Control, paint: Paint, in_grid: bool = False) -> str:
         # The space keeps a read-only value in line with those in brackets.
         text += GLUE * (control.readonly and kind != "output" and not wrong)
         return paint(text.removesuffix("]") + "!", RED) if wrong else text
-    notes = [text]
+    words = [text]
     if control.readonly and kind != "output":
-        notes.append(paint("(disabled)" if kind in BUTTONS else "(read-only)", DIM))
+        words.append(paint("(disabled)" if kind in BUTTONS else "(read-only)", DIM))
     if wrong:
-        notes.append(paint(f"!{GLUE}{caption(control, 'alert') or _fault(control)}", RED))
-    notes += [paint(f"({note})", DIM) for n in ("hint", "help") if (note := caption(control, n))]
-    return " ".join(filter(None, notes))
+        words.append(paint(f"!{GLUE}{caption(control, 'alert') or _fault(control)}", RED))
+    return " ".join(filter(None, (*words, *notes(control, paint))))
+
+
+def notes(widget: Widget, paint: Paint) -> list[str]:
+    return [paint(f"({note})", DIM) for name in ("hint", "help") if (note := caption(widget, name))]
 
 
 def _fault(control: Control) -> str:

@@ -11,6 +11,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 GLUE = "\0"  # a space that wrapping must not break; it is turned into a plain one last of all
+WORDS = "words"  # a kind of text that runs on with more of its kind
 BOLD, DIM, RED = "1", "2", "31"
 Paint = Callable[[str, str], str]
 
@@ -94,7 +95,8 @@ class Flow:
     def add(self, text: str, kind: str = "") -> None:
         """Add text as it stands. Two neighbours that both have a `kind` are set apart."""
         if self._pieces:
-            self._pieces.append("  " if kind and self.last else " " * self._space)
+            apart = kind and self.last and not kind == self.last == WORDS
+            self._pieces.append("  " if apart else " " * self._space)
         self._pieces.append(text)
         self._space, self.last = False, kind
 

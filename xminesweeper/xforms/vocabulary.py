@@ -13,7 +13,7 @@ def _table(common: str, **own: str) -> dict[str, frozenset[str]]:
     return {name: _words(f"{common} {attributes}") for name, attributes in own.items()}
 
 
-_HOST = "id class style title lang dir role name xmlns"
+_HOST = "id class style title hidden lang dir role name xmlns"
 _HINTS = "appearance navindex accesskey tabindex inputmode"
 _BINDING = "ref nodeset bind model context"
 LISTENER = "event observer target phase propagate defaultAction"
@@ -64,7 +64,7 @@ BUTTONS = ("trigger", "submit")
 FIELDS = set(CONTROLS) - {"output", *BUTTONS}
 CONTAINERS = _table(
     f"{_HOST} {_HINTS} {_BINDING} label",
-    group="",
+    group="hint help alert",
     switch="",
     case="selected value",
     repeat="startindex number",
