@@ -315,3 +315,51 @@ def test_delayed_events_keep_their_order_through_undo():
         form.undo()
         form.undo()
     assert (form.messages, form.next_event) == ([], 1)
+
+
+def test_the_nodes_given_to_an_event_stay_as_they_were():
+    handler = (
+        """<action ev:event="e"><insert ref="n"/><message value="count(event('x'))"/></action>"""
+    )
+    send = '<dispatch name="e" targetid="m"><property name="x" value="n"/></dispatch>'
+    assert after(THREE, send, handler).messages == ["3"]
+
+
+def test_an_attribute_inserted_with_a_first_child_keeps_its_prefix():
+    insert = '<insert context="g" ref="r" origin="../s/@* | ../s/r"/>'
+    assert after('<g/><s xmlns:p="urn:p" p:a="1"><r/></s>', insert).string("name(g/@*)") == "p:a"
+
+
+@pytest.mark.parametrize("between", ["a failed step", "undo and redo", "resume"])
+def test_a_cancelled_recalculation_stays_due(between, tmp_path):
+    model = """<bind ref="b" calculate="../a * 2"/>
+      <action ev:event="xforms-recalculate" ev:defaultAction="cancel"/>"""
+    form = build("<a>1</a><b/>", model, button("<recalculate/>"))
+    form.set("a", 5)
+    if between == "a failed step":
+        with pytest.raises(FormError):
+            form.set("nothing", 1)
+    elif between == "undo and redo":
+        form.undo()
+        form.redo()
+    else:
+        form.save(tmp_path / "game.xml")
+        form = resume(tmp_path / "game.xml")
+    assert values(form, "b") == ["2"]
+    form.control("Go").activate()
+    assert values(form, "b") == ["10"]
+
+
+def test_replacing_one_instance_leaves_the_binds_of_another_alone():
+    model = """<instance id="j"><j xmlns=""><v>1</v><w/></j></instance>
+      <bind ref="n" calculate="random()"/><bind ref="instance('j')/w" calculate="../v * 2"/>
+      <bind ref="instance('j')/v[1]" type="integer"/><bind ref="t" calculate="instance('j')/w"/>"""
+    view = button("""<insert ref="instance('j')" origin="j"/>""")
+    form = build(THREE + "<j><v>x</v><w/></j><t/>", model, view)
+    drawn = values(form, "n")
+    form.control("Go").activate()
+    assert (values(form, "n"), values(form, "t")) == (drawn, ["NaN"])
+    assert not form.test("valid(instance('j'))")
+    form.undo()
+    form.set("instance('j')/v", 4)
+    assert (values(form, "n"), values(form, "t")) == (drawn, ["8"])

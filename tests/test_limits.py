@@ -148,3 +148,9 @@ def test_a_long_game_keeps_only_what_undo_can_bring_back(monkeypatch):
     assert form.control("on").value == "394"
     form.control("Reset").activate()
     assert (form.control("off").value, form.evaluate("count(//spare)")) == ("0", 1)
+
+
+@pytest.mark.parametrize("ref", ["r[@f]/@f", "(r[@f])[1]/@f"])
+def test_a_bind_that_unselects_what_it_types(ref):
+    with pytest.raises(FormError, match=r"keeps changing which nodes it selects.*'iterations'"):
+        build('<r f="false"/>', f'<bind ref="{ref}" type="boolean"/>', limits=Limits(iterations=99))

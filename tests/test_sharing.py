@@ -48,6 +48,22 @@ def test_a_cycle_still_rests_on_a_branch_that_it_no_longer_takes():
     assert form.evaluate("count(n[@lit])") == 1
 
 
+@pytest.mark.parametrize("size", [20, 100])
+@pytest.mark.parametrize("total", ["sum(r[v > ../../../min]/v)", "count(r[v > /d/min])"])
+def test_undo_brings_back_a_total_with_its_rows(total, size):
+    view = f'<repeat ref="s"><repeat ref="g"><output value="{total}"/></repeat></repeat>'
+    data = f"<min>0</min><s><g>{'<r><v>1</v></r>' * size}</g></s>"
+    form = build(data, view=view + button('<delete ref="s/g"/>'))
+    assert form.controls()[0].value == str(size)
+    form.click("/d")
+    form.set("min", -1)
+    form.undo()
+    form.undo()
+    assert form.controls()[0].value == str(size)
+    form.set("min", 5)
+    assert form.controls()[0].value == "0"
+
+
 def test_the_root_as_an_argument_keeps_its_instance():
     model = f"""<instance id="other"><o xmlns="">{ROWS}</o></instance>
       <function signature="f($top)"><result value="count(instance('other')/r[@k = $top/d/k])"/></function>"""

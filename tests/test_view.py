@@ -321,3 +321,82 @@ def test_repeat_attributes_stand_inside_a_groups_own_binding(binding):
       <instance><e xmlns=""><list><n>1</n><n>2</n></list></e></instance><bind id="list" ref="list"/>"""
     form = build("<n>9</n>", model, f'<group {binding} repeat-ref="n"><output ref="."/></group>')
     assert [control.value for control in form.controls()] == ["1", "2"]
+
+
+def test_asking_for_an_inner_index_silences_no_listener():
+    heard = '<output ref="@n"><message ev:event="xforms-value-changed">heard</message></output>'
+    view = (
+        f"""<output value="index('q')"/><repeat ref="g"><repeat id="q" ref="r"/>{heard}</repeat>"""
+    )
+    form = build('<g n="1"><r/></g>', view=view)
+    form.set("g/@n", 2)
+    assert form.messages == ["heard"]
+
+
+def test_a_delete_under_several_parents_keeps_each_inner_index_on_its_item():
+    to = '<setindex repeat="{}" index="{}"/>'.format
+    actions = to("p", 2) + to("q", 2) + to("p", 1) + '<delete ref="g/r[@k]"/>' + to("p", 2)
+    view = '<repeat id="p" ref="g"><repeat id="q" ref="r"/></repeat>'
+    form = after('<g><r k="1">a</r><r>b</r><r>c</r></g>' * 2, actions, view=view)
+    assert values(form, "g[2]/r[index('q')]") == ["b"]
+
+
+FAULTY = """<repeat ref="g"><repeat id="q" ref="r[matches(., /d/find)]"/><output value="index('q')"/></repeat>"""
+
+
+def test_a_look_at_an_index_makes_no_later_step_fail():
+    form = build("<find>a</find><g><r>a</r></g>", view=FAULTY)
+    assert shown(form) == ["1"]
+    form.set("find", "(")
+    with pytest.raises(FormError, match="regular expression"):
+        form.text()
+    form.set("find", "b")
+    assert shown(form) == ["0"]
+    form.undo()
+    form.undo()
+    assert shown(form) == ["1"]
+
+
+def test_a_fault_in_a_repeat_whose_index_a_bind_reads_fails_the_step():
+    model = """<bind ref="at" calculate="index('q')"/>"""
+    form = build("<find>a</find><g><r>a</r></g><at/>", model, FAULTY)
+    with pytest.raises(FormError, match="regular expression"):
+        form.set("find", "(")
+    form.set("find", "b")
+    assert values(form, "at") == ["0"]
+
+
+def test_what_is_drawn_by_place_follows_the_place():
+    view = '<repeat ref="r"><output value="concat(position(), random())"/></repeat>'
+    model = """<insert ev:event="e" ref="r" at="1" position="before"/>
+      <bind ref="r" relevant="random() > 0.5"/>"""
+    form = build("<r/>" * 8, model, view)
+    assert shown(form)
+    form.dispatch("e", "m")
+    assert shown(form) == shown(build("<r/>" * 9, model, view))
+
+
+@pytest.mark.parametrize(("deleted", "stored"), [(1, "b"), (2, "c")])
+def test_a_waiting_choice_stays_with_its_item(deleted, stored):
+    view = """<select1 ref="s" label="S" incremental="false">
+      <itemset ref="../o"><label ref="."/><value ref="."/></itemset></select1>"""
+    model = f'<delete ev:event="e" ref="o[{deleted}]"/>'
+    form = build("<s>c</s><o>a</o><o>b</o><o>c</o><o>d</o>", model, view + button(""))
+    form.control("S").select("b")
+    form.dispatch("e", "m")
+    assert form.control("S").selected == [stored]
+    form.control("Go").activate()
+    assert values(form, "s") == [stored]
+
+
+def test_validity_follows_a_type_that_comes():
+    model = '<bind ref="n[../k = 1]" type="integer"/><bind ref="ok" calculate="valid(../n)"/>'
+    form = build("<k>0</k><n>x</n><ok/>", model)
+    form.set("k", 1)
+    assert values(form, "ok") == ["false"]
+
+
+def test_a_type_applies_once_the_last_child_has_gone():
+    view = '<group ref="n"><message ev:event="xforms-invalid">heard</message></group>'
+    form = after("<n><c/></n>", '<delete ref="n/c"/>', '<bind ref="n" type="xs:integer"/>', view)
+    assert form.messages == ["heard"]

@@ -187,7 +187,7 @@ class Control:
             # Until the choice is stored, a refresh must not take it back.
             pending = processor.view.cell("pending", widget.key)
             waiting = pending.value is not None or chosen != before
-            processor.journal.write(pending, tuple(chosen) if waiting else None)
+            processor.journal.write(pending, widget.identities(chosen) if waiting else None)
             for event, choice in changes:
                 processor.dispatch(event, choice.element, widget.item, within=choice.scope)
             if widget.attribute("incremental") not in ("false", "0"):

@@ -72,6 +72,7 @@ def resume(path: str | os.PathLike[str], limits: Limits | None = None) -> Form:
         with form._session.look():
             game.apply(form._processor)
             form._session.restore(patient=False)
+            game.choose_again(form._processor.view)
     return form
 
 

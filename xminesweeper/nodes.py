@@ -376,15 +376,29 @@ def path(node: Node) -> str:
     return "/" * isinstance(node, Root) + "/".join(reversed(steps))
 
 
+def placed(node: Node, reads: Reads) -> str:
+    """Its path, for a reader that must hear when that changes."""
+    for member in node.lineage():
+        if member.parent is not None and member.kind != "attribute":
+            key = _numbered_among(member) if member.kind == "element" else CHILDREN
+            group = member.parent.group(key)
+            reads.append(group.watch_order() if len(group.nodes) > 1 else group)
+    return path(node)
+
+
+def _numbered_among(node: Node) -> str:
+    if node.kind != "element":
+        return node.kind + "()"
+    return ELEMENTS if node.namespace and ":" not in node.qualified_name else node.name
+
+
 def _step(node: Node, parent: Element) -> str:
     if node.kind == "attribute":
         return "@" + node.qualified_name
     if node.kind == "namespace":
         return f"namespace::*[name()='{node.name}']"
+    group = parent.group(key := _numbered_among(node))
     if node.kind != "element":
-        test = node.kind + "()"
-        return f"{test}[{parent.group(test).number().get(node, 0) + 1}]"
-    unnameable = node.namespace and ":" not in node.qualified_name
-    group = parent.group(ELEMENTS if unnameable else node.name)
-    name = "*" if unnameable else node.qualified_name
+        return f"{key}[{group.number().get(node, 0) + 1}]"
+    name = "*" if key == ELEMENTS else node.qualified_name
     return f"{name}[{group.number()[node] + 1}]" if len(group.nodes) > 1 else name

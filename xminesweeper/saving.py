@@ -18,7 +18,8 @@ from .nodes import CHILDREN, ELEMENTS, Element, Node, Root
 from .sources import Source, bundled_forms
 from .xforms.clock import Delayed
 from .xforms.processor import Processor
-from .xforms.view import Key
+from .xforms.view import Key, View
+from .xforms.widgets import Control
 from .xmlio import Xml, export, parse
 
 FORMAT = 1
@@ -84,11 +85,13 @@ def write(processor: Processor, source: Source, path: Path) -> None:
     for root in processor.roots:
         export(root.element, add("instance", number=root.serial))
         export(processor.initial_data(root), add("initial", number=root.serial))
-    for (name, (part, items)), cell in view.state.items():
+    for (name, (part, items)), cell in list(view.state.items()):
         if (value := cell.value) is not None:
             value = value.number if name == "case" else value
-            text = " ".join(map(str, value)) if name == "pending" else value
-            add_at(name, part.element, items, value=text)
+            if name == "pending":
+                control = view.find((part, items))
+                value = " ".join(map(str, control.selected if control else ()))
+            add_at(name, part.element, items, value=value)
     if view.focus.value is not None:
         add_at("focus", view.focus.value[0].element, view.focus.value[1])
     for event in processor.clock.delayed:
@@ -105,6 +108,7 @@ class SavedGame:
 
     def __init__(self, path: str | os.PathLike[str], limits: Limits) -> None:
         self.file, self.limits = os.fspath(path), limits
+        self.pending: dict[Key, list[int]] = {}
         data = files.read(path, limits)
         try:
             self.game = parse(data, self.file, limits)
@@ -190,15 +194,23 @@ class SavedGame:
                     )
                 elif entry.tag == "focus":
                     view.focus.value = key
+                elif entry.tag == "pending":
+                    self.pending[key] = [abs(int(at)) for at in entry.get("value", "").split()]
                 else:
                     view.cell(entry.tag, key).value = self._state(entry, processor)
             except (LookupError, ValueError):
                 raise self._damaged(f"<{entry.tag}> points at nothing", entry) from None
         view.started.set(True)
 
+    def choose_again(self, view: View) -> None:
+        """Put back the choices that were waiting, once the controls have their items."""
+        for key, chosen in self.pending.items():
+            if isinstance(control := view.find(key), Control):
+                view.cell("pending", key).set(control.identities(chosen))
+        view.refresh()
+        view.notifications(None)
+
     def _state(self, entry: Xml, processor: Processor) -> Any:
-        if entry.tag == "pending":
-            return tuple(abs(int(index)) for index in entry.get("value", "").split())
         value = self._number(entry, "value")
         return (
             value

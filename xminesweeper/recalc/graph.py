@@ -84,6 +84,7 @@ class Graph(Agenda):
     def select(self) -> None:
         """Run just the tasks that decide what is bound."""
         while rules := [rule for rule in self.rules if rule.phase == SELECTING and rule.waiting]:
+            self.budget.tick()
             for rule in rules:
                 rule.drain()
 

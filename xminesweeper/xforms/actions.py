@@ -157,10 +157,11 @@ class Action:
         copies = [self.tree.copy(node) for node in origin]
         if "ID" in scope.model.families or (origin and XSI_TYPE in origin[0].attributes):
             _renew_ids(scope.model, origin, copies, parent.top())
-        inserted = self._place(copies, parent, index, beside=bool(nodes))
+        beside = bool(nodes)  # the list may be the instance's own, and so about to grow
+        inserted = self._place(copies, parent, index, beside)
         if not inserted:
             return
-        for original in () if nodes or isinstance(parent, Root) else origin:
+        for original in () if beside or isinstance(parent, Root) else origin:
             if original.kind == "attribute":
                 self.tree.declare(parent, original)
         if self.view.indexed and self.view.started.value:
@@ -209,11 +210,11 @@ class Action:
         ]
         if not doomed:
             return
-        parent = doomed[0].parent
-        assert parent is not None
-        root, view = parent.top(), self.view
+        root, view = doomed[0].top(), self.view
+        parents = {node.parent: None for node in doomed} if view.indexed else {}
         current = {
             repeat: (index, repeat.nodes[index - 1])
+            for parent in parents
             for repeat in view.repeats_around(parent)
             if (index := view.index(repeat, []))
         }
@@ -288,7 +289,8 @@ class Action:
         info = {}
         for part in children(self.element, "property"):
             value = self.document.attribute(part, "value", "any")
-            info[part.get("name", "")] = value(scope) if value else own_text(part)
+            given = value(scope) if value else own_text(part)
+            info[part.get("name", "")] = list(given) if isinstance(given, list) else given
         processor.send(name, target, scope.item, info=info, bubbles=bubbles, cancelable=cancelable)
 
     def _update(self, scope: Scope) -> None:

@@ -6,14 +6,14 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from ..errors import BINDING, COMPUTE, FormError
-from ..nodes import Node, path
+from ..nodes import Node, path, placed
 from ..recalc import Computation, Formula, Rule, Task
 from ..tracking import Cell, Reads
 from ..tree import declares_boolean
 from ..xmlio import Xml
 from ..xpath import Expression, Scope, patterns, rewriting
 from ..xpath.generate import matcher
-from ..xpath.live import LiveSet
+from ..xpath.live import UNSETTLED, LiveSet
 from ..xpath.terms import PLACE, Term
 from .datatypes import Datatype
 from .document import Document, children, own_text
@@ -94,7 +94,7 @@ class Bind:
         self.placed = any(source.term.uses & PLACE for source in sources)
         self.select = self._by_chance(self.ref, "ref")
         found = patterns.match(self.path) if self.path and not self.placed else None
-        self.live = found if found and self._anchor(found[0]) else None
+        self.live = found if found and self.anchor(found[0]) else None
         # A live bind follows all of its nodes at once, whatever it is nested in.
         self.nested = [bind for bind in self.children if not bind.live]
 
@@ -130,7 +130,8 @@ class Bind:
         def evaluate(node: Node, scope: Scope, reads: Reads, tests: Reads) -> Any:
             # Only a value is saved and journalled, so the rest must come out the same each time.
             round = dice.round.value if name == "calculate" else ""
-            with dice.at(f"{place}/{round}/{path(node)}"):
+            where = path(node) if name == "calculate" else placed(node, reads)
+            with dice.at(f"{place}/{round}/{where}"):
                 return function(node, scope, reads, tests)
 
         return evaluate
@@ -146,9 +147,9 @@ class Bind:
             yield PlainSelection(self, scope)
         for bind in self.walk():
             if bind.live and (bind.typing or bind.formulas or bind.nested):
-                yield LiveSelection(bind, scope, bind.live[1], bind._anchor(bind.live[0]))
+                yield LiveSelection(bind, scope)
 
-    def _anchor(self, term: Term) -> Any:
+    def anchor(self, term: Term) -> Any:
         """The node that a path starts from, where that stays put while the instance does."""
         if term.op == "instance" and term.args[0].op == "constant":
             root = self.model.instance(term.args[0].value)
@@ -237,6 +238,10 @@ class Selection:
         for node in list(self.members()):
             self.release(node)
 
+    def outliving(self, gone: Collection[Node]) -> Selection:
+        """Itself, or its successor, now that these tops of instances have been replaced."""
+        return self
+
     def walk(self) -> Iterator[Selection]:
         yield self
         for selections in self.nested.values():
@@ -306,6 +311,11 @@ class PlainSelection(Selection, Task):
         self.positions = new
         if self.order is not None:
             self.order.notify()
+        if self.stale:
+            try:
+                model.budget.iterate(UNSETTLED)
+            except FormError as error:
+                raise self.bind.ref.explain(error) from None
 
     def stop(self) -> None:
         super().stop()
@@ -328,9 +338,10 @@ class _Member(NamedTuple):
 class LiveSelection(Selection, LiveSet):
     """Follows its `ref` member by member."""
 
-    def __init__(self, bind: Bind, scope: Scope, pattern: patterns.Pattern, anchor: Any) -> None:
-        self.bind, self.nested = bind, {}
-        LiveSet.__init__(self, bind.rule, matcher(pattern), anchor, scope)
+    def __init__(self, bind: Bind, scope: Scope) -> None:
+        assert bind.live is not None
+        self.bind, self.nested, (start, pattern) = bind, {}, bind.live
+        LiveSet.__init__(self, bind.rule, matcher(pattern), bind.anchor(start), scope)
         self.register(self)
         self.wake()
 
@@ -348,6 +359,12 @@ class LiveSelection(Selection, LiveSet):
             self.adopt(node)
         else:
             self.release(node)
+
+    def outliving(self, gone: Collection[Node]) -> Selection:
+        if self.anchor not in gone:
+            return self
+        self.stop()
+        return LiveSelection(self.bind, self.scope)
 
     def stop(self) -> None:
         super().stop()

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from lxml import etree
 
 from ..errors import BINDING, COMPUTE, LINK, FormError, brief
 from ..nodes import SUBTREE, XML, Element, Group, Node, Root, path, string_value, walk
-from ..recalc import Graph, Unsettled
+from ..recalc import Computation, Graph, Unsettled
 from ..tracking import Cell, Reader, Reads
 from ..tree import XSI_TYPE, Tree
 from ..xmlio import Xml, build_root, parse
@@ -111,7 +111,10 @@ class Model:
     def _start_binds(self) -> None:
         anchors: list[Node] = [root.element for root in self.instances]
         self.follow_roots()
-        if anchors != self._anchors:
+        if anchors != self._anchors and self._anchors[:1] == anchors[:1]:
+            gone, self._anchors = set(self._anchors) - set(anchors), anchors
+            self.selections = [selection.outliving(gone) for selection in self.selections]
+        elif anchors != self._anchors:
             while self.selections:
                 self.selections.pop().stop()
             self._anchors = anchors
@@ -141,6 +144,16 @@ class Model:
                 self.graph.settle()
         except Unsettled as cycle:
             raise self._report(cycle) from None
+
+    def put_off(self, cells: Iterable[Cell]) -> None:
+        """Given values that differ from their rules, leave a cancelled recalculation still to do."""
+        observers = self.document.listeners.get("xforms-recalculate", {}).values()
+        if not any(listener.cancels for listeners in observers for listener in listeners):
+            return
+        for task in (cell.writer for cell in cells if isinstance(cell.writer, Computation)):
+            if task.rule.graph is self.graph and not (task.reads_self or task.rule.volatile):
+                task.wake()
+                self.declined = True
 
     def _hand_over(self) -> None:
         """Give contested properties to the binds that waited, now that all have had their say."""
@@ -262,7 +275,12 @@ class Model:
             if node in verdict.read(reads):
                 return False
         declared = self._declared_type(node, reads)
-        if not (declared or node.type) or (node.value is None and node.group("*").nodes):
+        if self.families:
+            reads.append(node.facts or facts(node))
+        if not (declared or node.type):
+            return True
+        if node.value is None and node.group("*").nodes:
+            reads.append(node.group("*"))
             return True
         text, nil = string_value(node, reads), node.attributes.get(XSI_NIL)
         if declared and nil and not text and string_value(nil, reads) in ("true", "1"):

@@ -321,8 +321,10 @@ class Processor(Dispatcher):
     def commit(self, control: Control, chosen: list[int] | None = None) -> None:
         """Store a selection: the one given, or else one that has waited for the focus to leave."""
         pending = self.view.state.get(("pending", control.key))
-        if pending is None or (chosen := pending.value if chosen is None else chosen) is None:
+        if pending is None or (chosen is None and pending.value is None):
             return
+        if chosen is None:
+            chosen = control.fresh().selected
         self.journal.write(pending, None)
         if control.fresh().relevant:
             self.store_selection(control, [at for at in chosen if at < len(control.choices)])

@@ -139,3 +139,5 @@ class Session:
         finally:
             for graph in graphs:
                 graph.frozen = False
+        for model in processor.models.values():
+            model.put_off(drift.values)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from ..errors import FormError
+from ..errors import FormError, LimitError
 from ..nodes import Node
 from ..tracking import Cell, Journal, Reads
 from ..xmlio import Xml
@@ -38,6 +38,7 @@ class View:
         self.inserted: dict[tuple[Node, str], list[Node]] = {}
         self.focus = Cell()  # a key
         self.started = Cell(False)
+        self.unpinned = Cell()  # wakes whoever has read an index, when its repeat is let go
         self.updates = 0
         self.root = Widget(self, self.parts.root, None)
         self.due: dict[Widget, None] = {self.root: None}  # to be updated by the next refresh
@@ -71,9 +72,15 @@ class View:
             try:
                 if not widget.fresh().disposed:
                     self._build(widget)
-            except BaseException:
-                self.due[widget] = None
-                raise
+            except BaseException as error:
+                own = isinstance(error, FormError) and not isinstance(error, LimitError)
+                if widget.part.eager or not own:
+                    self.due[widget] = None
+                    raise
+                # A mere look may have pinned it, so its fault is for those who ask for it again.
+                widget.pinned = False
+                self.due.pop(widget, None)
+                self.unpinned.notify()
 
     def _build(self, widget: Widget) -> None:
         eager = [part for part in widget.part.children if part.eager]
@@ -159,6 +166,7 @@ class View:
         if repeat is None:
             return 0.0
         if scope.event is not ASKED:
+            reads.append(self.unpinned)
             for widget in repeat.lineage():
                 widget.pinned = True
         return float(self.index(repeat, reads))

@@ -7,11 +7,11 @@ journalled. It is made when first asked for, and redone only after something tha
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from ..errors import BINDING
-from ..nodes import EMPTY, Group, Nested, Node, path, string_value
+from ..nodes import EMPTY, Group, Nested, Node, path, placed, string_value
 from ..tracking import Cell, Reader, Reads
 from ..xpath import Scope
 from ..xpath.functions import LIBRARY
@@ -109,7 +109,8 @@ class Widget(Reader, Nested):
         self.view.updates += 1
         try:
             if self.part.draws:
-                with self.view.dice.at(f"{self.part.number}/{[*map(path, self.items)]}"):
+                places = [placed(node, reads) for node in self.items]
+                with self.view.dice.at(f"{self.part.number}/{places}"):
                     self.evaluate(reads)
             else:
                 self.evaluate(reads)
@@ -225,6 +226,10 @@ class Control(Widget):
             *(("xforms-select", choice) for key, choice in new.items() if key not in old),
         ]
 
+    def identities(self, chosen: Iterable[int]) -> frozenset[Any]:
+        """How a choice is kept until the focus leaves, since items may come and go meanwhile."""
+        return frozenset(self.choices[at].identity for at in chosen if at < len(self.choices))
+
     def describe(self, scope: Scope, reads: Reads) -> None:
         super().describe(scope, reads)
         part, node = self.part, self.node
@@ -276,7 +281,9 @@ class Control(Widget):
         pending = self.view.cell("pending", self.key)
         reads.append(pending)
         if pending.value is not None:
-            self.selected = [at for at in pending.value if at < len(keys)]
+            chosen = [at for at, c in enumerate(self.choices) if c.identity in pending.value]
+            if chosen or not pending.value:  # if its items have gone, so has the choice
+                self.selected = chosen[: None if multiple else 1]
 
     def image(self) -> bytes | None:
         """What an output of an image type shows: its own data, or the local file that it names."""
@@ -357,6 +364,8 @@ class Repeat(Widget):
         if item is None:
             self.view.model.budget.keep_object("repeat items")
             item = self._items[node] = Item(self, node)
+            if self.part.eager and any(part.eager for part in self.part.children):
+                self.view.due[item] = None  # whoever asked for it, its listeners must be built
         if item.stale:
             item.update()
         return item

@@ -10,7 +10,7 @@ from ..recalc import Task
 from ..tracking import Cell, Reads
 from .live import SharedSet
 from .scope import Scope
-from .sharing import SharedRule, shared_rule
+from .sharing import SharedRule, adrift, shared_rule
 
 MANY = 48  # reads; with fewer, each reader may as well make its own
 
@@ -67,7 +67,7 @@ class Aggregate(Task):
 
     def refresh(self) -> None:
         self.rule.catch_up_sources()
-        if self.outdated:
+        if self.outdated and not adrift(self.anchor):
             reads: Reads = []
             code, *keys = self.question
             self.rule.graph.evaluations += 1
@@ -114,12 +114,13 @@ def aggregate(
         kept, share = None, False
     if kept is not None:
         kept.refresh()
-        if kept.serves(reader, scope):
+        if not kept.outdated and kept.serves(reader, scope):
             reads.append(kept.cell)
             return kept.cell.value
     own: Reads = []
     value = question[0](anchor, scope, own, own, *question[1:], o=reader)
-    if share and kept is None and len(own) >= MANY and isinstance(anchor, Element):
+    worthwhile = share and kept is None and len(own) >= MANY
+    if worthwhile and isinstance(anchor, Element) and not adrift(anchor):
         Aggregate(question, anchor, scope.model.scope).keep(value, own)
         return aggregate(question, anchor, reader, share, scope, reads)
     reads += own

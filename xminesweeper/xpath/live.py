@@ -11,11 +11,12 @@ from ..recalc import Graph, Rule, Task
 from ..tracking import UNTRACKED, Cell, Reads
 from .patterns import Pattern
 from .scope import Scope
-from .sharing import SharedRule, shared_rule
+from .sharing import SharedRule, adrift, shared_rule
 from .values import in_order, only_numbers
 
 Code = Callable[[Node, Scope, Reads, Reads], Any]
 
+UNSETTLED = "a bind keeps changing which nodes it selects"
 _PLAIN = (True,)  # the keys of a member when the pattern has none
 
 
@@ -129,6 +130,8 @@ class LiveSet(Task):
                 if subtrees:
                     self._survey(subtrees, untested)
                 self._test(untested)
+                if self.stale:
+                    self.scope.model.budget.iterate(UNSETTLED)
             except BaseException:
                 self.subtrees.update(dict.fromkeys(subtrees, False))
                 self.untested.update(untested)
@@ -203,7 +206,7 @@ class SharedSet(LiveSet):
         return self.buckets.values()
 
     def run(self) -> None:
-        if any(bucket.readers for bucket in self.buckets.values()):
+        if any(bucket.readers for bucket in self.buckets.values()) and not adrift(self.anchor):
             self.refresh()
         else:
             self.stale = False  # so that it is woken again, in case it has readers by then
@@ -213,11 +216,15 @@ class SharedSet(LiveSet):
         super().run()
         self.graph.refreshed(self)
 
-    def catch_up(self) -> None:
+    def catch_up(self) -> bool:
+        """Bring it up to date, and say whether that could be done."""
         if self.rule.sources:
             self.rule.catch_up_sources()
         if self.untested or self.subtrees:
+            if adrift(self.anchor):
+                return False
             self.refresh()
+        return True
 
     def bucket(self, key: Any, reads: Reads) -> Bucket:
         bucket = self.buckets.get(key) or self.buckets.setdefault(key, Bucket(self))

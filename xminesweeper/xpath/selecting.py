@@ -40,9 +40,9 @@ def select(
             return _scan(matcher, candidates, keys, scope, reads)
         live = SharedSet(scope.model.graph, matcher, anchor, scope.model.scope)
         live.start(candidates)
-    live.catch_up()
-    if reader.writer is not None and reader.writer.rule.size == 1 and reader.read_by(live):
-        # Behind a shared set, a node's reading itself would pass for a cycle.
+    # Behind a shared set, a node's reading itself would pass for a cycle.
+    lone = reader.writer is not None and reader.writer.rule.size == 1
+    if not live.catch_up() or (lone and reader.read_by(live)):
         return _scan(matcher, matcher.candidates(anchor, scope, reads), keys, scope, reads)
     if len(keys) == 1:
         (key,) = keys

@@ -6,6 +6,7 @@ between recalculations, whoever rests on one has it catch up first.
 
 from __future__ import annotations
 
+from ..nodes import Node, Root
 from ..recalc import Graph, Rule
 from ..tracking import Reads
 
@@ -42,6 +43,12 @@ def shared_rule(graph: Graph, code: object) -> SharedRule:
 def catch_up(graph: Graph) -> None:
     for rule in list(graph.shared_rules.values()):
         rule.catch_up()
+
+
+def adrift(anchor: Node) -> bool:
+    """Whether a task's anchor has been deleted. It must not run then: `..` and `/` record no
+    reads, so it would not hear of the undo that brings the anchor back."""
+    return not isinstance(anchor.top(), Root)
 
 
 def shared_behind(reads: Reads) -> set[SharedRule]:
