@@ -146,7 +146,7 @@ class Model:
             raise self._report(cycle) from None
 
     def put_off(self, cells: Iterable[Cell]) -> None:
-        """Given values that differ from their rules, leave a cancelled recalculation still to do."""
+        """Leave a cancelled recalculation to be done, for values that differ from their rules."""
         observers = self.document.listeners.get("xforms-recalculate", {}).values()
         if not any(listener.cancels for listeners in observers for listener in listeners):
             return
