@@ -34,6 +34,12 @@ def duplicates(rows):
     return form(data, '<bind ref="row/id" constraint="not(. = ../preceding-sibling::row/id)"/>')
 
 
+def column(rows, rule):
+    """Each row calculates something from the other rows."""
+    data = "".join(f'<row kind="{i % 9}"><v>{i * 37 % 1009}.5</v><out/></row>' for i in range(rows))
+    return form(data, f'<bind ref="row/out" calculate="{rule}"/>')
+
+
 def chain(rows, axis):
     return form("<n/>" * rows, f'<bind ref="n" calculate="1 + sum({axis}-sibling::n[1])"/>')
 
