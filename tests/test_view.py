@@ -400,3 +400,34 @@ def test_a_type_applies_once_the_last_child_has_gone():
     view = '<group ref="n"><message ev:event="xforms-invalid">heard</message></group>'
     form = after("<n><c/></n>", '<delete ref="n/c"/>', '<bind ref="n" type="xs:integer"/>', view)
     assert form.messages == ["heard"]
+
+
+OPTIONS = "<o>a</o><o>b</o><o>c</o>"
+SHOW_AND_HIDE = '<toggle ev:event="show" case="on"/><toggle ev:event="hide" case="off"/>'
+
+
+def chooser(inside="", attributes=""):
+    """A select1 of `s` among the `o`, in a case that can be hidden, and a trigger after it."""
+    return f"""<switch><case id="on"><select1 ref="s" label="S" {attributes}>
+      <itemset ref="../o"><label ref="."/><value ref="."/></itemset>{inside}</select1></case>
+      <case id="off"/></switch>{button("")}"""
+
+
+@pytest.mark.parametrize(
+    "handler",
+    [
+        '<toggle ev:event="xforms-select" case="off"/>',
+        '<delete ev:event="xforms-select" ref="../o[. = \'a\']"/>',
+        '<delete ev:event="DOMFocusIn" ref="../o[1]"/>',
+    ],
+)
+def test_the_chosen_item_is_stored_whatever_its_handlers_do(handler):
+    form = build("<s/>" + OPTIONS, view=chooser(handler))
+    form.control("S").select("b")
+    assert values(form, "s") == ["b"]
+
+
+def test_an_item_that_the_focus_takes_away_cannot_be_chosen():
+    form = build("<s/>" + OPTIONS, view=chooser('<delete ev:event="DOMFocusIn" ref="../o[2]"/>'))
+    with pytest.raises(FormError, match="'S' no longer has that item"):
+        form.control("S").select("b")

@@ -176,13 +176,16 @@ class Control:
         chosen, processor = sorted(set(indexes)), self._processor
         if self.kind == "select1" and len(chosen) > 1:
             raise FormError(f"{brief(self.label)} takes one item at a time")
+        seen = self._now().choices
         with self._session.step():
             widget = self._take_focus(writing=True)
-            before, choices = widget.selected, widget.choices
-            if not all(0 <= at < len(choices) for at in chosen):
-                raise FormError(
-                    f"{brief(widget.text('label') or '')} has only {len(choices)} items"
-                )
+            if not all(0 <= at < len(seen) for at in chosen):
+                raise FormError(f"{brief(widget.text('label') or '')} has only {len(seen)} items")
+            before, choices, scope = widget.selected, widget.choices, widget.inner
+            if scope is None:
+                return
+            if choices is not seen:  # the handlers of the focus may have moved the items
+                chosen = widget.places([seen[at] for at in chosen])
             changes = widget.reselections(chosen)
             # Until the choice is stored, a refresh must not take it back.
             pending = processor.view.cell("pending", widget.key)
@@ -191,4 +194,4 @@ class Control:
             for event, choice in changes:
                 processor.dispatch(event, choice.element, widget.item, within=choice.scope)
             if widget.attribute("incremental") not in ("false", "0"):
-                processor.commit(widget, chosen)
+                processor.store_selection(widget, scope, choices, chosen)

@@ -96,14 +96,8 @@ class Page:
 
     def _choose(self, serial: str, choices: list[Choice]) -> None:
         if widget := self._find(serial):
-            control = Control(self._session, widget)
             # An earlier change may also have moved the items.
-            places = {c.identity: at for at, c in enumerate(widget.choices)}
-            try:
-                chosen = [places[c.identity] for c in choices]
-            except KeyError:
-                raise FormError(f"{brief(control.label)} no longer has that item") from None
-            control.choose(*chosen)
+            Control(self._session, widget).choose(*widget.places(choices))
 
 
 def _chosen(widget: widgets.Control, posted: list[str]) -> list[int]:

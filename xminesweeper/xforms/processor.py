@@ -8,7 +8,7 @@ from itertools import count
 from typing import Any
 
 from ..errors import BINDING, VERSION
-from ..nodes import EMPTY, Element, Node, Root
+from ..nodes import EMPTY, Element, Node, Root, string_value
 from ..tree import Tree
 from ..xmlio import Xml, build
 from ..xpath import Scope
@@ -20,7 +20,7 @@ from .dice import Dice
 from .document import Document, children, kind
 from .events import Dispatcher
 from .model import Model
-from .selects import key_of, stored
+from .selects import Choice, key_of, stored
 from .view import View
 from .vocabulary import (
     CONTROLS,
@@ -318,25 +318,28 @@ class Processor(Dispatcher):
         if moved:
             self.dispatch("DOMFocusIn", control.part.element, control.item)
 
-    def commit(self, control: Control, chosen: list[int] | None = None) -> None:
-        """Store a selection: the one given, or else one that has waited for the focus to leave."""
+    def commit(self, control: Control) -> None:
+        """Store a selection that has waited for the focus to leave."""
         pending = self.view.state.get(("pending", control.key))
-        if pending is None or (chosen is None and pending.value is None):
-            return
-        if chosen is None:
-            chosen = control.fresh().selected
-        self.journal.write(pending, None)
-        if control.fresh().relevant:
-            self.store_selection(control, [at for at in chosen if at < len(control.choices)])
+        if pending is not None and pending.value is not None and (scope := control.fresh().inner):
+            self.store_selection(control, scope, control.choices, control.selected)
+
+    def store_selection(
+        self, control: Control, scope: Scope, choices: list[Choice], chosen: list[int]
+    ) -> None:
+        """`scope` and `choices` are as they were at the choice: handlers may have run since."""
+        self.journal.write(self.view.cell("pending", control.key), None)
+        self._store(control, scope, choices, chosen)
         if not self.handling:
             self.update()
 
-    def store_selection(self, control: Control, chosen: list[int]) -> None:
-        node, scope, multiple = control.node, control.inner, control.part.kind == "select"
-        assert node is not None and scope is not None
-        present = stored(node, control.value, multiple, control.part.copies, [])
-        offered = {key_of(choice, []) for choice in control.choices}
-        wanted = {key_of(control.choices[at], []): control.choices[at] for at in chosen}
+    def _store(
+        self, control: Control, scope: Scope, choices: list[Choice], chosen: list[int]
+    ) -> None:
+        node, multiple = self.tree.successor(scope.node), control.part.kind == "select"
+        present = stored(node, string_value(node, []), multiple, control.part.copies, [])
+        offered = {key_of(choice, []) for choice in choices}
+        wanted = {key_of(choices[at], []): choices[at] for at in chosen}
         # What no item stands for is kept, unless there is room for only one thing.
         roomy = multiple or control.part.copies
         kept = [key for key in present if key in wanted or (roomy and key not in offered)]

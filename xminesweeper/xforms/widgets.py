@@ -10,7 +10,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
-from ..errors import BINDING
+from ..errors import BINDING, FormError, brief
 from ..nodes import EMPTY, Group, Nested, Node, path, placed, string_value
 from ..tracking import Cell, Reader, Reads
 from ..xpath import Scope
@@ -229,6 +229,14 @@ class Control(Widget):
     def identities(self, chosen: Iterable[int]) -> frozenset[Any]:
         """How a choice is kept until the focus leaves, since items may come and go meanwhile."""
         return frozenset(self.choices[at].identity for at in chosen if at < len(self.choices))
+
+    def places(self, earlier: Iterable[Choice]) -> list[int]:
+        """Where some items that it had are now."""
+        places = {c.identity: at for at, c in enumerate(self.choices)}
+        try:
+            return sorted({places[choice.identity] for choice in earlier})
+        except KeyError:
+            raise FormError(f"{brief(self.text('label') or '')} no longer has that item") from None
 
     def describe(self, scope: Scope, reads: Reads) -> None:
         super().describe(scope, reads)
