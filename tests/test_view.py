@@ -431,3 +431,31 @@ def test_an_item_that_the_focus_takes_away_cannot_be_chosen():
     form = build("<s/>" + OPTIONS, view=chooser('<delete ev:event="DOMFocusIn" ref="../o[2]"/>'))
     with pytest.raises(FormError, match="'S' no longer has that item"):
         form.control("S").select("b")
+
+
+def test_a_waiting_choice_goes_when_its_control_is_hidden(tmp_path):
+    form = build("<s>a</s>" + OPTIONS, SHOW_AND_HIDE, chooser(attributes='incremental="false"'))
+    form.control("S").select("b")
+    form.dispatch("hide", "m")
+    form.save(tmp_path / "game.xml")
+    for each in form, xminesweeper.resume(tmp_path / "game.xml"):
+        each.dispatch("show", "m")
+        each.control("Go").focus()
+        assert (values(each, "s"), each.control("S").selected) == (["a"], ["a"])
+
+
+def test_a_waiting_choice_whose_item_has_gone_stores_nothing():
+    model = '<delete ev:event="e" ref="o[2]"/>'
+    form = build("<s>other</s>" + OPTIONS, model, chooser(attributes='incremental="false"'))
+    form.control("S").select("b")
+    form.dispatch("e", "m")
+    form.control("Go").focus()
+    assert values(form, "s") == ["other"]
+
+
+def test_typing_takes_the_place_of_a_waiting_choice():
+    form = build("<s/>" + OPTIONS, view=chooser(attributes='incremental="false" selection="open"'))
+    form.control("S").select("b")
+    form.control("S").set("mine")
+    form.control("Go").focus()
+    assert values(form, "s") == ["mine"]

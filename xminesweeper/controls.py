@@ -138,6 +138,8 @@ class Control:
         with self._session.step():
             widget = self._take_focus(writing=True)
             if widget.node is not None and widget.inner is not None:
+                if pending := self._processor.view.state.get(("pending", widget.key)):
+                    self._processor.journal.write(pending, None)
                 self._processor.write(widget.inner.model, widget.node, as_text(text))
 
     def upload(self, data: bytes, filename: str = "", mediatype: str = "") -> None:

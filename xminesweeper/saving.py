@@ -205,7 +205,7 @@ class SavedGame:
     def choose_again(self, view: View) -> None:
         """Put back the choices that were waiting, once the controls have their items."""
         for key, chosen in self.pending.items():
-            if isinstance(control := view.find(key), Control):
+            if isinstance(control := view.find(key), Control) and control.relevant:
                 view.cell("pending", key).set(control.identities(chosen))
         view.refresh()
         view.notifications(None)

@@ -197,10 +197,11 @@ class Processor(Dispatcher):
                     if name in model.flags:
                         model.flags.remove(name)
                         self._announce(name, model)
-            elif self.view.due:
-                self._refresh(None)
-            else:
+                continue
+            self.view.trim_pending()
+            if not self.view.due:
                 return
+            self._refresh(None)
 
     def _next_to_update(self) -> Model | None:
         for model in self.models.values():

@@ -124,6 +124,16 @@ class View:
         )
         return next(marked, cases[0] if cases else None)
 
+    def trim_pending(self) -> None:
+        """A waiting choice lasts only while its control and its items are shown."""
+        pending = self.state.get(("pending", self.focus.value))
+        if pending is None or pending.value is None:
+            return
+        control, kept = self.find(self.focus.value), None
+        if control is not None and control.relevant:
+            kept = pending.value & {choice.identity for choice in control.choices}
+        self.journal.write(pending, None if pending.value and not kept else kept)
+
     def note_insert(self, parent: Node, nodes: list[Node]) -> None:
         """Indexes move to new items, but not until asked for: a loop may insert many more."""
         self.inserted.pop(key := (parent, nodes[-1].name), None)
