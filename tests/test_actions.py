@@ -363,3 +363,23 @@ def test_replacing_one_instance_leaves_the_binds_of_another_alone():
     form.undo()
     form.set("instance('j')/v", 4)
     assert (values(form, "n"), values(form, "t")) == (drawn, ["8"])
+
+
+def test_a_delete_keeps_the_text_that_it_did_not_select():
+    form = after("<p>a<b/>c</p>", '<delete ref="p/node()[position() &lt; 3]"/>')
+    assert values(form, "p") == ["c"]
+
+
+@pytest.mark.parametrize(
+    ("place", "texts"),
+    [
+        ('context="q"', ["a", "b", "cy", "", "z"]),
+        ('ref="q/i" position="before"', ["ya", "b", "c", "", "z"]),
+        ('ref="q/i"', ["y", "", "a", "b", "cz"]),
+    ],
+)
+def test_mixed_content_is_inserted_in_order(place, texts):
+    form = after("<p>a<b>b</b>c</p><q>y<i/>z</q>", f'<insert {place} origin="/d/p/node()"/>')
+    assert values(form, "q/node()") == texts
+    form.undo()
+    assert values(form, "q/node()") == ["y", "", "z"]

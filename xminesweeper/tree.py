@@ -113,7 +113,7 @@ class Tree:
         return node
 
     def insert(self, parent: Element, index: int, node: Node) -> None:
-        """Add a parentless node: an attribute, or a child at `index`."""
+        """Add a parentless node: an attribute, or a child at `index`. Text needs `join_text`."""
         count, most = measure(node), self.budget.limits.nodes
         self.copied += count
         if self.size + count > most or self.copied > most:
@@ -130,9 +130,6 @@ class Tree:
         if parent.value is not None:
             self._make_branch(parent)
         self._attach(parent, index, node, count)
-        if node.kind == "text":
-            self._join_text(parent, index + 1)
-            self._join_text(parent, index)
 
     def delete(self, node: Node) -> None:
         parent = node.parent
@@ -140,7 +137,7 @@ class Tree:
         if not node.stands_in:
             index = self._detach(node)
             if node.kind != "attribute":
-                self._join_text(parent, index)
+                self.join_text(parent, index)
         elif parent.value:
             if parent.writer is None:  # a variable or an event may still hold the text
                 self._make_branch(parent)
@@ -195,7 +192,7 @@ class Tree:
             self.journal.write(node := leaf.leaf_text(), text)
             self._attach(leaf, len(leaf.children), node, 1)
 
-    def _join_text(self, parent: Element, index: int) -> None:
+    def join_text(self, parent: Element, index: int) -> None:
         """XPath never has two text nodes side by side."""
         if 0 < index < len(parent.children):
             left, right = parent.children[index - 1], parent.children[index]

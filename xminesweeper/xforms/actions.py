@@ -187,15 +187,15 @@ class Action:
                 self.tree.replace_element(parent, copy)
                 self.processor.roots[parent].follow_roots()
             return copies
-        placed, size = [], len(parent.children) + bool(parent.value)
+        placed, end = [], index
         for copy in copies:
             # An attribute has no siblings, and a calculated element no children.
             if not (beside if copy.kind == "attribute" else parent.writer):
-                # Counted from the end, since text may be joined or split at the front.
-                self.tree.insert(
-                    parent, len(parent.children) + bool(parent.value) - (size - index), copy
-                )
+                self.tree.insert(parent, end, copy)
+                end += copy.kind != "attribute"
                 placed.append(copy)
+        for at in range(end, index - 1, -1):
+            self.tree.join_text(parent, at)
         return placed
 
     def _delete(self, scope: Scope) -> None:
@@ -218,7 +218,8 @@ class Action:
             for repeat in view.repeats_around(parent)
             if (index := view.index(repeat, []))
         }
-        for node in reversed(doomed):  # from the end, so that nothing else has to move
+        # From the end, so that nothing else has to move; text first, before any is joined to it.
+        for node in sorted(reversed(doomed), key=lambda node: node.kind != "text"):
             self.processor.budget.tick()
             if node.parent is not None:
                 self.tree.delete(node)
