@@ -459,3 +459,23 @@ def test_typing_takes_the_place_of_a_waiting_choice():
     form.control("S").set("mine")
     form.control("Go").focus()
     assert values(form, "s") == ["mine"]
+
+
+@pytest.mark.parametrize(
+    "inside",
+    [
+        '<var name="v" value="roll()"/><output value="$v"/>',
+        '<trigger><var name="v" value="random()"/><label value="$v"/></trigger>',
+        '<output bind="some"/>',
+        """<output value="count(bind('some'))"/>""",
+    ],
+)
+def test_a_look_draws_nothing_through_a_variable_or_a_bind(inside):
+    model = '<function signature="roll()"><result value="random()"/></function>'
+    model += '<bind id="some" ref="o[random() > 0.5]"/>' * ("some" in inside)
+    view = button('<setvalue ref="s" value="random()"/>') + f'<repeat ref="o">{inside}</repeat>'
+    seen, unseen = (build("<s/>" + OPTIONS, model, view) for _ in range(2))
+    seen.text()
+    for form in seen, unseen:
+        form.control("Go").activate()
+    assert values(seen, "s") == values(unseen, "s")
