@@ -479,3 +479,25 @@ def test_a_look_draws_nothing_through_a_variable_or_a_bind(inside):
     for form in seen, unseen:
         form.control("Go").activate()
     assert values(seen, "s") == values(unseen, "s")
+
+
+@pytest.mark.parametrize("stores", ['<value value="$v"/>', '<copy ref="$v"/>'])
+def test_a_variable_inside_an_itemset(stores):
+    view = f"""<select1 ref="s" label="S"><itemset ref="../o">
+      <var name="v" value="."/><label value="upper-case($v)"/>{stores}</itemset></select1>"""
+    form = build("<s/>" + OPTIONS, view=view)
+    form.control("S").select("B")
+    assert values(form, "s") == ["b"]
+
+
+def test_a_variable_inside_a_dispatch():
+    actions = """<dispatch targetid="m"><var name="v" value="'e'"/>
+      <name value="$v"/><property name="p" value="$v"/></dispatch>"""
+    assert after("", actions, """<message ev:event="e" value="event('p')"/>""").messages == ["e"]
+
+
+def test_a_variable_inside_an_upload():
+    view = '<upload ref="f" label="U"><var name="v" value="@name"/><filename ref="$v"/></upload>'
+    form = build('<f name=""/>', view=view)
+    form.control("U").upload(b"", "a.bin")
+    assert values(form, "f/@name") == ["a.bin"]

@@ -157,7 +157,8 @@ class Control:
             for name, text in ("filename", filename), ("mediatype", mediatype):
                 for element in children(widget.part.element, name):
                     binding = Binding(processor.document, processor.models, element)
-                    if node := binding.node(inner := binding.enter(scope), []):
+                    inner = binding.enter(processor.view.scope_at(element, widget.part, scope))
+                    if node := binding.node(inner, []):
                         processor.write(inner.model, node, as_text(text))
 
     def select(self, *labels: str) -> None:

@@ -17,6 +17,7 @@ from ..xmlio import Xml
 from ..xpath import Expression, Scope
 from ..xpath.values import NAN, SPACE
 from .binding import Binding, Caption, Content, flatten, text_of, tidy
+from .binds import declare
 from .clock import Delayed
 from .document import children, kind, members, own_text
 from .model import Model
@@ -74,8 +75,10 @@ class Action:
         """What a child element says, or else an attribute."""
         if name not in self._texts:
             self._texts[name] = text_of(self.document, self.processor.models, self.element, name)
-        source = self._texts[name]
-        return source and flatten(source.markup(scope, []).runs).strip(SPACE)  # type: ignore[return-value]
+        if (source := self._texts[name]) is None:
+            return None
+        scope = declare(self.document, scope, source.element, self.element)
+        return flatten(source.markup(scope, []).runs).strip(SPACE)
 
     def run(self, scope: Scope) -> None:
         if self.tree.replaced:
@@ -290,7 +293,8 @@ class Action:
         info = {}
         for part in children(self.element, "property"):
             value = self.document.attribute(part, "value", "any")
-            given = value(scope) if value else own_text(part)
+            inner = declare(self.document, scope, part, self.element)
+            given = value(inner) if value else own_text(part)
             info[part.get("name", "")] = list(given) if isinstance(given, list) else given
         processor.send(name, target, scope.item, info=info, bubbles=bubbles, cancelable=cancelable)
 

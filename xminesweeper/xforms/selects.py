@@ -10,7 +10,7 @@ from ..tracking import Reads
 from ..xmlio import Xml
 from ..xpath import Expression, Scope
 from ..xpath.values import SPACE
-from .binding import Binding, Content, Markup, Models, flatten, text_of, tidy
+from .binding import Binding, Caption, Content, Markup, Models, flatten, text_of, tidy
 from .binds import declare
 from .document import Document, child, kind, members
 
@@ -47,6 +47,7 @@ class Choices:
             if value is None
             else Content(document, models, value)
         )
+        self.copier = element if copy is None else copy
         self.copy = None if copy is None else Binding(document, models, copy)
         self.children = [Choices(document, models, e, element) for e in members(element, *KINDS)]
 
@@ -70,17 +71,23 @@ class Choices:
             ]
         for scope in scopes:
             scope.model.budget.pace(reads)
-            markup = self.label.markup(scope, reads) if self.label else None
+            markup = self._markup(self.label, scope, reads) if self.label else None
             label = tidy(markup.runs) if markup else ""
             if self.kind == "choices":
                 for part in self.children:
                     yield from part.evaluate(scope, reads, (*groups, label) if label else groups)
                 continue
-            value = flatten(self.value.markup(scope, reads).runs) if self.value else label
+            value = flatten(self._markup(self.value, scope, reads).runs) if self.value else label
             copy = None
-            if self.copy and (inner := self.copy.narrow(scope, reads)):
+            if self.copy and (inner := self.copy.narrow(self._at(self.copier, scope), reads)):
                 copy = self.copy.node(inner, reads) if self.copy.expressed else inner.node
             yield Choice(label, markup, value.strip(SPACE), copy, groups, self.element, scope)
+
+    def _at(self, inner: Xml, scope: Scope) -> Scope:
+        return declare(self.document, scope, inner, self.element)
+
+    def _markup(self, text: Content | Caption, scope: Scope, reads: Reads) -> Markup:
+        return text.markup(self._at(text.element, scope), reads)
 
     def expressions(self) -> Iterator[Expression]:
         for part in (self.binding, self.label, self.value, self.copy, *self.children):
