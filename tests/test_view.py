@@ -501,3 +501,13 @@ def test_a_variable_inside_an_upload():
     form = build('<f name=""/>', view=view)
     form.control("U").upload(b"", "a.bin")
     assert values(form, "f/@name") == ["a.bin"]
+
+
+@pytest.mark.parametrize("to", ["a", "c"])
+def test_a_handler_of_the_focus_leaving_may_move_it(to):
+    field = '<input id="{0}" ref="n" label="{0}">{1}</input>'.format
+    view = field("a", f'<setfocus ev:event="DOMFocusOut" control="{to}"/>')
+    form = build("<n/>", view=view + field("b", "") + field("c", ""))
+    form.control("a").focus()
+    form.control("b").focus()
+    assert [control.label for control in form.controls() if control.focused] == [to]

@@ -189,12 +189,12 @@ class Control:
                 return
             if choices is not seen:  # the handlers of the focus may have moved the items
                 chosen = widget.places([seen[at] for at in chosen])
-            changes = widget.reselections(chosen)
+            changes, focused = widget.reselections(chosen), self.focused
             # Until the choice is stored, a refresh must not take it back.
             pending = processor.view.cell("pending", widget.key)
             waiting = pending.value is not None or chosen != before
             processor.journal.write(pending, widget.identities(chosen) if waiting else None)
             for event, choice in changes:
                 processor.dispatch(event, choice.element, widget.item, within=choice.scope)
-            if widget.attribute("incremental") not in ("false", "0"):
+            if widget.attribute("incremental") not in ("false", "0") or not focused:
                 processor.store_selection(widget, scope, choices, chosen)

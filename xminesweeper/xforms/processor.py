@@ -306,9 +306,12 @@ class Processor(Dispatcher):
         view, key = self.view, control.key
         moved = view.focus.value != key
         if moved and view.focus.value and (old := view.find(view.focus.value)) and old.relevant:
+            self.journal.write(view.focus, None)
             self.commit(old)
             self.dispatch("DOMFocusOut", old.part.element, old.item)
-        self.journal.write(view.focus, key)
+            moved = view.focus.value is None  # or else a handler has put it where it wants it
+        if moved:
+            self.journal.write(view.focus, key)
         item = control.item
         while item is not None:
             if item.part.indexed and not item.disposed:
