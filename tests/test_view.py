@@ -511,3 +511,10 @@ def test_a_handler_of_the_focus_leaving_may_move_it(to):
     form.control("a").focus()
     form.control("b").focus()
     assert [control.label for control in form.controls() if control.focused] == [to]
+
+
+@pytest.mark.parametrize("then", ['<delete ref="junk"/>', '<dispatch name="e" targetid="q"/>'])
+def test_the_index_of_a_detail_repeat_follows_an_insert(then):
+    view = """<repeat id="p" ref="g"/><repeat id="q" ref="g[index('p')]/r[. != 'x']"/>"""
+    form = after("<g><r>1</r><r>2</r></g><junk/>", '<insert ref="g/r"/>' + then, view=view)
+    assert form.evaluate("index('q')") == 3

@@ -150,6 +150,7 @@ class View:
 
     def repeats_around(self, node: Node) -> list[Repeat]:
         """The repeats whose index an edit below this node may move."""
+        self.follow_inserts()
         lineage, parts = list(node.lineage()), self.indexed if self.started.value else ()
         return [repeat for part in parts for repeat in self.near(part, lineage, current=True)]
 
@@ -185,6 +186,8 @@ class View:
 
     def locate(self, part: Part, near: Any, reads: Reads) -> Any:
         """The widget that an id reference means: in the repeat item `near`, or the current one."""
+        if part.kind == "repeat" or part.repeats:
+            self.follow_inserts()  # now, and not from an index() in the midst of its update
         known = {}
         while isinstance(near, Item):
             known[near.part] = near.node
