@@ -518,3 +518,10 @@ def test_the_index_of_a_detail_repeat_follows_an_insert(then):
     view = """<repeat id="p" ref="g"/><repeat id="q" ref="g[index('p')]/r[. != 'x']"/>"""
     form = after("<g><r>1</r><r>2</r></g><junk/>", '<insert ref="g/r"/>' + then, view=view)
     assert form.evaluate("index('q')") == 3
+
+
+def test_an_item_may_stand_for_the_empty_value():
+    none = f"<item><label>None</label><value/>{say('xforms-deselect')}</item>"
+    form = build("<s>a</s>" + OPTIONS, view=chooser(none))
+    form.control("S").select("None")
+    assert (values(form, "s"), form.control("S").selected, form.messages) == ([""], ["None"], [])

@@ -283,6 +283,8 @@ class Control(Widget):
         keys = [key_of(choice, reads) for choice in self.choices]
         present = stored(node, self.value, multiple, part.copies, reads)
         self.in_range = self.open or present.keys() <= set(keys)
+        if not (present or multiple or part.copies):
+            present = {"": None}  # which an item may stand for, though none need
         self.selected = [at for at, key in enumerate(keys) if key in present][
             : None if multiple else 1
         ]
