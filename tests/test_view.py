@@ -525,3 +525,13 @@ def test_an_item_may_stand_for_the_empty_value():
     form = build("<s>a</s>" + OPTIONS, view=chooser(none))
     form.control("S").select("None")
     assert (values(form, "s"), form.control("S").selected, form.messages) == ([""], ["None"], [])
+
+
+def test_a_select_that_is_shown_again_is_as_quiet_as_in_a_resumed_game(tmp_path):
+    form = build("<s>a</s>" + OPTIONS, SHOW_AND_HIDE, chooser(say("xforms-select")))
+    form.dispatch("hide", "m")
+    form.set("s", "b")
+    form.save(tmp_path / "game.xml")
+    for each in form, xminesweeper.resume(tmp_path / "game.xml"):
+        each.dispatch("show", "m")
+        assert each.messages == []

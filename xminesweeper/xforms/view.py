@@ -107,6 +107,8 @@ class View:
                         events.append(OUTPUT_ERROR)
                     if isinstance(widget, Control) and widget.relevant:
                         owed += [(widget, *event) for event in widget.reselections(widget.selected)]
+                    elif isinstance(widget, Control):
+                        widget.announced = None
                     owed += [(widget, event, None) for event in events]
         return owed
 
