@@ -4,7 +4,7 @@ import pytest
 from lxml import etree
 from support import after, build, button, values
 
-from xminesweeper import FormError, resume
+from xminesweeper import FormError, Limits, resume
 
 THREE = "<n>1</n><n>2</n><n>3</n>"
 
@@ -383,3 +383,10 @@ def test_mixed_content_is_inserted_in_order(place, texts):
     assert values(form, "q/node()") == texts
     form.undo()
     assert values(form, "q/node()") == ["y", "", "z"]
+
+
+def test_many_ids_are_renewed_within_the_limit():
+    data = "<l>" + "".join(f'<n id="n-{n}"/>' for n in range(8000)) + "</l>"
+    model = '<bind ref="l/n/@id" type="xs:ID"/>'
+    form = after(data, '<insert ref="l"/>', model, limits=Limits(seconds=3))
+    assert len(set(values(form, "l/n/@id"))) == 16000

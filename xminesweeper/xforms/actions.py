@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import chain, count
 from typing import Any, NamedTuple
@@ -332,10 +332,12 @@ def _renew_ids(model: Model, originals: list[Node], copies: list[Node], root: No
         return [n for top in tops for part in walk(top) for n in (part, *part.attributes.values())]
 
     taken = None
+    numbers: dict[str, Iterator[int]] = {}  # by stem, those not yet tried
     for old, new in zip(holders(originals), holders(copies), strict=True):
         if old.value and model.identifies(old, []):
             taken = taken or {n.value for n in holders([root]) if n.name == old.name or n.type}
             stem = re.sub(r"-\d+$", "", old.value)
-            candidates = chain([old.value], (f"{stem}-{number}" for number in count(2)))
+            untried = numbers.setdefault(stem, count(2))
+            candidates = chain([old.value], (f"{stem}-{number}" for number in untried))
             new.value = next(value for value in candidates if value not in taken)
             taken.add(new.value)
