@@ -178,3 +178,16 @@ def test_a_form_opens_no_connection(folder):
         server.setblocking(False)
         with pytest.raises(BlockingIOError):
             server.accept()
+
+
+def test_a_bind_inside_host_markup_is_not_ignored():
+    with pytest.raises(FormError, match="<bind> belongs directly inside <bind> or <model>"):
+        build("<a/>", '<h:div><bind ref="a" calculate="1"/></h:div>')
+
+
+def test_a_submission_in_a_form_with_no_model():
+    form = xminesweeper.load(
+        b'<form xmlns="http://www.w3.org/2002/xforms"><submission id="s"/></form>'
+    )
+    with pytest.raises(FormError, match="submission is not supported"):
+        form.dispatch("xforms-submit", "s")

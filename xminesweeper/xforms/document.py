@@ -189,9 +189,12 @@ class Document:
         if needs and not any(n in element.attrib or children(element, n) for n in needs):
             raise self.error(element, f"<{name}> needs the attribute '{needs[0]}'")
         outer = next(filter(None, map(kind, element.iterancestors())), None)
-        if name in vocabulary.PARENTS and outer not in vocabulary.PARENTS[name]:
+        if name in vocabulary.PARENTS:
             places = " or ".join(f"<{p}>" for p in sorted(vocabulary.PARENTS[name] - {"form"}))
-            raise self.error(element, f"<{name}> belongs inside {places}")
+            if outer not in vocabulary.PARENTS[name]:
+                raise self.error(element, f"<{name}> belongs inside {places}")
+            if name in ("bind", "instance") and not kind(next(element.iterancestors())):
+                raise self.error(element, f"<{name}> belongs directly inside {places}")
         if outer == "action" and name not in (*ACTIONS, "var", "extension"):
             raise self.error(element, f"<{name}> is not an action, so it cannot be in <action>")
 

@@ -267,7 +267,8 @@ class Processor(Dispatcher):
 
     def _submit(self, submission: Xml) -> None:
         binding = Binding(self.document, self.models, submission)
-        binding.node(binding.enter(self.models[submission.getparent()].scope), [])
+        model = self.models.get(submission.getparent(), self.model)
+        binding.node(binding.enter(model.scope), [])
         if (id := submission.get("instance")) is not None:
             self.document.find(submission, id, "instance")
         raise self.document.error(
