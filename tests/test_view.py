@@ -535,3 +535,13 @@ def test_a_select_that_is_shown_again_is_as_quiet_as_in_a_resumed_game(tmp_path)
     for each in form, xminesweeper.resume(tmp_path / "game.xml"):
         each.dispatch("show", "m")
         assert each.messages == []
+
+
+def test_letting_go_of_a_repeat_that_was_looked_at_wakes_no_bind():
+    model = """<bind ref="x" calculate="index('p') + random()"/>"""
+    view = FAULTY + '<repeat id="p" ref="g"/>'
+    form = build("<find>a</find><g><r>a</r></g><x/>", model, view)
+    before = values(form, "x")
+    form.text()
+    form.set("find", "(")
+    assert values(form, "x") == before

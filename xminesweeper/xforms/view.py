@@ -38,7 +38,6 @@ class View:
         self.inserted: dict[tuple[Node, str], list[Node]] = {}
         self.focus = Cell()  # a key
         self.started = Cell(False)
-        self.unpinned = Cell()  # wakes whoever has read an index, when its repeat is let go
         self.updates = 0
         self.root = Widget(self, self.parts.root, None)
         self.due: dict[Widget, None] = {self.root: None}  # to be updated by the next refresh
@@ -78,9 +77,10 @@ class View:
                     self.due[widget] = None
                     raise
                 # A mere look may have pinned it, so its fault is for those who ask for it again.
-                widget.pinned = False
+                pin, widget.pinned = widget.pinned, None
                 self.due.pop(widget, None)
-                self.unpinned.notify()
+                if pin:
+                    pin.notify()
 
     def _build(self, widget: Widget) -> None:
         eager = [part for part in widget.part.children if part.eager]
@@ -179,9 +179,9 @@ class View:
         if repeat is None:
             return 0.0
         if scope.event is not ASKED:
-            reads.append(self.unpinned)
             for widget in repeat.lineage():
-                widget.pinned = True
+                widget.pinned = widget.pinned or Cell()
+                reads.append(widget.pinned)
         return float(self.index(repeat, reads))
 
     # Finding widgets

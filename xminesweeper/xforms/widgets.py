@@ -45,7 +45,8 @@ class Widget(Reader, Nested):
     value = ""
     family: str | None = None  # of its node's datatype
     readonly = required = False
-    pinned = False  # a bind may depend on it, so each step keeps it up to date
+    # A bind may depend on it, so each step keeps it up to date. The cell tells when that ends.
+    pinned: Cell | None = None
     expanded = disposed = False
     valid = in_range = True
     notified: tuple[Any, ...] | None = None
