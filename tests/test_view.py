@@ -545,3 +545,12 @@ def test_letting_go_of_a_repeat_that_was_looked_at_wakes_no_bind():
     form.text()
     form.set("find", "(")
     assert values(form, "x") == before
+
+
+def test_a_waiting_copy_respects_a_node_that_has_become_read_only():
+    view = chooser(attributes='incremental="false"').replace("<value", "<copy")
+    form = build("<s/><lock/>" + OPTIONS, '<bind ref="s" readonly="../lock = 1"/>', view)
+    form.control("S").select("b")
+    form.set("lock", 1)
+    form.control("Go").focus()
+    assert values(form, "s/*") == []

@@ -354,6 +354,8 @@ class Processor(Dispatcher):
         if not isinstance(node, Element):
             message = "a select that copies its items must be bound to an element"
             raise self.document.error(control.part.element, message, BINDING)
+        if scope.model.sealed(node, []):
+            return
         for key, old in present.items():
             if key not in kept:
                 self.tree.delete(old)
