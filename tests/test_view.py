@@ -554,3 +554,11 @@ def test_a_waiting_copy_respects_a_node_that_has_become_read_only():
     form.set("lock", 1)
     form.control("Go").focus()
     assert values(form, "s/*") == []
+
+
+def test_a_value_in_a_list_may_hold_a_no_break_space():
+    form = build("<s/><o>a&#160;b</o>", view=chooser().replace("select1", "select"))
+    form.control("S").choose(0)
+    assert form.control("S").selected == form.control("S").items
+    form.control("S").choose()
+    assert values(form, "s") == [""]

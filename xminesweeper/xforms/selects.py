@@ -9,7 +9,7 @@ from ..nodes import CHILDREN, SUBTREE, Node, walk
 from ..tracking import Reads
 from ..xmlio import Xml
 from ..xpath import Expression, Scope
-from ..xpath.values import SPACE
+from ..xpath.values import SPACE, SPACES
 from .binding import Binding, Caption, Content, Markup, Models, flatten, text_of, tidy
 from .binds import declare
 from .document import Document, child, kind, members
@@ -112,7 +112,7 @@ def stored(node: Node, text: str, multiple: bool, copies: bool, reads: Reads) ->
     if copies:
         reads.append(node.group(CHILDREN))
         return {fingerprint(part, reads): part for part in node.children if part.kind == "element"}
-    return dict.fromkeys(filter(None, text.split() if multiple else [text.strip(SPACE)]))
+    return dict.fromkeys(filter(None, SPACES.split(text) if multiple else [text.strip(SPACE)]))
 
 
 def key_of(choice: Choice, reads: Reads) -> Any:
