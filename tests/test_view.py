@@ -562,3 +562,11 @@ def test_a_value_in_a_list_may_hold_a_no_break_space():
     assert form.control("S").selected == form.control("S").items
     form.control("S").choose()
     assert values(form, "s") == [""]
+
+
+def test_a_bind_follows_an_index_inside_a_repeat_that_was_empty():
+    view = '<repeat ref="a"><repeat ref="b[/d/on = 1]"><repeat id="r" ref="c"/></repeat></repeat>'
+    model = """<bind ref="at" calculate="index('r')"/>"""
+    form = build("<on/><at/><a><b><c/></b></a>", model, view)
+    form.set("on", 1)
+    assert values(form, "at") == ["1"]

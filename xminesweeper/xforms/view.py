@@ -175,14 +175,13 @@ class View:
         if not self.started.value:
             reads.append(self.started)
             return float(_start(part))
-        repeat = self.locate(part, scope.item, reads)
-        if repeat is None:
-            return 0.0
+        # Short of the repeat itself, the empty one around it must be kept up to date.
+        repeat = next(filter(None, (self.locate(p, scope.item, reads) for p in part.lineage())))
         if scope.event is not ASKED:
             for widget in repeat.lineage():
                 widget.pinned = widget.pinned or Cell()
                 reads.append(widget.pinned)
-        return float(self.index(repeat, reads))
+        return float(self.index(repeat, reads)) if repeat.part is part else 0.0
 
     # Finding widgets
 
