@@ -390,3 +390,17 @@ def test_many_ids_are_renewed_within_the_limit():
     model = '<bind ref="l/n/@id" type="xs:ID"/>'
     form = after(data, '<insert ref="l"/>', model, limits=Limits(seconds=3))
     assert len(set(values(form, "l/n/@id"))) == 16000
+
+
+def test_each_instance_hears_of_its_own_deleted_nodes():
+    heard = """<message ev:event="xforms-delete" ev:observer="{}" value="name(event('deleted-nodes'))"/>"""
+    model = (
+        '<instance id="j"><e xmlns=""><b/></e></instance>' + heard.format("i") + heard.format("j")
+    )
+    assert after("<a/>", """<delete ref="a | instance('j')/b"/>""", model).messages == ["a", "b"]
+
+
+def test_a_case_that_is_repeated_inside_its_switch():
+    view = '<switch><h:div repeat-nodeset="a"><case id="c"/></h:div></switch>'
+    with pytest.raises(FormError, match="repeated inside its switch"):
+        after("<a/>", '<toggle case="c"/>', view=view)

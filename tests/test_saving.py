@@ -148,3 +148,8 @@ def test_a_path_that_xml_cannot_hold_is_refused(tmp_path):
     (path := tmp_path / "caf\udce9.xml").write_bytes(source())
     with pytest.raises(FormError, match="XML cannot hold the form's path"):
         xminesweeper.load(path).save(tmp_path / "game.xml")
+
+
+def test_a_seed_that_is_a_bool_is_saved_as_its_number(tmp_path):
+    build(seed=True).save(tmp_path / "game.xml")
+    assert xminesweeper.resume(tmp_path / "game.xml").seed == 1

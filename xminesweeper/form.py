@@ -48,6 +48,7 @@ def load(
     seed = int.from_bytes(os.urandom(4)) if seed is None else seed
     if not isinstance(seed, int):
         raise FormError(f"a seed is a whole number, not {seed!r}")
+    seed = int(seed)  # or True would be saved as a word
     found = find_form(source, limits)
     data = {} if instance is None else {0: find_data(instance, limits).parse(limits)}
     with collection_paused():

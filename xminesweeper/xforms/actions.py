@@ -213,7 +213,9 @@ class Action:
         ]
         if not doomed:
             return
-        root, view = doomed[0].top(), self.view
+        view, by_instance = self.view, dict[Node, list[Node]]()
+        for node in doomed:
+            by_instance.setdefault(node.top(), []).append(node)
         parents = {node.parent: None for node in doomed} if view.indexed else {}
         current = {
             repeat: (index, repeat.nodes[index - 1])
@@ -231,8 +233,9 @@ class Action:
                 view.set_index(
                     repeat, repeat.position(node, index) or min(index, len(repeat.nodes))
                 )
-        info = {"deleted-nodes": doomed, "delete-location": float(location or NAN)}
-        self.processor.announce_edit("xforms-delete", root, info)
+        for root, deleted in by_instance.items():
+            info = {"deleted-nodes": deleted, "delete-location": float(location or NAN)}
+            self.processor.announce_edit("xforms-delete", root, info)
 
     # The view
 
@@ -262,6 +265,8 @@ class Action:
         if (case := self._widget("case", scope, "case")) is None:
             return
         switch = case.switch()
+        if switch.item is not case.item:
+            raise FormError("this case is repeated inside its switch, so it cannot be selected")
         self.processor.dispatch("xforms-deselect", self.view.case(switch, []).element, switch.item)
         self.processor.journal.write(self.view.cell("case", switch.key), case.part)
         self.processor.dispatch("xforms-select", case.part.element, case.item)
