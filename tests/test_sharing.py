@@ -64,6 +64,16 @@ def test_undo_brings_back_a_total_with_its_rows(total, size):
     assert form.controls()[0].value == "0"
 
 
+def test_a_total_is_not_kept_with_values_that_were_only_supposed():
+    data = '<a on=""/><a on=""/><b x=""/>' + '<b x="1"/>' * 100
+    model = """<bind ref="a" calculate="if(@on = 1, if(../b[1] = '', sum(../b), 7), 5)"/>
+      <bind ref="b" calculate="if(@x = 1, ../a[2], @x)"/>"""
+    form = build(data, model)
+    form.set("b[1]/@x", 3)
+    form.set("a[1]/@on", 1)
+    assert form.evaluate("sum(b)") == 503
+
+
 def test_the_root_as_an_argument_keeps_its_instance():
     model = f"""<instance id="other"><o xmlns="">{ROWS}</o></instance>
       <function signature="f($top)"><result value="count(instance('other')/r[@k = $top/d/k])"/></function>"""

@@ -122,6 +122,7 @@ def aggregate(
     worthwhile = share and kept is None and len(own) >= MANY
     if worthwhile and isinstance(anchor, Element) and not adrift(anchor):
         Aggregate(question, anchor, scope.model.scope).keep(value, own)
+        scope.model.graph.refreshes += 1  # some of what it read may only have been supposed
         return aggregate(question, anchor, reader, share, scope, reads)
     reads += own
     return value
