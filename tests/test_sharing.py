@@ -74,6 +74,22 @@ def test_a_total_is_not_kept_with_values_that_were_only_supposed():
     assert form.evaluate("sum(b)") == 503
 
 
+@pytest.mark.parametrize("size", [3, 100])
+@pytest.mark.parametrize(
+    ("total", "edit", "left"),
+    [
+        ("sum(r[@k = 'a']/v)", '<setvalue ref="r/@k">b</setvalue>', -1),
+        ("sum(r[last()]/preceding-sibling::r[@k = 'a']/v)", '<delete ref="r[1]/@k"/>', -2),
+        ("count(r[v > ../../min])", "", 0),
+    ],
+)
+def test_a_deleted_node_is_not_served_old_totals(total, edit, left, size):
+    data = "<min>0</min><g>" + '<r k="a"><v>1</v></r>' * size + "</g>"
+    say = f'<message><output value="{total}"/></message>'
+    form = after(data, f'<action iterate="g">{say}<delete ref="."/>{edit}{say}</action>')
+    assert form.messages[-1] == str(left and size + left)
+
+
 def test_the_root_as_an_argument_keeps_its_instance():
     model = f"""<instance id="other"><o xmlns="">{ROWS}</o></instance>
       <function signature="f($top)"><result value="count(instance('other')/r[@k = $top/d/k])"/></function>"""

@@ -85,7 +85,7 @@ class Aggregate(Task):
 
     def serves(self, reader: Node, scope: Scope) -> bool:
         """A calculated node that is part of it takes it alone, and so is seen to read itself."""
-        if self.scope.model is not scope.model:
+        if self.scope.model is not scope.model or adrift(self.anchor):
             return False
         if reader.writer is None:
             return True
@@ -114,7 +114,7 @@ def aggregate(
         kept, share = None, False
     if kept is not None:
         kept.refresh()
-        if not kept.outdated and kept.serves(reader, scope):
+        if kept.serves(reader, scope):
             reads.append(kept.cell)
             return kept.cell.value
     own: Reads = []

@@ -218,11 +218,11 @@ class SharedSet(LiveSet):
 
     def catch_up(self) -> bool:
         """Bring it up to date, and say whether that could be done."""
+        if adrift(self.anchor):
+            return False
         if self.rule.sources:
             self.rule.catch_up_sources()
         if self.untested or self.subtrees:
-            if adrift(self.anchor):
-                return False
             self.refresh()
         return True
 

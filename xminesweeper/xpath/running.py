@@ -104,6 +104,6 @@ def running(
     kept = find((totals,), parent) or Running(totals, parent, scope.model.scope)
     if kept.serves(reader, scope):
         kept.refresh()
-        if not kept.outdated and kept.serves(reader, scope):  # now that it has read what is new
+        if kept.serves(reader, scope):  # now that it has read what is new
             return kept.read(row, reads)
     return None
