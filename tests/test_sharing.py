@@ -90,6 +90,18 @@ def test_a_deleted_node_is_not_served_old_totals(total, edit, left, size):
     assert form.messages[-1] == str(left and size + left)
 
 
+def test_nested_totals_catch_up_once_each():
+    total = "0"
+    for _ in range(24):
+        total = f"sum(//r[v > 0 * {total}]/v)"
+    # While the rows are few, each set reads the next itself; later, through its total too.
+    grow = '<insert ref="r" while="60 > count(r)"/>'
+    model = f'<bind ref="t" calculate="{total}"/>'
+    form = after("<r><v>1</v></r>" * 5 + "<t/>", grow, model, limits=Limits(seconds=5))
+    form.set("r[1]/v", 2)
+    assert values(form, "t") == ["61"]
+
+
 def test_the_root_as_an_argument_keeps_its_instance():
     model = f"""<instance id="other"><o xmlns="">{ROWS}</o></instance>
       <function signature="f($top)"><result value="count(instance('other')/r[@k = $top/d/k])"/></function>"""

@@ -24,14 +24,17 @@ class SharedRule(Rule):
         if isinstance(other, SharedRule):
             self.sources.append(other)
 
-    def catch_up(self) -> None:
-        self.catch_up_sources()
+    def catch_up(self, seen: set[SharedRule] | None = None) -> None:
+        self.catch_up_sources(seen)
         if not self.graph.settling:
             self.drain()
 
-    def catch_up_sources(self) -> None:
-        for source in self.sources:
-            source.catch_up()
+    def catch_up_sources(self, seen: set[SharedRule] | None = None) -> None:
+        for source in () if self.graph.settling else self.sources:
+            seen = seen or set()
+            if source not in seen:  # the ways to it may double at each level
+                seen.add(source)
+                source.catch_up(seen)
 
 
 def shared_rule(graph: Graph, code: object) -> SharedRule:
