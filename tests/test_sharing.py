@@ -12,6 +12,7 @@ from support import after, build, button, share_sooner, values
 from xminesweeper import FormError, Limits
 from xminesweeper.xforms import document
 from xminesweeper.xpath import expression as compiling
+from xminesweeper.xpath.aggregates import Aggregates
 
 ROWS = '<r k="a"><v>1</v></r>' * 100 + "<t/>"
 
@@ -100,6 +101,14 @@ def test_nested_totals_catch_up_once_each():
     form = after("<r><v>1</v></r>" * 5 + "<t/>", grow, model, limits=Limits(seconds=5))
     form.set("r[1]/v", 2)
     assert values(form, "t") == ["61"]
+
+
+def test_totals_by_key_do_not_pile_up():
+    total = "sum(../r[v > 0][@k = string(current()/../t)]/v)"
+    loop = f'<setvalue ref="t" value=". + 1 + {total}" while="2000 > /d/t"/>'
+    form = after('<r k="a"><v>1</v></r>' * 23 + "<t>0</t>", loop)
+    assert values(form, "t") == ["2000"]
+    assert len(next(iter(form._processor.roots)).element.live_sets[Aggregates]) < 100
 
 
 def test_the_root_as_an_argument_keeps_its_instance():

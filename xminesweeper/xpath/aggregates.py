@@ -13,6 +13,7 @@ from .scope import Scope
 from .sharing import SharedRule, adrift, shared_rule
 
 MANY = 48  # reads; with fewer, each reader may as well make its own
+_ROOM = 16  # reads that one anchor keeps for each node of the data: there is no end of keys
 
 # The code that takes it from an anchor, then the keys that the code looks up.
 Question = tuple[Any, ...]
@@ -20,6 +21,8 @@ Question = tuple[Any, ...]
 
 class Aggregates(dict[Question, "Aggregate"]):
     """Those of one anchor, which has them among its live sets."""
+
+    reads = 0  # of them all
 
     def moved(self, node: Node) -> None:
         """Their reads already cover the structure."""
@@ -59,6 +62,7 @@ class Aggregate(Task):
         if not given_up and any(cell.readers for cell in self.outputs()):
             self.refresh()
         elif self.partial:  # which may never be asked for again
+            self.anchor.live_sets[Aggregates].reads -= len(self.reads)
             self.dispose()
             del self.anchor.live_sets[Aggregates][self.question]
             for cell in self.outputs():
@@ -77,6 +81,7 @@ class Aggregate(Task):
     def keep(self, value: Any, reads: Reads) -> None:
         self.outdated = self.stale = False
         if reads != self.reads:
+            self.anchor.live_sets[Aggregates].reads += len(reads) - len(self.reads)
             self.discover(self.link(reads))
         self.publish(value)
 
@@ -120,6 +125,8 @@ def aggregate(
     own: Reads = []
     value = question[0](anchor, scope, own, own, *question[1:], o=reader)
     worthwhile = share and kept is None and len(own) >= MANY
+    if worthwhile and len(question) > 1 and Aggregates in anchor.live_sets:
+        worthwhile = anchor.live_sets[Aggregates].reads < _ROOM * scope.model.tree.size
     if worthwhile and isinstance(anchor, Element) and not adrift(anchor):
         Aggregate(question, anchor, scope.model.scope).keep(value, own)
         scope.model.graph.refreshes += 1  # some of what it read may only have been supposed
