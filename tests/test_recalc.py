@@ -121,6 +121,13 @@ def test_a_node_that_reads_itself_sees_its_value():
     assert values(form, "a") == ["default"]
 
 
+def test_a_new_node_that_reads_itself_hears_of_an_input_that_starts_right():
+    rule = "if(../@on or count(../../r[@lit = 1][@to = current()/../@id]), 1, '')"
+    data = '<r id="a" lit=""/><r on="" to="a" lit="1"/>'
+    form = build(data, f'<bind ref="r/@lit" calculate="{rule}"/>')
+    assert values(form, "r/@lit") == ["1", "1"]
+
+
 def test_a_chain_of_nodes_that_read_themselves_is_no_cycle():
     form = build("<n>3</n><n>1</n><n>5</n>", calculate(n="max(. | preceding-sibling::n[1])"))
     assert values(form, "n") == ["3", "3", "5"]

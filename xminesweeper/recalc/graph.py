@@ -248,6 +248,8 @@ class Graph(Agenda):
             return
         reads, tests = this.reads, this.tests
         value = self._evaluate(this, bool(self.region and this.stamp))
+        if (this.reads_self or rule.volatile) and not (reads or tests):
+            self.provoked.add(this)  # it has no earlier result, and may have seen passing blanks
         circular = this.reads_self and rule.stored and self._on_cycle(this)
         if self.unsorted and (this.reads_self or any(r.rank > rule.rank for r in rule.inputs)):
             self.postponed.append(this)
