@@ -111,6 +111,18 @@ def test_totals_by_key_do_not_pile_up():
     assert len(next(iter(form._processor.roots)).element.live_sets[Aggregates]) < 100
 
 
+def test_testing_a_cycle_does_not_wake_it_for_ever():
+    rule = "if(../@on or ../../r[@k = current()/../@k]/@a = 1 or //r/@a >= ../@v, 1, '')"
+    first, second = (
+        "".join(f'<r k="{k}" v="{v}" a=""/>' for k, v in rows.split())
+        for rows in ("12 31 10 33 12 11", "12 01 03 12 03 11")
+    )
+    first = first.replace('k="3" v="1"', 'k="3" v="1" on=""')
+    data = f"<g>{first * 5}</g><g>{second * 5}</g>"
+    form = build(data, f'<bind ref="g/r/@a" calculate="{rule}"/>', limits=Limits(seconds=5))
+    assert values(form, "g/r/@a") == ["1"] * 60
+
+
 def test_the_root_as_an_argument_keeps_its_instance():
     model = f"""<instance id="other"><o xmlns="">{ROWS}</o></instance>
       <function signature="f($top)"><result value="count(instance('other')/r[@k = $top/d/k])"/></function>"""

@@ -9,7 +9,7 @@ value of its rank were blank, so it cannot be holding itself up. A value that fa
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from heapq import heappop
 from typing import Any
@@ -34,6 +34,14 @@ class Unsettled(Exception):
         self.history = history
 
 
+def _swap(values: dict[Cell, Any]) -> dict[Cell, Any]:
+    """Put values into cells, unknown to their readers, and return those that were there."""
+    former = {}
+    for cell, value in values.items():
+        former[cell], cell.value = cell.value, value
+    return former
+
+
 class Graph(Agenda):
     def __init__(self, journal: Journal, budget: Budget) -> None:
         super().__init__()
@@ -41,6 +49,7 @@ class Graph(Agenda):
         self.budget = budget
         self.evaluations = 0
         self.refreshes = 0  # of tasks that run on demand, in the middle of an evaluation
+        self.actual: dict[Cell, Any] = {}  # the values of cells that are pretending to others
         self.settling = False
         self.frozen = False
         self.adopted: list[Computation] = []
@@ -138,10 +147,15 @@ class Graph(Agenda):
         older = without(this.stamp)
         return older[1] if older[0] == value else cells, True
 
-    def refreshed(self, task: Task) -> None:
-        """Hear of a task that runs on demand. It keeps no stamps, so it may hold a cycle up."""
+    def refresh(self, task: Task, work: Callable[[], None]) -> None:
+        """Run a task on demand. Its result outlasts any pretence, so it sees the actual values."""
+        supposed, self.actual = _swap(self.actual), {}
+        try:
+            work()
+        finally:
+            self.actual = _swap(supposed)
         self.refreshes += 1
-        if task.rule.recursive and self.settling:
+        if task.rule.recursive and self.settling:  # it keeps no stamps, so it may hold a cycle up
             self.doubt(task)
 
     def doubt(self, task: Task) -> bool:
@@ -267,7 +281,8 @@ class Graph(Agenda):
             value = value if own == cell.value else self._suppose(this, {cell: own})
         founded = False
         if this.stamp and rule.recursive:
-            founded = not self.region and self._founded(this, value)
+            refreshes = self.refreshes  # a task that ran on demand did not see the blanks
+            founded = not self.region and self._founded(this, value) and self.refreshes == refreshes
             if not founded:
                 if self.doubt(this):
                     return
@@ -325,18 +340,13 @@ class Graph(Agenda):
 
     @contextmanager
     def _pretending(self, values: dict[Cell, Any]) -> Iterator[None]:
-        """Give some cells other values for a moment, unknown to their readers."""
-        actual = {cell: cell.value for cell in values}
-        refreshes = self.refreshes
+        """Give some cells other values for a moment."""
+        self.actual = _swap(values)
         try:
-            for cell, value in values.items():
-                cell.value = value
             yield
         finally:
-            for cell, value in actual.items():
-                cell.value = value
-                if self.refreshes != refreshes:
-                    cell.notify()
+            _swap(self.actual)
+            self.actual = {}
 
     def _store(self, cell: Cell, value: Any) -> None:
         if cell not in self.start:

@@ -72,11 +72,13 @@ class Aggregate(Task):
     def refresh(self) -> None:
         self.rule.catch_up_sources()
         if self.outdated and not adrift(self.anchor):
-            reads: Reads = []
-            code, *keys = self.question
-            self.rule.graph.evaluations += 1
-            self.keep(code(self.anchor, self.scope, reads, reads, *keys), reads)
-            self.rule.graph.refreshed(self)
+            self.rule.graph.refresh(self, self._take)
+
+    def _take(self) -> None:
+        reads: Reads = []
+        code, *keys = self.question
+        self.rule.graph.evaluations += 1
+        self.keep(code(self.anchor, self.scope, reads, reads, *keys), reads)
 
     def keep(self, value: Any, reads: Reads) -> None:
         self.outdated = self.stale = False
@@ -128,8 +130,9 @@ def aggregate(
     if worthwhile and len(question) > 1 and Aggregates in anchor.live_sets:
         worthwhile = anchor.live_sets[Aggregates].reads < _ROOM * scope.model.tree.size
     if worthwhile and isinstance(anchor, Element) and not adrift(anchor):
-        Aggregate(question, anchor, scope.model.scope).keep(value, own)
-        scope.model.graph.refreshes += 1  # some of what it read may only have been supposed
+        kept = Aggregate(question, anchor, scope.model.scope)
+        if not scope.model.graph.actual:  # or some of what it read may only have been supposed
+            kept.keep(value, own)
         return aggregate(question, anchor, reader, share, scope, reads)
     reads += own
     return value

@@ -213,8 +213,7 @@ class SharedSet(LiveSet):
 
     def refresh(self) -> None:
         self.stale, self.insertions = True, 0
-        super().run()
-        self.graph.refreshed(self)
+        self.graph.refresh(self, super().run)
 
     def catch_up(self) -> bool:
         """Bring it up to date, and say whether that could be done."""
