@@ -290,6 +290,16 @@ def test_a_running_total_wakes_only_the_rows_that_it_changes():
     assert values(form, "n[position() > 296]/@run") == ["297", "302", "303", "304", "305"]
 
 
+def test_a_loop_shares_a_running_total_only_where_that_pays():
+    def passes(column):
+        loop = f'<setvalue iterate="n" ref="{column}" value="sum(../preceding-sibling::n/@v) mod 7 + 2"/>'
+        form = build('<n v="1" out=""/>' * 400, view=button(loop))
+        return work(form, form.control("Go").activate)
+
+    assert passes("@out") == 1
+    assert passes("@v") < 20
+
+
 def test_a_running_total_of_what_rests_on_it_is_no_cycle():
     model = """<bind ref="n/@before" calculate="sum(../preceding-sibling::n/@pay)"/>
       <bind ref="n/@pay" calculate="../@before mod 7 + .."/>"""

@@ -153,3 +153,11 @@ def test_a_path_that_xml_cannot_hold_is_refused(tmp_path):
 def test_a_seed_that_is_a_bool_is_saved_as_its_number(tmp_path):
     build(seed=True).save(tmp_path / "game.xml")
     assert xminesweeper.resume(tmp_path / "game.xml").seed == 1
+
+
+def test_a_property_that_draws_through_a_variable_resumes_the_same(tmp_path):
+    model = '<var name="v" value="random()"/><bind ref="o" relevant="$v > 0.5"/>'
+    form = build("<o/>" * 12, model, '<repeat ref="o"><output ref="."/></repeat>')
+    form.save(tmp_path / "game.xml")
+    resumed = xminesweeper.resume(tmp_path / "game.xml")
+    assert [c.path for c in resumed.controls()] == [c.path for c in form.controls()]

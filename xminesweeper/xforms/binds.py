@@ -122,9 +122,11 @@ class Bind:
     def _by_chance(self, source: Expression, name: str) -> Any:
         """An expression's function, drawing by place if it draws at all."""
         function, dice = source.function, self.model.dice
-        if "random" not in source.term.uses:
+        unseen = name != "calculate" and "scope" in source.term.uses
+        if "random" in source.term.uses:
+            self.model.draws = True
+        elif not (unseen and self.model.document.draws_unseen):
             return function
-        self.model.draws = True
         place = f"{self.model.document.numbers[self.element]}/{name}"
 
         def evaluate(node: Node, scope: Scope, reads: Reads, tests: Reads) -> Any:

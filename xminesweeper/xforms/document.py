@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from lxml import etree
@@ -131,6 +132,23 @@ class Document:
         if nested or any(map(_BIND_CALL.search, sources)):  # which might lead back here
             return None
         return unfold(id, self.expression(bind, text, "list").term, "bind")
+
+    @cached_property
+    def draws_unseen(self) -> bool:
+        """Whether a rule or a control could reach random() through a variable or a bind."""
+        named = [
+            self.attribute(bind, name, "first" if name == "context" else "list")
+            for bind in self.of_kind("bind")
+            for name in ("ref", "nodeset", "context")
+            if "(" in bind.get(name, "")
+        ]
+        private = [_PREFIX + name for name in ("function", *ACTIONS)]
+        named += [
+            self.attribute(variable, "value", "any")
+            for variable in self.of_kind("var")
+            if next(variable.iterancestors(*private), None) is None
+        ]
+        return any(source and "random" in source.term.uses for source in named)
 
     def expression(self, element: Xml, text: str, type: str, event: str = BINDING) -> Expression:
         key = element, text, type

@@ -14,7 +14,7 @@ from ..xpath import Expression
 from .binding import Binding, Content, Models, templates, text_of
 from .document import Document, child, members, role, xforms_attribute
 from .selects import KINDS, Choices
-from .vocabulary import ACTIONS, CONTAINERS, CONTROLS, FIELDS, NOTIFICATIONS, TEXTS, XFORMS
+from .vocabulary import CONTAINERS, CONTROLS, FIELDS, NOTIFICATIONS, TEXTS, XFORMS
 
 
 class Part(Nested):
@@ -59,7 +59,7 @@ class Part(Nested):
             len(document.variables[parent.element]) if parent else 0
         )
         self.draws = any("random" in expression.term.uses for expression in self.expressions())
-        self.draws |= parts.draws_unseen
+        self.draws |= document.draws_unseen
         self.listened = (
             own
             and kind not in ("case", "repeat")
@@ -112,21 +112,8 @@ class Parts(dict[Xml, Part]):
             or (e.tag.endswith("style") and re.search("repeat-i(ndex|tem-selected)", e.text or ""))
             for e in document.elements
         )
-        # Whether an expression could reach random() without calling it.
-        self.draws_unseen = any("random" in e.term.uses for e in self._named_expressions())
         self.root = Part(self, document.root, "root", None)
         self._survey(document.root, self.root)
-
-    def _named_expressions(self) -> Iterator[Expression]:
-        """Those that the view can refer to: the refs of binds, and variables outside actions."""
-        for model in self.models.values():
-            yield from (bind.ref for bind in model.by_element.values())
-        private = [f"{{{XFORMS}}}{name}" for name in ("function", *ACTIONS)]
-        for variable in self.document.of_kind("var"):
-            if next(variable.iterancestors(*private), None) is None and (
-                value := self.document.attribute(variable, "value", "any")
-            ):
-                yield value
 
     def _survey(self, element: Xml, outer: Part) -> None:
         name = role(element)

@@ -18,6 +18,8 @@ from .scope import Scope
 from .sharing import shared_rule
 from .values import numbers, strings
 
+_PASS = 20  # what a pass for all rows is taken to cost, in passes for one
+
 # How each function's result for some numbers takes in the next.
 FOLDS: dict[str, Callable[[float, float], float]] = {
     "sum": add,
@@ -70,16 +72,26 @@ class Running(Aggregate):
         super().__init__((totals,), parent, scope)
         self.results: dict[Node, float] = {}
         self.cells: dict[Node, Cell] = {}
+        self.spent = 0  # rows that readers have passed over alone, since the last pass for all
 
     def outputs(self) -> Iterable[Cell]:
         return self.cells.values()
 
     def publish(self, value: dict[Node, float]) -> None:
-        self.results = value
+        self.results, self.spent = value, 0
         for row in self.cells.keys() - value.keys():
             self.cells.pop(row).notify()
         for row, cell in self.cells.items():
             assign(cell, value[row])
+
+    def pays(self, totals: Totals, row: Node) -> bool:
+        """An action may edit the rows again after each look, so it first does as much alone."""
+        if not self.outdated or self.rule.graph.settling:
+            return True
+        rows = self.anchor.group(totals.name)
+        before = rows.index(row) or 0
+        self.spent += len(rows.nodes) - before if totals.forward else before
+        return self.spent > _PASS * len(rows.nodes)
 
     def read(self, row: Node, reads: Reads) -> float | None:
         if row not in self.cells:
@@ -102,7 +114,7 @@ def running(
     if shared_rule(scope.model.graph, totals).recursive:
         return None
     kept = find((totals,), parent) or Running(totals, parent, scope.model.scope)
-    if kept.serves(reader, scope):
+    if kept.serves(reader, scope) and kept.pays(totals, row):
         kept.refresh()
         if kept.serves(reader, scope):  # now that it has read what is new
             return kept.read(row, reads)
