@@ -294,7 +294,7 @@ def test_a_loop_shares_a_running_total_only_where_that_pays():
     def passes(column):
         loop = f'<setvalue iterate="n" ref="{column}" value="sum(../preceding-sibling::n/@v) mod 7 + 2"/>'
         form = build('<n v="1" out=""/>' * 400, view=button(loop))
-        return work(form, form.control("Go").activate)
+        return work(form, form.control("Go").activate) - 400  # which the set of rows takes
 
     assert passes("@out") == 1
     assert passes("@v") < 20
