@@ -3,6 +3,7 @@
 import xminesweeper
 from xminesweeper import nodes
 from xminesweeper.xpath import aggregates, axes, selecting
+from xminesweeper.xpath import values as conversions
 
 PAGE = """<html xmlns="http://www.w3.org/1999/xhtml" xmlns:ev="http://www.w3.org/2001/xml-events"
  xmlns:h="http://www.w3.org/1999/xhtml" xmlns:xs="http://www.w3.org/2001/XMLSchema"
@@ -47,6 +48,6 @@ def work(form, step):
 
 def share_sooner(monkeypatch):
     """Small documents, too, can go the way of large ones."""
-    for module in nodes, axes, selecting:
+    for module in nodes, axes, selecting, conversions:
         monkeypatch.setattr(module, "FEW", 3)
     monkeypatch.setattr(aggregates, "MANY", 4)

@@ -153,3 +153,16 @@ def test_agrees_with_libxml2(seed):
             assert ours == theirs or (math.isnan(ours) and math.isnan(theirs)), text
         else:
             assert ours == theirs, text
+
+
+@pytest.mark.parametrize("seed", range(5 * ROUNDS))
+def test_many_nodes_come_in_document_order(seed):
+    rng = random.Random(seed)
+    cells = ["<v/>", "<v/>", "<v/><v/>", "<w><v/></w>", "t"][: rng.randint(2, 5)]
+    rows = (f'<r k="{rng.randint(1, 3)}">{rng.choice(cells)}</r>' for _ in range(90))
+    root = etree.fromstring(f"<d>{''.join(rows)}</d>")
+    form = build(instance=root)
+    for tail in "", "/@k", "/v", "//v", "/v[1]", "/node()":
+        text = f"r[@k = 3]{tail} | r[@k = 1]{tail}"
+        found = [n for node in form.evaluate(text) for n in root.xpath(node.path)]
+        assert list(map(identity, found)) == list(map(identity, root.xpath(text))), text

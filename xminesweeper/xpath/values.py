@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from ..nodes import Node, document_order, string_value
+from ..nodes import CHILDREN, FEW, Node, document_order, string_value
 from ..tracking import Reads
 from .syntax import XPathError
 
@@ -82,7 +82,23 @@ def only_numbers(texts: list[str]) -> list[float]:
 
 
 def in_order(nodes: Collection[Node]) -> list[Node]:
+    if len(nodes) >= FEW and (places := _places_in_rows(nodes)):
+        return sorted(nodes, key=places.__getitem__)
     return sorted(nodes, key=document_order) if len(nodes) > 1 else list(nodes)
+
+
+def _places_in_rows(nodes: Collection[Node]) -> dict[Node, int] | None:
+    """Where each node lies in a row of its own under one parent, the places of those rows."""
+    rows: list[Any] = list(nodes)
+    while None not in (parents := {row.parent: None for row in rows}):
+        if len(parents) == 1:
+            numbers = rows[0].parent.group(CHILDREN).number()
+            found = all(map(numbers.__contains__, rows))
+            return dict(zip(nodes, map(numbers.__getitem__, rows), strict=True)) if found else None
+        if len(parents) < len(rows):
+            break
+        rows = list(parents)
+    return None
 
 
 def strings(nodes: list[Node], reads: Reads) -> list[str]:
