@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable
 
+from .axes import Test
 from .patterns import OWN, Pattern, match, worth_sharing
 from .resolve import MIRRORED, comparison, convert, step
 from .terms import FOCUS, LOCAL, SINGLE, Term, conjunction, conjuncts, constant, context
@@ -120,19 +121,40 @@ def match_aggregate(term: Term) -> tuple[Term, Term, list[Term]] | None:
 
     if found is None:
         return None
-    lifted = _rebase(_rekeyed(term, lift), found[0], context())
+    lifted = _rebase(_rekeyed(_lowered(term), lift), found[0], context())
     return (found[0], lifted, sought) if not sought or term.small else None
+
+
+def _lowered(term: Term) -> Term:
+    """With `rows[key = sought]/v` as `rows/v[../key = sought]`. The index then holds the very
+    nodes that are wanted, and no row needs a list of its children."""
+    if term.op in ("call", "strings", "sort"):
+        return _with_start(term, _lowered(term.args[0]))
+    if term.op != "step" or term.value[0] != "child" or term.args[0].op != "where":
+        return term
+    rows, test = term.args[0].args
+    pair = match(rows) and not test.uses <= OWN and _key_and_sought(test)
+    if not pair or not (key := join(step(context(), "parent", Test("node")), pair[0])):
+        return term
+    lower = comparison("=", key, pair[1], test.at)
+    return Term("where", "nodes", (step(rows, *term.value), lower), shape=term.shape)
+
+
+def _with_start(term: Term, start: Term, *others: Term) -> Term:
+    args = start, *(others or term.args[1:])
+    return Term(term.op, term.type, args, term.value, term.at, {"values"}, term.shape)
 
 
 def _rekeyed(term: Term, change: Callable[[Term, Term], Term]) -> Term:
     """A path with something else for each of its conditions `key = sought`."""
     if term.single or not term.args:
         return term
-    args = [_rekeyed(term.args[0], change), *term.args[1:]]
-    if term.op == "where":
-        pairs = {p: not p.uses <= OWN and _key_and_sought(p) for p in conjuncts(args[1])}
-        args[1] = conjunction([change(*pair) if pair else part for part, pair in pairs.items()])
-    return Term(term.op, term.type, tuple(args), term.value, term.at, {"values"}, term.shape)
+    start = _rekeyed(term.args[0], change)
+    if term.op != "where":
+        return _with_start(term, start)
+    pairs = {p: not p.uses <= OWN and _key_and_sought(p) for p in conjuncts(term.args[1])}
+    tests = [change(*pair) if pair else part for part, pair in pairs.items()]
+    return _with_start(term, start, conjunction(tests))
 
 
 def match_running(term: Term) -> tuple[Term, Term] | None:
