@@ -34,6 +34,12 @@ class _Fixed(NamedTuple):
         return self.value
 
 
+def _present(value: Expression | None, element: Xml, scope: Scope) -> Any:
+    """An element's value or else its text, as it is now: a list may be the instance's own."""
+    result = value(scope) if value else own_text(element)
+    return list(result) if isinstance(result, list) else result
+
+
 class Actions(dict[Xml, "Action"]):
     """Actions by their elements, each compiled when it first runs."""
 
@@ -113,8 +119,7 @@ class Action:
     def _action(self, scope: Scope) -> None:
         for step in self._steps:
             if step.kind == "var":
-                value = step.value(scope) if step.value else own_text(step.element)
-                fixed = _Fixed(list(value) if isinstance(value, list) else value)
+                fixed = _Fixed(_present(step.value, step.element, scope))
                 scope = scope.declare(step.element.get("name", "").strip(), fixed)
             else:
                 step.run(scope)
@@ -299,8 +304,7 @@ class Action:
         for part in children(self.element, "property"):
             value = self.document.attribute(part, "value", "any")
             inner = declare(self.document, scope, part, self.element)
-            given = value(inner) if value else own_text(part)
-            info[part.get("name", "")] = list(given) if isinstance(given, list) else given
+            info[part.get("name", "")] = _present(value, part, inner)
         processor.send(name, target, scope.item, info=info, bubbles=bubbles, cancelable=cancelable)
 
     def _update(self, scope: Scope) -> None:

@@ -61,6 +61,10 @@ def members(element: Xml, *kinds: str) -> Iterator[Xml]:
             yield part
 
 
+def _inside(element: Xml, *kinds: str) -> bool:
+    return any(kind(outer) in kinds for outer in element.iterancestors())
+
+
 def own_text(element: Xml) -> str:
     return "".join([element.text or "", *(part.tail or "" for part in element)])
 
@@ -117,19 +121,22 @@ class Document:
         if (value := self.attribute(element, "value", "any")) is None:
             return "string", None
         if value not in self._paths:
-            fixed = any(kind(outer) in ACTIONS for outer in element.iterancestors())
-            self._paths[value] = None if fixed else unfold(name, value.term)
+            self._paths[value] = None if _inside(element, *ACTIONS) else unfold(name, value.term)
         return "node" if value.term.single else value.term.type, self._paths[value]
 
     def _bind_path(self, id: str) -> Term | None:
         """A path that can take the place of bind(id), if that is a top bind with a plain `ref`."""
         bind = self.ids.get(id)
-        if bind is None or kind(bind) != "bind" or "context" in bind.attrib:
+        if (
+            bind is None
+            or kind(bind) != "bind"
+            or _inside(bind, "bind")
+            or "context" in bind.attrib
+        ):
             return None
         text = bind.get("ref", bind.get("nodeset", "."))
-        nested = next(bind.iterancestors(bind.tag), None) is not None
         sources = text, *(variable.get("value", "") for variable in self.variables[bind])
-        if nested or any(map(_BIND_CALL.search, sources)):  # which might lead back here
+        if any(map(_BIND_CALL.search, sources)):  # which might lead back here
             return None
         return unfold(id, self.expression(bind, text, "list").term, "bind")
 
@@ -142,11 +149,10 @@ class Document:
             for name in ("ref", "nodeset", "context")
             if "(" in bind.get(name, "")
         ]
-        private = [_PREFIX + name for name in ("function", *ACTIONS)]
         named += [
             self.attribute(variable, "value", "any")
             for variable in self.of_kind("var")
-            if next(variable.iterancestors(*private), None) is None
+            if not _inside(variable, "function", *ACTIONS)
         ]
         return any(source and "random" in source.term.uses for source in named)
 
@@ -207,12 +213,11 @@ class Document:
         if needs and not any(n in element.attrib or children(element, n) for n in needs):
             raise self.error(element, f"<{name}> needs the attribute '{needs[0]}'")
         outer = next(filter(None, map(kind, element.iterancestors())), None)
-        if name in vocabulary.PARENTS:
+        misplaced = name in vocabulary.PARENTS and outer not in vocabulary.PARENTS[name]
+        if misplaced or (name in ("bind", "instance") and not kind(next(element.iterancestors()))):
             places = " or ".join(f"<{p}>" for p in sorted(vocabulary.PARENTS[name] - {"form"}))
-            if outer not in vocabulary.PARENTS[name]:
-                raise self.error(element, f"<{name}> belongs inside {places}")
-            if name in ("bind", "instance") and not kind(next(element.iterancestors())):
-                raise self.error(element, f"<{name}> belongs directly inside {places}")
+            where = "inside" if misplaced else "directly inside"
+            raise self.error(element, f"<{name}> belongs {where} {places}")
         if outer == "action" and name not in (*ACTIONS, "var", "extension"):
             raise self.error(element, f"<{name}> is not an action, so it cannot be in <action>")
 

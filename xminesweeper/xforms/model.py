@@ -111,10 +111,12 @@ class Model:
     def _start_binds(self) -> None:
         anchors: list[Node] = [root.element for root in self.instances]
         self.follow_roots()
-        if anchors != self._anchors and self._anchors[:1] == anchors[:1]:
+        if anchors == self._anchors:
+            return
+        if anchors[:1] == self._anchors[:1]:  # the default instance has stayed
             gone, self._anchors = set(self._anchors) - set(anchors), anchors
             self.selections = [selection.outliving(gone) for selection in self.selections]
-        elif anchors != self._anchors:
+        else:
             while self.selections:
                 self.selections.pop().stop()
             self._anchors = anchors

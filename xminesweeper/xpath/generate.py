@@ -79,13 +79,9 @@ def _aggregator(term: Term, keys: int) -> Any:
 
 
 @lru_cache(maxsize=2000)
-def _lister(nodes: Term) -> Any:
-    return generate(nodes)
-
-
-@lru_cache(maxsize=2000)
-def _starter(anchor: Term) -> Any:
-    return generate(anchor, share=False)
+def _apart(term: Term, share: bool) -> Any:
+    """The function for a piece of an expression that starts from a node of its own."""
+    return generate(term, share)
 
 
 @lru_cache(maxsize=500)
@@ -158,7 +154,7 @@ class Generator(NodeSets):
         foldable = self.share and (term.op == "count" or term.value in FOLDS) and term.small
         if foldable and (rows := rewriting.match_running(term)):
             (axis, test), row = rows[0].value, self.value(rows[0].args[0], focus)
-            totals = Totals(term.value, _lister(rows[1]), test.name, axis[0] == "f")
+            totals = Totals(term.value, _apart(rows[1], share=True), test.name, axis[0] == "f")
             self.costly = True
             return f"running({self.constant(totals)}, {row}, o, S, R)", False
         if (found := rewriting.match_aggregate(term)) is None:
@@ -273,7 +269,7 @@ class Generator(NodeSets):
         of, name, anchor = term.value
         where = "S.model.bind_scope({}, R)" if of == "bind" else "S.variables[{}].scope"
         scope = self.let(where.format(self.constant(name)))
-        return f"{self.constant(_starter(anchor))}({scope}.node, {scope}, R, R)"
+        return f"{self.constant(_apart(anchor, share=False))}({scope}.node, {scope}, R, R)"
 
     def _local(self, term: Term, focus: Focus) -> str:
         return self.locals[term.value]

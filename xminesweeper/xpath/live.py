@@ -196,7 +196,6 @@ class SharedSet(LiveSet):
     rule: SharedRule
 
     def __init__(self, graph: Graph, matcher: Matcher, anchor: Element, scope: Scope) -> None:
-        self.graph = graph
         self.buckets: dict[Any, Bucket] = {}
         self.insertions = 0
         super().__init__(shared_rule(graph, matcher.path), matcher, anchor, scope)
@@ -213,7 +212,7 @@ class SharedSet(LiveSet):
 
     def refresh(self) -> None:
         self.stale, self.insertions = True, 0
-        self.graph.refresh(self, super().run)
+        self.rule.graph.refresh(self, super().run)
 
     def catch_up(self) -> bool:
         """Bring it up to date, and say whether that could be done."""

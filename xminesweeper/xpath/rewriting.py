@@ -28,8 +28,7 @@ def match_key(term: Term, sideways: bool = False) -> tuple[Term, Pattern, Term, 
         return anchor, pattern._replace(key=key), sought, conjunction(parts)
     part, pair = next(iter(pairs.items()))
     key, sought = (convert(t, "strings") if t.type == "nodes" else t for t in pair)
-    rest = conjunction([other for other in parts if other is not part])
-    return anchor, pattern._replace(key=key, numeric=_numeric(pair)), sought, rest
+    return anchor, pattern._replace(key=key, numeric=_numeric(pair)), sought, _rest(parts, part)
 
 
 def _conditions(term: Term) -> tuple[Term, list[Term]]:
@@ -39,6 +38,10 @@ def _conditions(term: Term) -> tuple[Term, list[Term]]:
         parts[:0] = conjuncts(term.args[1])
         term = term.args[0]
     return term, parts
+
+
+def _rest(parts: list[Term], taken: Term) -> Term:
+    return conjunction([part for part in parts if part is not taken])
 
 
 def _key_and_sought(part: Term) -> tuple[Term, Term] | None:
@@ -70,8 +73,7 @@ def match_either(term: Term) -> tuple[Term, Term] | None:
         if part.op == "or" and not part.uses <= OWN:
             sets = tuple(Term("where", "nodes", (nodes, a), shape=nodes.shape) for a in part.args)
             if all(match_key(one) or match(one) for one in sets):
-                rest = conjunction([other for other in parts if other is not part])
-                return Term("union", "nodes", sets), rest
+                return Term("union", "nodes", sets), _rest(parts, part)
     return None
 
 
@@ -112,6 +114,8 @@ def match_aggregate(term: Term) -> tuple[Term, Term, list[Term]] | None:
     if (nodes := _summarised(term)) is None:
         return None
     found = match(_rekeyed(_unsorted(nodes), lambda key, value: constant(True)))
+    if found is None:
+        return None
     sought: list[Term] = []
 
     def lift(key: Term, value: Term) -> Term:
@@ -119,8 +123,6 @@ def match_aggregate(term: Term) -> tuple[Term, Term, list[Term]] | None:
         sought.append(value)
         return comparison("=", key, Term("local", type, (), name, value.at, {name}), key.at)
 
-    if found is None:
-        return None
     lifted = _rebase(_rekeyed(_lowered(term), lift), found[0], context())
     return (found[0], lifted, sought) if not sought or term.small else None
 
@@ -142,7 +144,7 @@ def _lowered(term: Term) -> Term:
 
 def _with_start(term: Term, start: Term, *others: Term) -> Term:
     args = start, *(others or term.args[1:])
-    return Term(term.op, term.type, args, term.value, term.at, {"values"}, term.shape)
+    return Term(term.op, term.type, args, term.value, term.at, {"values"}, term.shape - LOCAL)
 
 
 def _rekeyed(term: Term, change: Callable[[Term, Term], Term]) -> Term:
@@ -180,8 +182,7 @@ def by_rank(count: Term) -> Term | None:
             continue
         test = by_extremes(part)
         if pair := _sides(test):
-            rest = conjunction([other for other in parts if other is not part])
-            kept = nodes if len(parts) == 1 else Term("where", "nodes", (nodes, rest))
+            kept = nodes if len(parts) == 1 else Term("where", "nodes", (nodes, _rest(parts, part)))
             ranked = Term("ranked", "numbers", (kept, pair[0]), at=count.at)
             op = test.value if pair[0] is test.args[0] else MIRRORED[test.value]
             if match_aggregate(ranked):
@@ -232,5 +233,4 @@ def unfold(name: str, value: Term, of: str = "variable") -> Term | None:
 def _rebase(term: Term, anchor: Term, start: Term) -> Term:
     if term is anchor:
         return start
-    args = _rebase(term.args[0], anchor, start), *term.args[1:]
-    return Term(term.op, term.type, args, term.value, term.at, {"values"}, term.shape - LOCAL)
+    return _with_start(term, _rebase(term.args[0], anchor, start))
