@@ -1,7 +1,7 @@
 """Small forms, written in place."""
 
 import xminesweeper
-from xminesweeper import nodes
+from xminesweeper.data import nodes
 from xminesweeper.xpath import aggregates, axes, selecting
 from xminesweeper.xpath import values as conversions
 

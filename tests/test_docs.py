@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import xminesweeper
-from xminesweeper.xforms import vocabulary
+from xminesweeper.xforms.source import vocabulary
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -17,8 +17,8 @@ from test_saving import DATA, MODEL, VIEW, play
 
 import xminesweeper
 from xminesweeper import FormError, Limits, grids
-from xminesweeper.saving import sign
-from xminesweeper.xforms import vocabulary
+from xminesweeper.api.saving import sign
+from xminesweeper.xforms.source import vocabulary
 from xminesweeper.xpath.functions import LIBRARY
 from xminesweeper.xpath.resolve import INTRINSICS
 

@@ -8,7 +8,7 @@ import pytest
 from support import values
 
 from xminesweeper import FormError, load
-from xminesweeper.sources import bundled_forms
+from xminesweeper.api.sources import bundled_forms
 
 
 @pytest.mark.parametrize("name", bundled_forms())

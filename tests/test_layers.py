@@ -6,8 +6,8 @@ from pathlib import Path
 import xminesweeper
 
 PACKAGE = Path(xminesweeper.__file__).parent
-ORDER = """errors limits files grids tracking nodes original tree xmlio recalc xpath xforms render sources queries
-controls explaining tracing saving page form steps check server cli __main__""".split()
+ORDER = """errors limits grids engine data recalc xpath xforms render api
+check server cli __main__""".split()
 
 
 def imported(path):

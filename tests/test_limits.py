@@ -8,8 +8,8 @@ from support import build, button, source, values
 
 import xminesweeper
 from xminesweeper import FormError, Limits
-from xminesweeper.nodes import Element
-from xminesweeper.xforms import session
+from xminesweeper.data.nodes import Element
+from xminesweeper.xforms.actions import session
 
 SMALL = Limits(nodes=2000, iterations=5000, value_chars=100_000)
 RUNAWAYS = {

@@ -12,9 +12,9 @@ from prompt_toolkit.document import Document
 from support import build, button, source
 
 import xminesweeper
+from xminesweeper.api.steps import parse
 from xminesweeper.cli.guide import introduction
 from xminesweeper.cli.prompt import StepCompleter
-from xminesweeper.steps import parse
 
 PLAY = ["-m", "xminesweeper", "play"]
 READY = r"\x1b\[\?2004h"  # the prompt turns bracketed paste on when it begins to read

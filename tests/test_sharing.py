@@ -10,7 +10,7 @@ from lxml import etree
 from support import after, build, button, share_sooner, values
 
 from xminesweeper import FormError, Limits
-from xminesweeper.xforms import document
+from xminesweeper.xforms.source import document
 from xminesweeper.xpath import expression as compiling
 from xminesweeper.xpath.aggregates import Aggregates
 

@@ -7,7 +7,7 @@ from conftest import ROUNDS
 from support import build, button
 
 from xminesweeper import FormError
-from xminesweeper.steps import VERBS, Unmet, parse, parse_script
+from xminesweeper.api.steps import VERBS, Unmet, parse, parse_script
 
 DATA = "<name/><size/><extras/><gift>false</gift><note/><row><c>1</c><c>2</c></row><row><c>3</c><c>4</c></row>"
 MODEL = """<bind ref="gift" type="boolean"/>

@@ -8,21 +8,21 @@ from typing import TYPE_CHECKING, Any
 from .errors import FormError
 
 if TYPE_CHECKING:
-    from .controls import Control
-    from .form import Form, load, resume
+    from .api.controls import Control
+    from .api.form import Form, load, resume
+    from .api.sources import bundled_forms
     from .limits import Limits
-    from .sources import bundled_forms
 
 __all__ = ["Control", "Form", "FormError", "Limits", "bundled_forms", "load", "resume"]
 
 # Imported on first use: the grid tools need no engine, and the engine needs no NumPy.
 _HOMES = {
-    "Control": "controls",
-    "Form": "form",
-    "load": "form",
-    "resume": "form",
+    "Control": "api.controls",
+    "Form": "api.form",
+    "load": "api.form",
+    "resume": "api.form",
     "Limits": "limits",
-    "bundled_forms": "sources",
+    "bundled_forms": "api.sources",
 }
 
 if not TYPE_CHECKING:

@@ -12,10 +12,10 @@ a private copy of the form, so that the next stage meets something that the engi
 
 from __future__ import annotations
 
+from ..api.sources import Given, find_form
+from ..data.files import Folder
 from ..errors import FormError
-from ..files import Folder
 from ..limits import Limits
-from ..sources import Given, find_form
 from .draft import Draft
 from .expressions import check_expressions
 from .paths import Paths

@@ -8,12 +8,12 @@ from difflib import get_close_matches
 
 from lxml import etree
 
+from ..data.files import Folder
+from ..data.xmlio import Xml
 from ..errors import FormError
-from ..files import Folder
 from ..limits import Limits
-from ..xforms.document import Document, kind, unknown_attributes
-from ..xforms.vocabulary import ATTRIBUTES, EVENTS, LISTENER, XFORMS
-from ..xmlio import Xml
+from ..xforms.source.document import Document, kind, unknown_attributes
+from ..xforms.source.vocabulary import ATTRIBUTES, EVENTS, LISTENER, XFORMS
 from ..xpath import Definition
 
 # Stands in for a faulty expression: it may be of any type, and it selects nothing.

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 from lxml import etree
 
+from ..data.xmlio import Xml
 from ..errors import FormError, excerpt
-from ..xforms.binding import Template, verbatim
-from ..xforms.document import children, kind
-from ..xforms.vocabulary import ACTIONS, ATTRIBUTES, MODEL, PROPERTIES, XFORMS
-from ..xmlio import Xml
+from ..xforms.source.document import children, kind
+from ..xforms.source.vocabulary import ACTIONS, ATTRIBUTES, MODEL, PROPERTIES, XFORMS
+from ..xforms.view.binding import Template, verbatim
 from ..xpath import Names, Term
 from ..xpath.resolve import Resolver, convert
 from ..xpath.syntax import Syntax, XPathError, parse

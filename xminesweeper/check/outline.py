@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from ..data.nodes import Node, path
 from ..errors import suggest
-from ..nodes import Node, path
 
 
 class Shape:

@@ -10,13 +10,13 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import NamedTuple
 
+from ..data.nodes import XML
+from ..data.xmlio import Xml
 from ..errors import brief
-from ..nodes import XML
-from ..xforms.document import children, kind, role, xforms_attribute
-from ..xforms.model import Model
-from ..xforms.processor import Processor
-from ..xforms.vocabulary import ACTIONS, XFORMS
-from ..xmlio import Xml
+from ..xforms.actions.processor import Processor
+from ..xforms.model.model import Model
+from ..xforms.source.document import children, kind, role, xforms_attribute
+from ..xforms.source.vocabulary import ACTIONS, XFORMS
 from ..xpath.axes import AXES
 from ..xpath.syntax import Syntax
 from .draft import Draft

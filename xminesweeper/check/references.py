@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
+from ..data.nodes import XML
+from ..data.xmlio import Xml, local_name
 from ..errors import brief, suggest
-from ..nodes import XML
-from ..xforms.document import child, kind, own_text, role
-from ..xforms.vocabulary import ACTIONS, CONTAINERS, CONTROLS, EVENTS, PREDEFINED, XFORMS
-from ..xmlio import Xml, local_name
+from ..xforms.source.document import child, kind, own_text, role
+from ..xforms.source.vocabulary import ACTIONS, CONTAINERS, CONTROLS, EVENTS, PREDEFINED, XFORMS
 from .draft import NOTHING, Draft, slip_for
 
 # What an id may stand for, by the word that messages use. An empty tuple is anything.

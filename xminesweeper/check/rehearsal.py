@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from lxml import etree
 
+from ..data.nodes import Node, path, walk
+from ..data.xmlio import Xml
 from ..errors import BINDING, COMPUTE, FormError, LimitError
-from ..nodes import Node, path, walk
 from ..recalc import Computation
 from ..recalc.components import components
-from ..xforms.document import children, kind
-from ..xforms.processor import Processor
-from ..xforms.session import Session
-from ..xforms.vocabulary import ACTIONS, CONTAINERS, CONTROLS, SCHEMA
-from ..xmlio import Xml
+from ..xforms.actions.processor import Processor
+from ..xforms.actions.session import Session
+from ..xforms.source.document import children, kind
+from ..xforms.source.vocabulary import ACTIONS, CONTAINERS, CONTROLS, SCHEMA
 from .draft import NOTHING, Draft
 
 _ATTEMPTS = 30

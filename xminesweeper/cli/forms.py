@@ -13,7 +13,7 @@ def forms(paths: bool) -> None:
     """List the bundled forms."""
     from lxml import etree
 
-    from ..sources import bundled_forms
+    from ..api.sources import bundled_forms
 
     bundled = bundled_forms()
     width = max(map(len, bundled), default=0)

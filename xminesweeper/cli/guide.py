@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from ..controls import Control
+from ..api.controls import Control
+from ..api.form import Form
+from ..api.steps import VERBS, is_checkbox
 from ..errors import FormError
-from ..form import Form
-from ..steps import VERBS, is_checkbox
-from ..xforms.vocabulary import BUTTONS, FIELDS
+from ..xforms.source.vocabulary import BUTTONS, FIELDS
 
 COMMANDS = {
     "help": ("", "show this list"),

@@ -14,7 +14,7 @@ from ..errors import FormError, brief, suggest
 from ..limits import Limits
 
 if TYPE_CHECKING:
-    from ..form import Form
+    from ..api.form import Form
 
 F = TypeVar("F", bound=Callable[..., Any])
 Pairs = tuple[tuple[str, str], ...]
@@ -82,7 +82,7 @@ class Loading(NamedTuple):
 
     def spare(self, file: str, others: Iterable[str | None] = ()) -> None:
         """Refuse to write over the form, or over one of some other inputs."""
-        from ..sources import bundled_forms
+        from ..api.sources import bundled_forms
 
         form = self.source and bundled_forms().get(self.source, self.source)
         inputs = [os.path.realpath(name) for name in (form, *others) if name and name != "-"]
@@ -110,7 +110,7 @@ def named(name: str, limits: Limits) -> str | bytes:
 
 
 def standard_input(limits: Limits) -> bytes:
-    from ..files import read_stream
+    from ..data.files import read_stream
 
     data = read_stream(sys.stdin.buffer, limits)
     if len(data) > limits.file_bytes:

@@ -11,8 +11,8 @@ from typing import Any
 
 import click
 
+from ..api.steps import POSITIONS, Unmet, parse
 from ..errors import FormError
-from ..steps import POSITIONS, Unmet, parse
 from . import loading
 from .console import Console
 from .guide import COMMANDS, introduction, manual, reminder

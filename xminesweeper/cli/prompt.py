@@ -11,11 +11,11 @@ from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 from prompt_toolkit.shortcuts import CompleteStyle
 
+from ..api.form import Form
+from ..api.steps import VERBS, is_checkbox
 from ..errors import FormError
-from ..form import Form
 from ..render.text import printable
-from ..steps import VERBS, is_checkbox
-from ..xforms.vocabulary import BUTTONS, FIELDS
+from ..xforms.source.vocabulary import BUTTONS, FIELDS
 from .guide import COMMANDS
 
 

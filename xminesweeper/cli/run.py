@@ -15,8 +15,8 @@ from . import loading
 from .console import Console
 
 if TYPE_CHECKING:
-    from ..form import Form
-    from ..steps import Step
+    from ..api.form import Form
+    from ..api.steps import Step
 
 _FORMATS = {".html": "html", ".htm": "html", ".xhtml": "html", ".xml": "xml"}
 _CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -62,8 +62,8 @@ def run(
       dispatch EVENT ID     wait MS              undo     redo
       print XPATH           expect XPATH         explain XPATH      show
     """
-    from ..files import write_atomically
-    from ..steps import Unmet
+    from ..api.steps import Unmet
+    from ..data.files import write_atomically
     from .transcript import Transcript
 
     start = loading.Loading(**options)
@@ -108,8 +108,8 @@ def run(
 
 def _steps(do: tuple[str, ...], scripts: tuple[str, ...], limits: Limits) -> list[Step]:
     """All are parsed before the form loads, so that a slip in the last costs no waiting."""
-    from ..files import read
-    from ..steps import parse, parse_script
+    from ..api.steps import parse, parse_script
+    from ..data.files import read
 
     steps: list[Step] = []
     lines, files = enumerate(do, 1), iter(scripts)

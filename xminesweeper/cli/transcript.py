@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ..form import Form
-from ..steps import Step
+from ..api.form import Form
+from ..api.steps import Step
 from .console import Console
 
 

@@ -13,7 +13,7 @@ from heapq import heapify, heappush
 from itertools import count
 from typing import Any
 
-from ..tracking import Cell, Reader
+from ..engine.cells import Cell, Reader
 from .components import components
 
 # Within a rank: who is bound, then values that may lose their support, then new values, and

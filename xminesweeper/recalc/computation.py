@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
-from ..nodes import Node
-from ..tracking import NO_LITERALS, Cell, Reads
+from ..data.nodes import Node
+from ..engine.cells import NO_LITERALS, Cell, Reads
 from .agenda import BLANK, HELD, Rule, Task
 
 if TYPE_CHECKING:

@@ -14,10 +14,10 @@ from contextlib import contextmanager
 from heapq import heappop
 from typing import Any
 
+from ..data.nodes import Node
+from ..engine.cells import Cell, Journal, Reads
 from ..errors import FormError, LimitError
 from ..limits import Budget
-from ..nodes import Node
-from ..tracking import Cell, Journal, Reads
 from .agenda import DOUBTS, HELD, SELECTING, Agenda, Task
 from .components import components
 from .computation import Computation

@@ -6,8 +6,8 @@ import re
 from base64 import b64encode
 from pathlib import Path
 
+from ..data.files import Folder, read
 from ..errors import FormError
-from ..files import Folder, read
 
 _TYPES = {
     **{f".{name}": f"image/{name}" for name in ("png", "gif", "jpeg", "webp", "avif", "bmp")},

@@ -14,11 +14,11 @@ from typing import Any
 import tinycss2
 from tinycss2.serializer import serialize_identifier, serialize_string_value
 
+from ..data.files import read
+from ..data.xmlio import local_name
 from ..errors import FormError, LimitError
-from ..files import read
-from ..xforms.document import Document, own_text
-from ..xforms.vocabulary import XFORMS
-from ..xmlio import local_name
+from ..xforms.source.document import Document, own_text
+from ..xforms.source.vocabulary import XFORMS
 from .assets import Assets
 
 # No HTML element has these names, so even with no prefix they mean the XForms ones.

@@ -8,9 +8,9 @@ from html import escape
 from itertools import groupby
 from typing import Any
 
-from ..xforms.binding import Run
-from ..xforms.selects import Choice
-from ..xforms.widgets import Control
+from ..xforms.view.binding import Run
+from ..xforms.view.selects import Choice
+from ..xforms.view.widgets import Control
 from ..xpath.values import TRUTHS
 from .host import wrap
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from html import escape
 
-from ..xmlio import Xml, local_name
+from ..data.xmlio import Xml, local_name
 from . import css
 from .assets import Assets, link
 

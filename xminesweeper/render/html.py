@@ -8,12 +8,12 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from ..xforms.binding import Markup, Run, tidy
-from ..xforms.document import kind, own_text
-from ..xforms.view import Key, View
-from ..xforms.vocabulary import BUTTONS
-from ..xforms.widgets import Control, Item, Repeat, Widget
-from ..xmlio import Xml, local_name
+from ..data.xmlio import Xml, local_name
+from ..xforms.source.document import kind, own_text
+from ..xforms.source.vocabulary import BUTTONS
+from ..xforms.view.binding import Markup, Run, tidy
+from ..xforms.view.view import Key, View
+from ..xforms.view.widgets import Control, Item, Repeat, Widget
 from . import css, fields
 from .assets import Assets
 from .host import RUNNING, STRICT, SVG, attributes_of, start_tag, tag_of, wrap

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from ..xforms.view import View
-from ..xforms.widgets import Control, Item, Repeat, Widget
+from ..xforms.view.view import View
+from ..xforms.view.widgets import Control, Item, Repeat, Widget
 from .html import Renderer
 
 

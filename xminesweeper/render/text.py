@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ..xforms.document import kind
-from ..xforms.view import View
-from ..xforms.vocabulary import BUTTONS, CONTROLS
-from ..xforms.widgets import Control, Repeat, Widget
-from ..xmlio import Xml, local_name
+from ..data.xmlio import Xml, local_name
+from ..xforms.source.document import kind
+from ..xforms.source.vocabulary import BUTTONS, CONTROLS
+from ..xforms.view.view import View
+from ..xforms.view.widgets import Control, Repeat, Widget
 from .text_controls import caption, collapsed, notes, preserved, printable, show
 from .text_layout import (
     BOLD,

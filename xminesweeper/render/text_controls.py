@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ..xforms.binding import Run
-from ..xforms.vocabulary import BUTTONS
-from ..xforms.widgets import Control, Widget
-from ..xmlio import local_name
+from ..data.xmlio import local_name
+from ..xforms.source.vocabulary import BUTTONS
+from ..xforms.view.binding import Run
+from ..xforms.view.widgets import Control, Widget
 from ..xpath.values import SPACES, TRUTHS
 from .text_layout import DIM, GLUE, RED, Paint
 

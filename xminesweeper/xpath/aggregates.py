@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from ..nodes import EMPTY, Element, Node
+from ..data.nodes import EMPTY, Element, Node
+from ..engine.cells import Cell, Reads
 from ..recalc import Task
-from ..tracking import Cell, Reads
 from .live import SharedSet
 from .scope import Scope
 from .sharing import SharedRule, adrift, shared_rule

@@ -7,10 +7,10 @@ from functools import cached_property, lru_cache
 from traceback import walk_tb
 from typing import Any
 
+from ..data.nodes import Node
+from ..engine.cells import Reads
 from ..errors import FormError, excerpt
 from ..limits import Limits
-from ..nodes import Node
-from ..tracking import Reads
 from .generate import generate
 from .resolve import Resolver, convert
 from .scope import Scope

@@ -9,9 +9,9 @@ from functools import reduce
 from operator import add
 from typing import Any
 
+from ..data.nodes import SUBTREE, XML, Node, walk
+from ..engine.cells import Reads
 from ..errors import brief
-from ..nodes import SUBTREE, XML, Node, walk
-from ..tracking import Reads
 from . import dates, regular  # noqa: F401 (they declare their own functions)
 from .library import LIBRARY, function
 from .scope import Scope

@@ -10,9 +10,9 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import Any
 
+from ..data.nodes import Node, Text
+from ..engine.cells import Reads
 from ..limits import Limits
-from ..nodes import Node, Text
-from ..tracking import Reads
 from . import ids, patterns, rewriting  # noqa: F401 (`ids` declares its own function)
 from .functions import LIBRARY
 from .live import Matcher

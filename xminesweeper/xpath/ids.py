@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..nodes import Node, string_value
-from ..tracking import Reads
+from ..data.nodes import Node, string_value
+from ..engine.cells import Reads
 from .axes import Test, along
 from .library import function
 from .live import Matcher

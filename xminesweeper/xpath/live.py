@@ -6,9 +6,9 @@ from bisect import bisect
 from collections.abc import Callable, Collection, Iterable
 from typing import Any, NamedTuple
 
-from ..nodes import Element, Group, Node, document_order, walk
+from ..data.nodes import Element, Group, Node, document_order, walk
+from ..engine.cells import UNTRACKED, Cell, Reads
 from ..recalc import Graph, Rule, Task
-from ..tracking import UNTRACKED, Cell, Reads
 from .patterns import Pattern
 from .scope import Scope
 from .sharing import SharedRule, adrift, shared_rule

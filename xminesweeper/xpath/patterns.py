@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ..nodes import Node
+from ..data.nodes import Node
 from .axes import Test
 from .resolve import convert, step
 from .terms import Term, conjunction, context

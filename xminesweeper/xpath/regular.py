@@ -9,10 +9,10 @@ from functools import lru_cache
 from time import monotonic
 from typing import Any
 
+from ..data.nodes import Node
+from ..engine.cells import Reads
 from ..errors import brief
 from ..limits import Budget
-from ..nodes import Node
-from ..tracking import Reads
 from .library import function
 from .scope import Scope
 from .syntax import XPathError

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from ..data.nodes import XML
 from ..errors import suggest
 from ..limits import Limits
-from ..nodes import XML
 from .axes import AXES, REVERSE, Test
 from .functions import LIBRARY
 from .syntax import Syntax, XPathError, parse

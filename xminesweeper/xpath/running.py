@@ -7,8 +7,8 @@ from itertools import accumulate
 from operator import add
 from typing import Any, NamedTuple
 
-from ..nodes import ELEMENTS, Node
-from ..tracking import Cell, Reads
+from ..data.nodes import ELEMENTS, Node
+from ..engine.cells import Cell, Reads
 from . import aggregates
 from .aggregates import Aggregate, assign, find
 from .axes import children

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, Protocol
 
+from ..data.nodes import EMPTY, Node, Root
+from ..engine.cells import Reads
 from ..limits import Budget
-from ..nodes import EMPTY, Node, Root
 from ..recalc import Graph
-from ..tracking import Reads
 
 
 class Environment(Protocol):

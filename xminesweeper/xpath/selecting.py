@@ -6,8 +6,8 @@ from bisect import bisect, bisect_left
 from collections.abc import Collection
 from typing import Any
 
-from ..nodes import ELEMENTS, FEW, Element, Node
-from ..tracking import UNTRACKED, Reads
+from ..data.nodes import ELEMENTS, FEW, Element, Node
+from ..engine.cells import UNTRACKED, Reads
 from .live import Matcher, SharedSet
 from .scope import Scope
 from .values import in_order

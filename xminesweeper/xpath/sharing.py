@@ -6,9 +6,9 @@ between recalculations, whoever rests on one has it catch up first.
 
 from __future__ import annotations
 
-from ..nodes import Node, Root
+from ..data.nodes import Node, Root
+from ..engine.cells import Reads
 from ..recalc import Graph, Rule
-from ..tracking import Reads
 
 
 class SharedRule(Rule):

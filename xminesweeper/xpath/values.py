@@ -9,8 +9,8 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from ..nodes import CHILDREN, FEW, Node, document_order, string_value
-from ..tracking import Reads
+from ..data.nodes import CHILDREN, FEW, Node, document_order, string_value
+from ..engine.cells import Reads
 from .syntax import XPathError
 
 K = TypeVar("K")

@@ -12,7 +12,7 @@ from functools import lru_cache
 from types import CodeType
 from typing import Any, NamedTuple
 
-from ..nodes import string_value
+from ..data.nodes import string_value
 from . import aggregates, axes, live, running, selecting, values
 from .terms import FOCUS, PLACE, Term
 

@@ -1,0 +1,1 @@
+"""`Form` and its parts: the one door through which programs and the tools use a form."""

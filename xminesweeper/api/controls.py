@@ -1,0 +1,200 @@
+"""A control as a person meets it: what it shows, and what can be done to it."""
+
+from __future__ import annotations
+
+import re
+from base64 import b64encode
+
+from ..data.nodes import path
+from ..errors import FormError, brief, suggest
+from ..xforms.actions.session import Session
+from ..xforms.source.document import children
+from ..xforms.source.vocabulary import BUTTONS
+from ..xforms.view import widgets
+from ..xforms.view.binding import Binding
+
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def as_text(value: object) -> str:
+    """A caller's value as instance text."""
+    text = str(value).lower() if isinstance(value, bool) else str(value)
+    if found := _NOT_XML.search(text):
+        raise FormError(f"XML cannot hold the character {found[0]!a}, in {brief(text)}")
+    return text
+
+
+class Control:
+    """It follows the form: its properties are always those of the present step."""
+
+    def __init__(self, session: Session, widget: widgets.Control) -> None:
+        self._session, self._processor, self._widget = session, session.processor, widget
+        self.kind = widget.part.kind
+
+    def _now(self) -> widgets.Control:
+        widget = self._widget
+        if widget.disposed or any(outer.stale for outer in widget.lineage()):
+            with self._session.look():
+                self._widget = self._processor.view.find(widget.key) or widget
+        return self._widget
+
+    def __repr__(self) -> str:
+        value = "" if self.kind in (*BUTTONS, "secret") else f" = {self.value!r}"
+        return f"<{self.kind} {self.label!r}{value}>"
+
+    @property
+    def label(self) -> str:
+        return self._now().text("label") or ""
+
+    @property
+    def hint(self) -> str:
+        return self._now().text("hint") or ""
+
+    @property
+    def help(self) -> str:
+        return self._now().text("help") or ""
+
+    @property
+    def alert(self) -> str:
+        return self._now().text("alert") or ""
+
+    @property
+    def value(self) -> str:
+        return self._now().value
+
+    @property
+    def readonly(self) -> bool:
+        return self._now().readonly
+
+    @property
+    def required(self) -> bool:
+        return self._now().required
+
+    @property
+    def valid(self) -> bool:
+        return self._now().valid
+
+    @property
+    def items(self) -> list[str]:
+        return [choice.label for choice in self._now().choices]
+
+    @property
+    def selected(self) -> list[str]:
+        widget = self._now()
+        return [widget.choices[at].label for at in widget.selected]
+
+    @property
+    def family(self) -> str | None:
+        """The built-in type that its node's type comes from, such as "boolean" or "decimal"."""
+        return self._now().family
+
+    @property
+    def open(self) -> bool:
+        """Whether it is a select that takes other text than its items."""
+        return self._now().open
+
+    @property
+    def focused(self) -> bool:
+        return bool(self._processor.view.focus.value == self._widget.key)
+
+    @property
+    def path(self) -> str:
+        """The path of its bound node, or else of its context node."""
+        scope = self._now().last_scope
+        return path(scope.node) if scope else ""
+
+    def _take_focus(self, writing: bool = False) -> widgets.Control:
+        widget = self._processor.view.find(self._widget.key)
+        gone = widget is None or not widget.relevant
+        if gone or (writing and widget.readonly):
+            fault = "no longer shown" if gone else "read-only"
+            raise FormError(f"the {self.kind} {brief(self._widget.text('label') or '')} is {fault}")
+        if self.focused or self._processor.dispatch(
+            "xforms-focus", widget.part.element, widget.item
+        ):
+            self._processor.focus(widget)
+        return widget.fresh()  # type: ignore[no-any-return]
+
+    def focus(self) -> None:
+        with self._session.step():
+            self._take_focus()
+
+    def activate(self, event: str = "DOMActivate") -> None:
+        """Click it. A read-only trigger takes no notice, like a disabled button."""
+        with self._session.step():
+            widget = self._take_focus()
+            self._processor.commit(widget)
+            if widget.relevant and not (widget.readonly and self.kind in BUTTONS):
+                self._processor.send(event, widget.part.element, widget.item)
+
+    def set(self, text: object) -> None:
+        """Type a value and commit it."""
+        if self.kind in ("output", *BUTTONS):
+            raise FormError(f"nothing can be typed into the {self.kind} {brief(self.label)}")
+        if self.kind in ("select", "select1") and not self._now().open:
+            raise FormError(
+                f"{brief(self.label)} takes only its own items: {', '.join(self.items)}"
+            )
+        with self._session.step():
+            widget = self._take_focus(writing=True)
+            if widget.node is not None and widget.inner is not None:
+                if pending := self._processor.view.state.get(("pending", widget.key)):
+                    self._processor.journal.write(pending, None)
+                self._processor.write(widget.inner.model, widget.node, as_text(text))
+
+    def upload(self, data: bytes, filename: str = "", mediatype: str = "") -> None:
+        """Give an upload a file."""
+        if self.kind != "upload":
+            raise FormError(f"the {self.kind} {brief(self.label)} takes no file")
+        processor, encoded = self._processor, b64encode(data).decode()
+        with self._session.step():
+            widget = self._take_focus(writing=True)
+            if widget.node is None or (scope := widget.inner) is None:
+                return
+            address = f"data:{as_text(mediatype)};base64,{encoded}"
+            texts = {"hexBinary": data.hex(), "anyURI": address}
+            processor.write(scope.model, widget.node, texts.get(widget.family or "", encoded))
+            for name, text in ("filename", filename), ("mediatype", mediatype):
+                for element in children(widget.part.element, name):
+                    binding = Binding(processor.document, processor.models, element)
+                    inner = binding.enter(processor.view.scope_at(element, widget.part, scope))
+                    if node := binding.node(inner, []):
+                        processor.write(inner.model, node, as_text(text))
+
+    def select(self, *labels: str) -> None:
+        """Make exactly the items with these labels the selection."""
+        items = self.items
+        wanted = [" ".join(label.split()) for label in labels]
+        known = {" ".join(label.split()): at for at, label in reversed(list(enumerate(items)))}
+        for label in wanted:
+            if label not in known and self.kind.startswith("select"):
+                hint = suggest(label, known) or f"; its items are {', '.join(items[:20])}"
+                raise FormError(f"{brief(self.label)} has no item {brief(label)}{hint}")
+        self.choose(*(known.get(label, 0) for label in wanted))
+
+    def choose(self, *indexes: int) -> None:
+        """`select`, by places in `items`, counted from 0."""
+        if not self.kind.startswith("select"):
+            raise FormError(f"the {self.kind} {brief(self.label)} has no items")
+        chosen, processor = sorted(set(indexes)), self._processor
+        if self.kind == "select1" and len(chosen) > 1:
+            raise FormError(f"{brief(self.label)} takes one item at a time")
+        seen = self._now().choices
+        with self._session.step():
+            widget = self._take_focus(writing=True)
+            if not all(0 <= at < len(seen) for at in chosen):
+                raise FormError(f"{brief(widget.text('label') or '')} has only {len(seen)} items")
+            before, choices, scope = widget.selected, widget.choices, widget.inner
+            if scope is None:
+                return
+            if choices is not seen:  # the handlers of the focus may have moved the items
+                chosen = widget.places([seen[at] for at in chosen])
+            changes, focused = widget.reselections(chosen), self.focused
+            # Until the choice is stored, a refresh must not take it back.
+            pending = processor.view.cell("pending", widget.key)
+            waiting = pending.value is not None or chosen != before
+            processor.journal.write(pending, widget.identities(chosen) if waiting else None)
+            for event, choice in changes:
+                processor.dispatch(event, choice.element, widget.item, within=choice.scope)
+            if widget.attribute("incremental") not in ("false", "0") or not focused:
+                processor.store_selection(widget, scope, choices, chosen)

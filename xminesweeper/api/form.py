@@ -1,0 +1,271 @@
+"""`load` and `Form`: the door through which programs, the command line and the server come."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..data.files import Folder
+from ..data.nodes import path
+from ..data.xmlio import Xml, export
+from ..errors import FormError, brief, suggest
+from ..limits import Limits
+from ..xforms.actions.processor import Processor
+from ..xforms.actions.session import Session, collection_paused
+from ..xforms.source.document import Document
+from ..xpath.syntax import operands
+from .controls import Control, as_text
+from .explaining import Explanation
+from .queries import Queries, Selected
+from .sources import Given, Source, find_data, find_form
+from .tracing import Trace, trace
+
+if TYPE_CHECKING:
+    from .page import Page
+
+Value = bool | float | str | list[Selected]
+
+_CONSTANT = re.compile(r"""[-\d.]*\d|"[^"]*"|'[^']*'|(true|false)\(\)""")
+
+
+def load(
+    source: Given,
+    *,
+    seed: int | None = None,
+    values: Mapping[str, object] | None = None,
+    instance: Given | None = None,
+    limits: Limits | None = None,
+) -> Form:
+    """Load a form: a bundled form's name, a path, XML as bytes, or an lxml tree.
+
+    `instance` replaces the default instance's initial data, and `values` maps XPath to initial
+    values. Both apply before the first recalculation.
+    """
+    limits = limits or Limits()
+    seed = int.from_bytes(os.urandom(4)) if seed is None else seed
+    if not isinstance(seed, int):
+        raise FormError(f"a seed is a whole number, not {seed!r}")
+    seed = int(seed)  # or True would be saved as a word
+    found = find_form(source, limits)
+    data = {} if instance is None else {0: find_data(instance, limits).parse(limits)}
+    with collection_paused():
+        form = Form(found, limits, seed, data)
+        processor = form._processor
+        with form._session.look():
+            for xpath, value in (values or {}).items():
+                processor.tree.write(form._queries.one(xpath), as_text(value))
+            processor.start()
+            processor.advance(0)
+    return form
+
+
+def resume(path: str | os.PathLike[str], limits: Limits | None = None) -> Form:
+    """Go on with a game that `Form.save` wrote."""
+    from .saving import SavedGame
+
+    limits = limits or Limits()
+    with collection_paused():
+        game = SavedGame(path, limits)
+        form = Form(game.source, limits, game.seed, game.data("instance"))
+        with form._session.look():
+            game.apply(form._processor)
+            form._session.restore(patient=False)
+            game.choose_again(form._processor.view)
+    return form
+
+
+class Form:
+    """A running form. Each method that acts is one step: it happens whole, or not at all."""
+
+    def __init__(self, source: Source, limits: Limits, seed: int, data: dict[int, Xml]) -> None:
+        folder = Folder(source.path and source.path.parent, limits)
+        document = Document(source.parse_form(limits), source.file, folder, limits)
+        self.seed = seed
+        self._source = source
+        self._processor = Processor(document, seed, data)
+        self._session = Session(self._processor)
+        self._queries = Queries(self._processor)
+
+    def __repr__(self) -> str:
+        return f"<Form {self._source.file} seed={self.seed}>"
+
+    # Acting
+
+    def click(self, xpath: str) -> None:
+        """Activate the trigger whose bound or context node this selects."""
+        self._trigger(xpath).activate()
+
+    def right_click(self, xpath: str) -> None:
+        self._trigger(xpath).activate("contextmenu")
+
+    def _trigger(self, xpath: str) -> Control:
+        with self._session.look():
+            node = self._queries.one(xpath)
+            triggers = self._processor.view.triggers_of(node)
+        if not triggers:
+            raise FormError(f"no trigger is shown for {path(node)}")
+        if len(triggers) > 1:
+            labels = ", ".join(brief(trigger.text("label") or "") for trigger in triggers[:5])
+            raise FormError(
+                f"{path(node)} has {len(triggers)} triggers ({labels}); choose by label"
+            )
+        return Control(self._session, triggers[0])
+
+    def set(self, xpath: str, text: object) -> None:
+        """Write one node."""
+        with self._session.step():
+            node = self._queries.one(xpath)
+            model = self._processor.model
+            if model.readonly(node, []):
+                why = ": a bind calculates it" if node.writer else ""
+                raise FormError(f"{path(node)} is read-only{why}")
+            self._processor.write(model, node, as_text(text))
+
+    def dispatch(self, event: str, target_id: str) -> None:
+        ids = self._processor.document.ids
+        if target_id not in ids:
+            raise FormError(f"no element has the id {brief(target_id)}{suggest(target_id, ids)}")
+        with self._session.step():
+            self._processor.send(event, ids[target_id], None)
+
+    def wait(self, ms: float) -> None:
+        """Advance the virtual clock, sending the delayed events that fall due."""
+        if not 0 <= ms < 1e15:
+            raise FormError(f"cannot wait {ms} milliseconds")
+        with self._session.step():
+            self._processor.advance(round(ms))
+
+    def undo(self) -> None:
+        self._session.undo()
+
+    def redo(self) -> None:
+        self._session.redo()
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the whole running state, for `resume`. The history of steps stays behind."""
+        from .saving import write
+
+        with self._session.look():
+            write(self._processor, self._source, Path(path))
+
+    # Looking
+
+    def evaluate(self, xpath: str) -> Value:
+        with self._session.look():
+            value = self._queries.evaluate(xpath)
+            if isinstance(value, list):
+                return list(map(self._queries.selected, value))
+            return value  # type: ignore[no-any-return]
+
+    def test(self, xpath: str) -> bool:
+        """`evaluate`, converted as by XPath's boolean()."""
+        with self._session.look():
+            return bool(self._queries.evaluate(xpath, "boolean"))
+
+    def string(self, xpath: str) -> str:
+        """`evaluate`, converted as by XPath's string()."""
+        with self._session.look():
+            return str(self._queries.evaluate(xpath, "string"))
+
+    def operands(self, xpath: str) -> list[tuple[str, Value]]:
+        """The things that a test compares, apart from constants, each with its value."""
+        self.test(xpath)
+        texts = [text for text in operands(xpath) if not _CONSTANT.fullmatch(text)]
+        return [(text, self.evaluate(text)) for text in dict.fromkeys(texts)]
+
+    def explain(self, xpath: str) -> Explanation:
+        """Why a node has its value."""
+        with self._session.look():
+            return Explanation(self._queries.one(xpath))
+
+    @property
+    def trace(self) -> Trace:
+        """The events of the last step, and the nodes that it changed."""
+        return trace(self._session)
+
+    @property
+    def next_event(self) -> int | None:
+        """The milliseconds until the next delayed event, if one is waiting."""
+        clock = self._processor.clock
+        return clock.delayed[0].due - clock.value if clock.delayed else None
+
+    def item_path(self, *positions: int) -> str:
+        """The path of a repeat item's node: `item_path(3, 5)` is item 5 inside item 3."""
+        with self._session.look():
+            return path(self._processor.view.item_at(positions))
+
+    def names(self) -> list[str]:
+        """The names of the elements and @attributes in the data."""
+        return sorted(self._queries.data_names())
+
+    def events(self) -> list[str]:
+        """The events that the form listens for."""
+        return list(self._processor.document.listeners)
+
+    def ids(self) -> list[str]:
+        """The ids in the form, to which events can be sent."""
+        return list(self._processor.document.ids)
+
+    def instance(self, id: str | None = None) -> Xml:
+        """A copy of an instance's present data."""
+        roots = {root.id: root for root in self._processor.roots if root.id}
+        if id is not None and id not in roots:
+            raise FormError(f"there is no instance with the id {brief(id)}{suggest(id, roots)}")
+        return export((self._processor.model.default if id is None else roots[id]).element)
+
+    def instances(self) -> list[Xml]:
+        """Copies of all the instances, in document order."""
+        return [export(root.element) for root in self._processor.roots]
+
+    def controls(self) -> list[Control]:
+        """The controls that a person would see now, in document order."""
+        with self._session.look():
+            return [Control(self._session, widget) for widget in self._processor.view.controls()]
+
+    def control(self, label: str) -> Control:
+        """The first control shown with this label."""
+        labels = []
+        with self._session.look():
+            for widget in self._processor.view.controls():
+                labels.append(" ".join((widget.text("label") or "").split()))
+                if labels[-1] == " ".join(label.split()):
+                    return Control(self._session, widget)
+        raise FormError(f"no control labelled {brief(label)} is shown{suggest(label, set(labels))}")
+
+    @property
+    def messages(self) -> list[str]:
+        """Every message so far."""
+        return list(self._processor.messages)
+
+    @property
+    def addresses(self) -> list[str]:
+        """Every address that a `load` action has been given. None is followed."""
+        return list(self._processor.addresses)
+
+    @property
+    def evaluations(self) -> int:
+        """How many times a rule has been evaluated for one node: a measure of work done."""
+        return sum(model.graph.evaluations for model in self._processor.models.values())
+
+    def text(self, color: bool = False, width: int | None = None) -> str:
+        """The view as text, for a terminal `width` columns wide."""
+        from ..render.text import render
+
+        with self._session.look():
+            return render(self._processor.view, color=color, width=width)
+
+    def page(self) -> Page:
+        """The view as a live page, for a server. Only the newest page of a form keeps up."""
+        from .page import Page
+
+        return Page(self._session)
+
+    def html(self) -> str:
+        """The view as one static page, which needs no script and no network."""
+        from ..render.html import render
+
+        with self._session.look():
+            return render(self._processor.view)

@@ -1,0 +1,120 @@
+"""A form as a live page: its HTML, and what a browser posts back from it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from ..errors import FormError, brief
+from ..render.fields import is_slider
+from ..render.live import LiveRenderer
+from ..xforms.actions.session import Session
+from ..xforms.source.vocabulary import CONTROLS
+from ..xforms.view import widgets
+from ..xforms.view.selects import Choice
+from ..xpath.values import NUMBERS, TRUTHS
+from .controls import Control
+
+Change = Callable[[], None]
+Upload = tuple[bytes, str, str]  # the data, the file's name and its media type
+_USABLE = set(CONTROLS) - {"output"}
+
+
+class Page:
+    def __init__(self, session: Session) -> None:
+        self._session, self._view = session, session.processor.view
+        self._renderer = LiveRenderer(self._view)
+
+    def document(self, head: str = "", before: str = "", after: str = "") -> str:
+        """The whole page, with some HTML of the caller's around the view."""
+        with self._session.look():
+            return self._renderer.document(head, before + self._renderer.body() + after)
+
+    def patches(self) -> dict[int, str] | None:
+        """HTML for each `data-xf` element that has changed. None if `document` is needed."""
+        with self._session.look():
+            return self._renderer.patches()
+
+    @property
+    def focus(self) -> int | None:
+        """The serial of the control that has the focus."""
+        return self._renderer.serials.get(self._view.focus.value)
+
+    def _find(self, serial: str) -> widgets.Control | None:
+        key = self._renderer.keys.get(int(serial)) if re.fullmatch("[0-9]{1,15}", serial) else None
+        with self._session.look():
+            widget = self._view.find(key) if key and key[0].kind in _USABLE else None
+        return widget if widget is not None and widget.relevant else None
+
+    def _widget(self, serial: str) -> widgets.Control:
+        if (widget := self._find(serial)) is None:
+            raise FormError("that control is not on the page")
+        return widget
+
+    def control(self, serial: str) -> Control:
+        return Control(self._session, self._widget(serial))
+
+    def changes(
+        self, fields: Mapping[str, list[str]], files: Mapping[str, Upload], whole: bool
+    ) -> list[Change]:
+        """A step for each posted field that differs from what its control holds.
+
+        All are compared before any is taken, because one may alter what the others hold.
+        If the `whole` page was posted, an empty password field means that it was left alone.
+        """
+        changes: list[Change] = []
+        for name in (*fields, *files):
+            if not (found := re.fullmatch("field-([0-9]+)(-typed)?", name)):
+                continue
+            serial, widget = found[1], self._widget(found[1])
+            if name in files:
+                changes.append(partial(self._upload, serial, files[name]))
+            elif widget.part.kind.startswith("select") and not found[2]:
+                chosen = _chosen(widget, fields[name])
+                if chosen != widget.selected:
+                    changes.append(
+                        partial(self._choose, serial, [widget.choices[n] for n in chosen])
+                    )
+            elif (text := _typed(widget, fields[name][-1], whole)) is not None:
+                changes.append(partial(self._set, serial, text))
+        return changes
+
+    # Each of these passes over a control that an earlier change has taken off the page.
+
+    def _upload(self, serial: str, file: Upload) -> None:
+        if widget := self._find(serial):
+            Control(self._session, widget).upload(*file)
+
+    def _set(self, serial: str, text: str) -> None:
+        if widget := self._find(serial):
+            control = Control(self._session, widget)
+            if control.kind == "range" and not widget.admits(text):
+                ends = (widget.attribute(name) or "…" for name in ("start", "end"))
+                raise FormError(f"{brief(control.label)} goes from {' to '.join(ends)}")
+            control.set(text)
+
+    def _choose(self, serial: str, choices: list[Choice]) -> None:
+        if widget := self._find(serial):
+            # An earlier change may also have moved the items.
+            Control(self._session, widget).choose(*widget.places(choices))
+
+
+def _chosen(widget: widgets.Control, posted: list[str]) -> list[int]:
+    indexes = set(posted) - {""}
+    if not indexes <= set(map(str, range(len(widget.choices)))):
+        raise FormError(f"{brief(widget.text('label') or '')} takes only its own items")
+    return sorted(map(int, indexes))
+
+
+def _typed(widget: widgets.Control, posted: str, whole: bool) -> str | None:
+    """A field's new value, or None if it is only the browser's way to write the old one."""
+    kind, text = widget.part.kind, posted.replace("\r\n", "\n")
+    if widget.checkbox:
+        return None if bool(text) == TRUTHS[widget.value] else "true" if text else "false"
+    if kind == "range" and is_slider(widget) and NUMBERS[text] == float(widget.value):
+        return None
+    # A one-line field has no way to show a line break, or to post one.
+    shown = re.sub("\r\n?|\n", "\n" if kind == "textarea" else "", widget.value)
+    same = text == shown or kind == "upload" or (kind == "secret" and whole and not text)
+    return None if same else text

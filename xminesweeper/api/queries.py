@@ -1,0 +1,97 @@
+"""XPath that a caller gives, as opposed to XPath in a form."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from ..data.nodes import Node, path, string_value, walk
+from ..engine.cells import Reads
+from ..errors import FormError, LimitError, suggest
+from ..xforms.actions.processor import Processor
+from ..xforms.view.view import ASKED
+from ..xpath import Expression, Names
+from ..xpath.syntax import NCNAME
+
+_POSITION = re.compile(r"""('[^']*'|"[^"]*")|\[([0-9]{1,9})\]""")
+
+
+class _Position(float):
+    def read(self, reads: Reads) -> float:
+        return float(self)
+
+
+class Selected(NamedTuple):
+    """A node, as it was when an expression selected it."""
+
+    path: str
+    value: str
+
+
+class Queries:
+    """Evaluates in the default instance, with the prefixes that the form and its data declare."""
+
+    def __init__(self, processor: Processor) -> None:
+        self.processor = processor
+        document, model = processor.document, processor.model
+        declared = [root.element.namespaces for root in processor.roots]
+        declared += [
+            element.nsmap for element in (model.element, document.root) if element is not None
+        ]
+        prefixes = {p: uri for known in reversed(declared) for p, uri in known.items() if p}
+        self.names = Names(tuple(prefixes.items()), (), document.functions)
+        self.compile = lru_cache(maxsize=500)(self._compile)
+
+    def _compile(self, text: str, type: str, positions: int = 0) -> Expression:
+        names = self.names._replace(variables=tuple((f"_{n}", "number") for n in range(positions)))
+        return Expression(text, names, type, self.processor.document.limits, share=False)
+
+    def evaluate(self, text: str, type: str = "any") -> Any:
+        scope, dice = self.processor.model.scope, self.processor.dice
+        positions: dict[str, Any] = {}
+
+        def lift(found: re.Match[str]) -> str:
+            if found[1]:
+                return found[1]
+            positions[name := f"_{len(positions)}"] = _Position(found[2])
+            return f"[${name}]"
+
+        # Paths that differ only in their positions, as the steps of a game do, share their code.
+        shape = text if "$" in text or "::" in text else _POSITION.sub(lift, text)
+        scope = scope.at(scope.node)
+        scope.variables, scope.event = positions, ASKED
+        with dice.at(f"query/{dice.drawn.value}"):
+            try:
+                return self.compile(shape, type, len(positions))(scope)
+            except FormError as error:
+                if shape == text or error.event or isinstance(error, LimitError):
+                    raise
+            return self.compile(text, type)(scope)  # to point at the fault in the caller's text
+
+    def selected(self, node: Node) -> Selected:
+        self.processor.budget.tick()
+        return Selected(path(node), string_value(node, []))
+
+    def one(self, text: str) -> Node:
+        nodes: list[Node] = self.evaluate(text, "list")
+        if not nodes:
+            raise FormError(f"{text.strip()} selects no node{self._near_miss(text)}")
+        if len(nodes) > 1:
+            first = ", ".join(map(path, nodes[:2])) + ", …" * (len(nodes) > 2)
+            raise FormError(f"{text.strip()} selects {len(nodes)} nodes ({first}), not one")
+        return nodes[0]
+
+    def data_names(self) -> set[str]:
+        elements = [node for root in self.processor.roots for node in walk(root) if node.name]
+        names = {node.qualified_name for node in elements}
+        names |= {"@" + a.qualified_name for node in elements for a in node.attributes.values()}
+        return names
+
+    def _near_miss(self, text: str) -> str:
+        names = self.data_names()
+        bare = re.sub(r"""'[^']*'|"[^"]*"|[\w-]+\s*(\(|::)|\b(and|or|div|mod)\b""", " ", text)
+        for name in re.findall(f"@?{NCNAME}(?::{NCNAME})?", bare):
+            if name not in names:
+                return suggest(name, names) or f"; the data has no '{name}'"
+        return ""

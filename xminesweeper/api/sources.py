@@ -1,0 +1,75 @@
+"""Finding a form or its data: by name, by path, as bytes, or as an lxml tree."""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from lxml import etree
+
+from ..data import files
+from ..data.xmlio import Xml, parse
+from ..errors import FormError, suggest
+from ..limits import Limits
+
+Given = str | os.PathLike[str] | bytes | etree._Element | etree._ElementTree
+
+_START_TAG = re.compile(rb"""<[^!?/<>](?:[^<>"']++|"[^"<]*+"|'[^'<]*+')*+>""")
+
+# A wheel has the forms inside the package; a checkout has them beside it.
+_PACKAGE = Path(__file__).parent.parent
+_FORMS = _PACKAGE / "forms" if (_PACKAGE / "forms").is_dir() else _PACKAGE.parent / "forms"
+
+
+class Source(NamedTuple):
+    data: bytes
+    file: str  # as messages name it
+    path: Path | None = None
+    bundled: str | None = None
+
+    def parse(self, limits: Limits) -> Xml:
+        return parse(self.data, self.file, limits)
+
+    def parse_form(self, limits: Limits) -> Xml:
+        """With each element on the line where its tag begins; libxml2 gives that where it ends."""
+        root, starts, line, at = self.parse(limits), {}, 1, 0
+        for tag in _START_TAG.finditer(self.data):
+            if breaks := tag[0].count(b"\n"):
+                line, at = line + self.data.count(b"\n", at, tag.start()), tag.start()
+                starts[line + breaks] = line
+        for element in root.iter(etree.Element):
+            if not starts:
+                break
+            if (start := starts.pop(element.sourceline, 65535)) < 65535:  # type: ignore[call-overload]
+                element.sourceline = start
+        return root
+
+
+def bundled_forms() -> dict[str, Path]:
+    """The forms that come with the package, by name."""
+    return {path.stem: path for path in sorted(_FORMS.glob("*.xhtml"))}
+
+
+def find_data(given: Given, limits: Limits, name: str = "<instance>") -> Source:
+    if isinstance(given, bytes):
+        return Source(given, name)
+    if isinstance(given, etree._Element | etree._ElementTree):
+        return Source(etree.tostring(given, encoding="utf-8", with_tail=False), name)
+    if not isinstance(given, str | os.PathLike):
+        raise FormError(f"expected a path, bytes or an lxml tree, not {type(given).__name__}")
+    if isinstance(given, str) and given.lstrip().startswith("<"):
+        raise FormError("a str is taken as a name or a path; give XML itself as bytes")
+    return Source(files.read(given, limits), os.fspath(given), Path(os.path.abspath(given)))
+
+
+def find_form(given: Given, limits: Limits) -> Source:
+    if isinstance(given, str) and given.replace("-", "_").isidentifier():
+        forms = bundled_forms()
+        if given in forms:
+            return Source(files.read(forms[given], limits), forms[given].name, forms[given], given)
+        if not os.path.exists(given):
+            hint = suggest(given, forms) or f"; the bundled forms are {', '.join(forms)}"
+            raise FormError(f"there is no form or file '{given}'{hint}")
+    return find_data(given, limits, "<form>")

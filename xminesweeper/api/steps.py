@@ -1,0 +1,245 @@
+"""The step language: one line for each thing that a person does to a form, or asks of it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import NamedTuple
+
+from ..errors import FormError, brief, suggest
+from ..xforms.source.vocabulary import BUTTONS, FIELDS
+from .controls import Control
+from .form import Form
+
+POSITIONS = re.compile(r"[0-9]{1,9}(?:(?:\s*,\s*|\s+)[0-9]{1,9})*")
+
+# The arguments that a usage stands for. In XPath, a ":=" inside a string separates nothing.
+_SHAPES = {
+    "": r"",
+    "XPATH": r"(.+)",
+    "LABEL": r"(.+)",
+    "LABEL := TEXT": r"(.+?):=(.*)",
+    "XPATH := TEXT": r"""((?:'[^']*'|"[^"]*"|(?!:=).)++):=(.*)""",
+    "EVENT ID": r"(\S+)\s+(\S+)",
+    "MS": r"([0-9]+(?:\.[0-9]+)?)(?:\s*ms)?",
+}
+_TICKS = {
+    **dict.fromkeys(("true", "yes", "on", "1", "x"), True),
+    **dict.fromkeys(("false", "no", "off", "0", ""), False),
+}
+
+
+class Unmet(FormError):
+    """An `expect` step found its expression false."""
+
+
+class Verb(NamedTuple):
+    usage: str
+    summary: str
+    perform: Callable[..., str | None]
+    acts: bool = True  # as opposed to only looking
+
+
+class Step(NamedTuple):
+    text: str
+    verb: str
+    arguments: tuple[str, ...]
+    file: str | None = None
+    line: int | None = None
+
+    @property
+    def acts(self) -> bool:
+        return VERBS[self.verb].acts
+
+    def take(self, form: Form) -> str | None:
+        """Carry it out, and return what it has to say."""
+        try:
+            return VERBS[self.verb].perform(form, *self.arguments)
+        except FormError as error:
+            if self.file is None:
+                raise
+            # The fault may have a place in the form too, so the step's place goes in front.
+            kind = Unmet if isinstance(error, Unmet) else FormError
+            raise kind(str(error), self.file, self.line) from None
+
+
+def parse(
+    text: str, file: str | None = None, line: int | None = None, also: Iterable[str] = ()
+) -> Step | None:
+    """The step on one line, or None for a comment or a blank. `also` has more words to suggest."""
+    text = text.strip()
+    if "\n" in text:  # or the later lines would vanish into a comment or a TEXT
+        raise FormError("a step is one line; put several in a script", file, line)
+    if not text or text.startswith("#"):
+        return None
+    word, *rest = text.split(maxsplit=1)
+    verb = word.lower()
+    if verb not in VERBS:
+        known = [*VERBS, *also]
+        hint = suggest(verb, known) or f"; the steps are {', '.join(known)}"
+        raise FormError(f"there is no step {brief(word)}{hint}", file, line)
+    usage = VERBS[verb].usage
+    found = re.fullmatch(_SHAPES[usage], "".join(rest))
+    if found is None:
+        wanted = f"is written '{verb} {usage}'" if usage else "takes nothing after it"
+        raise FormError(f"'{verb}' {wanted}", file, line)
+    return Step(text, verb, tuple(part.strip() for part in found.groups()), file, line)
+
+
+def parse_script(data: bytes, file: str) -> list[Step]:
+    steps = []
+    for number, line in enumerate(data.splitlines(), 1):
+        try:
+            steps.append(parse(line.decode("utf-8-sig"), file, number))
+        except UnicodeDecodeError:
+            raise FormError("this is not UTF-8 text; save it as UTF-8", file, number) from None
+    return [step for step in steps if step is not None]
+
+
+# Finding what a step names
+
+
+def _path(form: Form, target: str) -> str:
+    """XPath for a target, which may be given as positions in nested repeats."""
+    if POSITIONS.fullmatch(target):
+        return form.item_path(*map(int, target.replace(",", " ").split()))
+    return target
+
+
+def _plain(label: str) -> str:
+    """A label without what a person may add or leave out when copying it from the screen."""
+    bare = label.strip("[]'\":* ") or label.strip("[] ")  # a calculator has "*" and ":"
+    return " ".join(bare.casefold().split())
+
+
+def _control(form: Form, label: str, suits: Callable[[Control], bool], what: str) -> Control:
+    with suppress(FormError):  # the usual case, which need not build every control
+        if suits(first := form.control(label)):
+            return first
+    controls = form.controls()
+    suitable = list(filter(suits, controls))
+
+    def labelled(text: str, among: list[Control]) -> list[Control]:
+        exact = [control for control in among if control.label == text]
+        return exact or [c for c in among if c.label and _plain(c.label) == _plain(text)]
+
+    if found := labelled(label, suitable):
+        return found[0]
+    numbered = re.fullmatch(r"(.*\S)\s#([1-9][0-9]{0,8})", label)
+    if numbered and (found := labelled(numbered[1], suitable)):
+        if int(numbered[2]) > len(found):
+            raise FormError(f"{brief(numbered[1])} is shown only {len(found)} time(s)")
+        return found[int(numbered[2]) - 1]
+    if found := labelled(label, controls):
+        raise FormError(f"the {found[0].kind} {brief(label)} is not a {what}")
+    if POSITIONS.fullmatch(label):
+        item = _path(form, label) + "/"
+        if found := [control for control in suitable if (control.path + "/").startswith(item)]:
+            return found[0]
+        raise FormError(f"no {what} is shown at {label}")
+    labels = list(dict.fromkeys(control.label for control in suitable if control.label))
+    listed = f"; there are {', '.join(map(brief, labels[:12]))}" if labels else ""
+    hint = suggest(label, labels) or listed
+    raise FormError(f"no {what} labelled {brief(label)} is shown{hint}")
+
+
+def is_checkbox(control: Control) -> bool:
+    return control.kind == "input" and control.family == "boolean"
+
+
+# The verbs
+
+
+def _click(form: Form, target: str) -> None:
+    try:
+        form.click(_path(form, target))
+    except FormError:
+        wordy = not POSITIONS.fullmatch(target) and "/" not in target
+        if wordy and _plain(target) in (
+            _plain(c.label) for c in form.controls() if c.kind in BUTTONS
+        ):
+            raise FormError(f"'click' takes XPath or positions; try 'press {target}'") from None
+        raise
+
+
+def _press(form: Form, label: str) -> None:
+    control = _control(form, label, lambda c: c.kind in BUTTONS or is_checkbox(c), "button")
+    if is_checkbox(control):
+        control.set(control.value.strip() not in ("true", "1"))
+    else:
+        control.activate()
+
+
+def _enter(form: Form, label: str, text: str) -> None:
+    control = _control(form, label, lambda c: c.kind in FIELDS, "field")
+    if control.kind.startswith("select"):
+        _choose(control, text)
+    elif not is_checkbox(control):
+        control.set(text)
+    elif text.lower() in _TICKS:
+        control.set(_TICKS[text.lower()])
+    else:
+        raise FormError(f"the checkbox {brief(label)} takes true or false, not {brief(text)}")
+
+
+def _choose(control: Control, text: str) -> None:
+    items = control.items
+    several = control.kind == "select" and text not in items
+    typed = [part.strip() for part in (text.split(",") if several else [text])]
+    known = {item.casefold(): item for item in items}
+    labels = [t if t in items else known.get(t.casefold(), t) for t in typed if t or t in items]
+    if not control.open or set(labels) <= set(items):
+        control.select(*labels)
+    elif set(labels).isdisjoint(items):
+        control.set(text)
+    else:
+        raise FormError(f"{brief(control.label)} takes either its items or other text, not both")
+
+
+def _print(form: Form, xpath: str) -> str:
+    value = form.evaluate(xpath)
+    if not isinstance(value, list):
+        return form.string(xpath)
+    if len(value) == 1:
+        return value[0].value
+    return "\n".join(f"{node.path} = {node.value}" for node in value) or "(no nodes)"
+
+
+def _expect(form: Form, xpath: str) -> None:
+    if not form.test(xpath):
+        sides = [f"{text} is {_shown(form, text, value)}" for text, value in form.operands(xpath)]
+        raise Unmet("\n  ".join([f"failed: expect {xpath}", *sides]))
+
+
+def _shown(form: Form, xpath: str, value: object) -> str:
+    if not isinstance(value, list):
+        return repr(value) if isinstance(value, str) else form.string(xpath)
+    if len(value) < 2:
+        return repr(value[0].value) if value else "no node"
+    first = ", ".join(brief(node.value) for node in value[:8])
+    return f"{len(value)} nodes: {first}{', …' * (len(value) > 8)}"
+
+
+VERBS = {
+    "click": Verb("XPATH", "activate a node's trigger; 3,5 is item 5 of item 3", _click),
+    "right-click": Verb(
+        "XPATH", "the same, with the other button", lambda f, at: f.right_click(_path(f, at))
+    ),
+    "press": Verb("LABEL", "press a button, or tick a checkbox", _press),
+    "enter": Verb("LABEL := TEXT", "fill in a field, or choose items by their labels", _enter),
+    "set": Verb("XPATH := TEXT", "write one node", lambda f, at, text: f.set(_path(f, at), text)),
+    "dispatch": Verb("EVENT ID", "send an event to an element", Form.dispatch),
+    "wait": Verb("MS", "let some milliseconds pass", lambda f, ms: f.wait(float(ms))),
+    "undo": Verb("", "take back the last step", Form.undo),
+    "redo": Verb("", "take it again", Form.redo),
+    "show": Verb("", "show the view", Form.text, acts=False),
+    "print": Verb("XPATH", "print a value", _print, acts=False),
+    "expect": Verb("XPATH", "fail unless this is true", _expect, acts=False),
+    "explain": Verb(
+        "XPATH",
+        "say why a node has its value",
+        lambda f, at: str(f.explain(_path(f, at))),
+        acts=False,
+    ),
+}

@@ -1,0 +1,1 @@
+"""Instance data: nodes, edits to them, and XML in and out."""

@@ -1,0 +1,404 @@
+"""Instance data: light nodes that are tracked cells and know their place among their siblings."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Self
+
+from ..engine.cells import Cell, Reads
+
+XML = "http://www.w3.org/XML/1998/namespace"
+
+# Keys of `Element.groups` beside the names of child elements.
+CHILDREN, ELEMENTS, SUBTREE = "#", "*", "//"
+# Nobody reads these, or those such as "text()". They only keep their members and number them.
+ATTRIBUTES, NAMESPACES, LEAF_TEXT = "@", ":", "."
+NAMES = "?"  # present once every name among the children has its group
+
+FEW = 24  # with fewer nodes, looking at them all costs less than keeping a record
+
+EMPTY: dict[Any, Any] = {}  # shared by every node that has none of something; never written
+
+
+class Group(Cell):
+    """The children of one element that share a name, or all of them.
+
+    The group itself wakes its readers on any change. `order` wakes its own only when a member
+    moves or leaves, so that appending does not disturb those who looked up a position.
+    """
+
+    __slots__ = ("edited", "edits", "nodes", "order", "positions", "removals")
+
+    def __init__(self, nodes: list[Node]) -> None:
+        self.value = self.readers = self.writer = None
+        self.nodes = nodes
+        self.order: Cell | None = None
+        self.edited = 0  # where the last edit was
+        self.edits = self.removals = 0
+        self.positions: dict[Node, int] = EMPTY
+
+    def watch_order(self) -> Cell:
+        self.order = self.order or Cell()
+        return self.order
+
+    def number(self) -> dict[Node, int]:
+        if self.positions is EMPTY:
+            self.positions = dict(zip(self.nodes, range(len(self.nodes)), strict=True))
+        return self.positions
+
+    def index(self, node: Node, hint: int = 0) -> int | None:
+        """That of any node. Near `hint` or the last edit, it is found with no renumbering."""
+        if not self.positions:
+            for at in self.edited, self.edited + 1, self.edited - 1, hint, hint - 1:
+                if 0 <= at < len(self.nodes) and self.nodes[at] is node:
+                    return at
+        return self.number().get(node)
+
+    def find(self, node: Node) -> int:
+        """A member's index, without renumbering for the sake of one edit."""
+        nodes = self.nodes
+        if nodes[-1] is node:
+            return len(nodes) - 1
+        if self.positions:
+            return self.positions[node]
+        for index in self.edited, self.edited - 1:
+            if 0 <= index < len(nodes) and nodes[index] is node:
+                return index
+        reach = 4
+        while reach < len(nodes):  # edits tend to follow one another, so look near the last
+            start = max(self.edited - reach, 0)
+            if node in (near := nodes[start : self.edited + reach]):
+                return start + near.index(node)
+            reach *= 16
+        return nodes.index(node)
+
+    def insert(self, index: int, node: Node) -> None:
+        self.nodes.insert(index, node)
+        self._edit(index, moves=index < len(self.nodes) - 1)
+
+    def remove(self, node: Node) -> int:
+        index = self.find(node)
+        del self.nodes[index]
+        self.positions.pop(node, None)
+        self.removals += 1
+        self._edit(index, moves=True)
+        return index
+
+    def remove_orphans(self) -> None:
+        """Drop at one stroke all the members that have lost their parent."""
+        kept = [node for node in self.nodes if node.parent is not None]
+        if len(kept) < len(self.nodes):
+            self.nodes[:], self.positions = kept, EMPTY
+            self.removals += 1
+            self._edit(0, moves=True)
+
+    def _edit(self, index: int, moves: bool) -> None:
+        self.edited = index
+        self.edits += 1
+        if self.positions is not EMPTY:
+            if len(self.nodes) - index > 16:
+                self.positions = EMPTY  # until someone asks: more edits may well come first
+            else:
+                for at in range(index, len(self.nodes)):
+                    self.positions[self.nodes[at]] = at
+        if moves and self.order is not None:
+            self.order.notify()
+        if self.readers:
+            self.notify()
+
+
+class Nested:
+    """Anything with a parent of its own sort."""
+
+    __slots__ = ()
+
+    parent: Any
+
+    def lineage(self) -> Iterator[Self]:
+        """Itself, then its ancestors."""
+        member = self
+        while member is not None:
+            yield member
+            member = member.parent
+
+
+class Node(Cell, Nested):
+    """A node of the XPath data model. Its `value` is None where other nodes hold its text."""
+
+    __slots__ = ("boolean", "facts", "name", "parent", "type")
+
+    kind = "node"
+    parent: Element | None
+    attributes: dict[str, Attribute] = EMPTY
+    children: Sequence[Node] = ()
+    groups: dict[str, Group] = EMPTY
+    live_sets: dict[Any, Any] = EMPTY
+
+    def __init__(self, name: str, value: str | None, parent: Element | None) -> None:
+        self.name = name  # "{namespace}local", or just "local"
+        self.value = value
+        self.parent = parent
+        self.readers = self.writer = None
+        self.boolean = False
+        self.type: Any = None  # `type` and `facts` belong to the binds
+        self.facts: Any = None
+
+    def group(self, key: str) -> Group:
+        return Group([])
+
+    def named(self, name: str) -> list[Node]:
+        return [child for child in self.children if child.name == name and child.kind == "element"]
+
+    def attribute_set(self) -> Cell:
+        """The cell that wakes its readers when an attribute comes or goes."""
+        return Cell()
+
+    def top(self) -> Node:
+        node = self
+        while node.parent is not None:
+            node = node.parent
+        return node
+
+    @property
+    def stands_in(self) -> bool:
+        return False
+
+    @property
+    def local_name(self) -> str:
+        return self.name.rpartition("}")[2]
+
+    @property
+    def namespace(self) -> str:
+        return self.name.rpartition("}")[0][1:]
+
+    @property
+    def qualified_name(self) -> str:
+        return self.name
+
+    def rank(self) -> tuple[int, Any]:
+        """Sorts the nodes of one parent into document order."""
+        assert self.parent is not None
+        return 2, self.parent.group(CHILDREN).number()[self]
+
+
+class Attribute(Node):
+    __slots__ = ()
+    kind = "attribute"
+
+    @property
+    def qualified_name(self) -> str:
+        known = {"xml": XML, **(self.parent.namespaces if self.parent else {})}
+        prefix = next((p for p, uri in known.items() if p and uri == self.namespace), None)
+        return f"{prefix}:{self.local_name}" if prefix else self.local_name
+
+    def rank(self) -> tuple[int, Any]:
+        assert self.parent is not None
+        return 1, self.parent.group(ATTRIBUTES).number()[self]
+
+
+class Text(Node):
+    """With no value, it stands for the text of an element that holds its own."""
+
+    __slots__ = ()
+    kind = "text"
+
+    @property
+    def stands_in(self) -> bool:
+        return self.value is None
+
+    def rank(self) -> tuple[int, Any]:
+        return (3, 0) if self.stands_in else super().rank()
+
+
+class Comment(Node):
+    __slots__ = ()
+    kind = "comment"
+
+
+class Instruction(Node):
+    __slots__ = ()
+    kind = "processing-instruction"
+
+
+class Namespace(Node):
+    __slots__ = ()
+    kind = "namespace"
+
+    def rank(self) -> tuple[int, Any]:
+        return 0, self.name
+
+
+class Element(Node):
+    """Either a leaf, whose `value` is its text and whose children are at most comments and
+    processing instructions, or a branch, whose text is in `Text` children."""
+
+    __slots__ = (
+        "_attribute_set",
+        "attributes",
+        "children",
+        "groups",
+        "live_sets",
+        "namespaces",
+        "prefix",
+    )
+    kind = "element"
+
+    def __init__(
+        self,
+        name: str,
+        value: str | None,
+        parent: Element | None,
+        namespaces: Mapping[str | None, str] = EMPTY,
+        prefix: str | None = None,
+    ) -> None:
+        self.name = name
+        self.value = value
+        self.parent = parent
+        self.readers = self.writer = self.type = self.facts = None
+        self.boolean = False
+        self.namespaces = namespaces
+        self.prefix = prefix
+        self.children = ()
+        self.attributes = self.groups = self.live_sets = EMPTY
+        self._attribute_set: Cell | None = None
+
+    def attribute_set(self) -> Cell:
+        if self._attribute_set is None:
+            self._attribute_set = Cell()
+        return self._attribute_set
+
+    def group(self, key: str) -> Group:
+        if self.groups is EMPTY:
+            self.groups = {}
+        if key not in self.groups:
+            self.groups[key] = Group(self._members(key))
+        return self.groups[key]
+
+    def _members(self, key: str) -> list[Node]:
+        if key == CHILDREN:
+            self.children = list(self.children)
+            return self.children
+        if key == ATTRIBUTES:
+            return list(self.attributes.values())
+        if key == ELEMENTS or key.endswith("()"):
+            kind = "element" if key == ELEMENTS else key[:-2]
+            return [child for child in self.children if child.kind == kind]
+        if key == NAMESPACES:
+            known = {prefix or "": uri for prefix, uri in self.namespaces.items() if uri}
+            return [Namespace(*item, self) for item in sorted({**known, "xml": XML}.items())]
+        if key in (SUBTREE, LEAF_TEXT):
+            return []
+        if len(self.children) < FEW:
+            return self.named(key)
+        # Among many, one pass serves every name.
+        found: defaultdict[str, list[Node]] = defaultdict(list, {NAMES: []})
+        for child in () if NAMES in self.groups else self.children:
+            if child.kind == "element":
+                found[child.name].append(child)
+        for name in found.keys() - {key}:
+            self.groups.setdefault(name, Group(found[name]))
+        return found[key]
+
+    @property
+    def qualified_name(self) -> str:
+        return f"{self.prefix}:{self.local_name}" if self.prefix else self.local_name
+
+    def leaf_text(self) -> Node:
+        """An edit may give this node the text for its own, and a rollback take that back."""
+        kept = self.group(LEAF_TEXT).nodes
+        if not (kept and kept[0].stands_in):
+            kept[:] = [Text("", None, self)]
+        kept[0].parent = self
+        return kept[0]
+
+
+class Root(Element):
+    """The root node of an instance. `serial` puts the instances of a form in order."""
+
+    __slots__ = ("id", "serial")
+    kind = "root"
+
+    def __init__(self, id: str | None = None, serial: int = 0) -> None:
+        super().__init__("", None, None)
+        self.id = id
+        self.serial = serial
+
+    @property
+    def element(self) -> Element:
+        return self.group(ELEMENTS).nodes[0]  # type: ignore[return-value]
+
+
+def walk(node: Node) -> list[Node]:
+    """The node and its stored descendants in document order, without attributes."""
+    found, stack = [], [node]
+    while stack:
+        node = stack.pop()
+        found.append(node)
+        if node.children:
+            stack += reversed(node.children)
+    return found
+
+
+def string_value(node: Node, reads: Reads) -> str:
+    if node.value is None and node.stands_in and node.parent is not None:
+        node = node.parent
+    reads.append(node)
+    if node.value is not None:
+        return node.value  # type: ignore[no-any-return]
+    reads.append(node.group(SUBTREE))
+    parts = [part for part in walk(node) if part.kind in ("element", "text")]
+    reads += parts
+    return "".join([part.value or "" for part in parts])
+
+
+def document_order(node: Node) -> list[tuple[int, Any]]:
+    """A sort key. No edit moves a node, so the order of two nodes is never a dependency."""
+    key = []
+    while node.parent is not None:
+        key.append(node.rank())
+        node = node.parent
+    key.append((0, node.serial if isinstance(node, Root) else -1))
+    key.reverse()
+    return key
+
+
+def path(node: Node) -> str:
+    """An XPath expression that selects just this node."""
+    steps: list[str] = []
+    while (parent := node.parent) is not None:
+        if isinstance(parent, Root) and parent.serial and parent.id and node.kind == "element":
+            return "/".join([f"instance('{parent.id}')", *reversed(steps)])
+        steps.append(_step(node, parent))
+        node = parent
+    if not isinstance(node, Root):
+        steps.append(node.qualified_name)
+    return "/" * isinstance(node, Root) + "/".join(reversed(steps))
+
+
+def placed(node: Node, reads: Reads) -> str:
+    """Its path, for a reader that must hear when that changes."""
+    for member in node.lineage():
+        if member.parent is not None and member.kind != "attribute":
+            key = _numbered_among(member) if member.kind == "element" else CHILDREN
+            group = member.parent.group(key)
+            reads.append(group.watch_order() if len(group.nodes) > 1 else group)
+    return path(node)
+
+
+def _numbered_among(node: Node) -> str:
+    if node.kind != "element":
+        return node.kind + "()"
+    return ELEMENTS if node.namespace and ":" not in node.qualified_name else node.name
+
+
+def _step(node: Node, parent: Element) -> str:
+    if node.kind == "attribute":
+        return "@" + node.qualified_name
+    if node.kind == "namespace":
+        return f"namespace::*[name()='{node.name}']"
+    group = parent.group(key := _numbered_among(node))
+    if node.kind != "element":
+        return f"{key}[{group.number().get(node, 0) + 1}]"
+    name = "*" if key == ELEMENTS else node.qualified_name
+    return f"{name}[{group.number()[node] + 1}]" if len(group.nodes) > 1 else name

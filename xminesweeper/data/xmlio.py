@@ -1,0 +1,176 @@
+"""XML in and out: safe parsing, and conversion between lxml trees and instance nodes."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+from sys import intern
+from typing import Any
+
+from lxml import etree
+
+from ..errors import FormError
+from ..limits import Budget, Limits
+from .nodes import EMPTY, Attribute, Comment, Element, Instruction, Node, Root, Text
+from .tree import XSI_TYPE, Tree, adopt_xsi_type
+
+Xml = etree._Element
+
+
+def local_name(element: Xml) -> str:
+    return element.tag.rpartition("}")[2]
+
+
+@cache
+def _named_entities() -> str:
+    from html.entities import name2codepoint
+
+    return "".join(
+        f'<!ENTITY {name} "&#{code};">'
+        for name, code in name2codepoint.items()
+        if name not in ("amp", "lt", "gt", "quot")
+    )
+
+
+class _OfflineDoctype(etree.Resolver):
+    """Answers for every external DTD with XHTML's entities, so that nothing is ever fetched."""
+
+    def resolve(self, url: str, public_id: str, context: Any) -> Any:  # type: ignore[override]
+        return self.resolve_string(_named_entities(), context)  # type: ignore[call-arg]
+
+
+def parse(data: bytes, file: str, limits: Limits) -> Xml:
+    if len(data) > limits.file_bytes:
+        raise limits.exceeded("file_bytes", "the file is too large").locate(file, None)
+    parser = etree.XMLParser(
+        resolve_entities="internal",  # type: ignore[arg-type]
+        load_dtd=True,
+        no_network=True,
+        huge_tree=True,
+        collect_ids=False,
+    )
+    parser.resolvers.add(_OfflineDoctype())
+    # HTML's own DOCTYPE names no DTD, so there would be none in which to give it its entities.
+    data = (
+        re.sub(rb"<!DOCTYPE (html|HTML)>", b'<!DOCTYPE html SYSTEM "x">', data[:2000]) + data[2000:]
+    )
+    try:
+        return etree.fromstring(data, parser)
+    except etree.XMLSyntaxError as error:
+        reason = error.msg.rpartition(", line ")[0].strip() or error.msg
+        if "amplification" in reason:
+            reason = "its entities expand too far"
+        elif "Excessive depth" in reason:
+            raise limits.exceeded("depth", "XML nested too deeply").locate(
+                file, error.lineno
+            ) from None
+        raise FormError(f"not well-formed XML: {reason}", file, error.lineno) from None
+
+
+def build(source: Xml, budget: Budget) -> Element:
+    """Instance nodes for an lxml element."""
+    limits, longest = budget.limits, budget.limits.value_chars
+
+    spaces: dict[str, str] = {}  # an indented file has the same few many times over
+
+    def spell(text: str, parent: Element) -> Text:
+        if len(text) > longest:
+            budget.check_length(len(text))
+        return Text("", spaces.setdefault(text, text) if text.isspace() else text, parent)
+
+    def convert(source: Any, parent: Element | None, depth: int) -> Node:
+        tag, text = source.tag, source.text
+        if tag is etree.Comment:
+            return Comment("", text or "", parent)
+        if tag is etree.PI:
+            return Instruction(source.target, text or "", parent)
+        if text and len(text) > longest:
+            budget.check_length(len(text))
+        namespaces = source.nsmap or EMPTY
+        if parent is not None and namespaces == parent.namespaces:
+            namespaces = parent.namespaces
+        prefix = source.prefix if namespaces else None
+        element = Element(intern(tag), text or "", parent, namespaces, prefix)
+        if items := source.items():
+            attributes = element.attributes = {}
+            for name, value in items:
+                if len(value) > longest:
+                    budget.check_length(len(value))
+                name = intern(name)
+                attributes[name] = Attribute(name, value, element)
+            if XSI_TYPE in attributes:
+                adopt_xsi_type(element)
+        if len(source):
+            limits.check_depth(depth + 1, "XML")
+            element.value = None
+            children: list[Node] = [spell(text, element)] if text else []
+            for child in source:
+                children.append(convert(child, element, depth + 1))
+                if tail := child.tail:
+                    children.append(spell(tail, element))
+            element.children = children
+        return element
+
+    return convert(source, None, 1)  # type: ignore[return-value]
+
+
+_COUNT = etree.XPath(
+    "count(descendant-or-self::node()) - count(descendant-or-self::*[text() and not(node()[2])])"
+    " + count(descendant-or-self::*/@*)"
+)
+
+
+def build_root(source: Xml, tree: Tree, id: str | None = None, serial: int = 0) -> Root:
+    root = Root(id, serial)
+    # Counted first, by libxml2, so that too large an instance is refused before it is built.
+    tree.grow(int(_COUNT(source)))  # type: ignore[arg-type]
+    element = build(source, tree.budget)
+    element.parent = root
+    root.children = [element]
+    return root
+
+
+def export(element: Element, parent: Xml | None = None) -> Xml:
+    """An lxml copy of an instance element."""
+    attributes = {name: node.value for name, node in element.attributes.items()}
+    namespaces: Any = None
+    if parent is None or element.parent is None or element.namespaces != element.parent.namespaces:
+        namespaces = {
+            # lxml gives an element the first prefix that it finds for its namespace.
+            **({element.prefix: element.namespace} if element.namespace else {}),
+            **element.namespaces,
+        }
+        if not element.namespace:
+            namespaces.pop(None, None)
+            if parent is not None and parent.nsmap.get(None):
+                namespaces[None] = ""
+    if parent is None:
+        copy = etree.Element(element.name, attributes, namespaces)
+    else:
+        copy = etree.SubElement(parent, element.name, attributes, namespaces)
+    last = None
+    for child in element.children:
+        if isinstance(child, Element):
+            last = export(child, copy)
+        elif child.kind == "text":
+            _add_text(copy, last, child.value)
+        else:
+            last = _export_note(child)
+            copy.append(last)
+    if element.value:
+        _add_text(copy, last, element.value)
+    return copy
+
+
+def _export_note(node: Node) -> Any:
+    try:
+        return etree.PI(node.name, node.value) if node.name else etree.Comment(node.value)
+    except ValueError as error:
+        raise FormError(f"the data cannot be written as XML: {error}") from None
+
+
+def _add_text(parent: Xml, last: Xml | None, text: str) -> None:
+    if last is None:
+        parent.text = text
+    else:
+        last.tail = text

@@ -1,0 +1,1 @@
+"""What happens in a step: events, actions, the updates that follow, and the transaction."""

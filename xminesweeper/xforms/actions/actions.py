@@ -1,0 +1,352 @@
+"""The actions."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from itertools import chain, count
+from typing import Any, NamedTuple
+
+from ...data.nodes import CHILDREN, Element, Node, Root, string_value, walk
+from ...data.tree import XSI_TYPE
+from ...data.xmlio import Xml
+from ...engine.cells import Reads
+from ...errors import FormError, brief
+from ...xpath import Expression, Scope
+from ...xpath.values import NAN, SPACE
+from ..model.binds import declare
+from ..model.clock import Delayed
+from ..model.model import Model
+from ..source.document import children, kind, members, own_text
+from ..source.vocabulary import ACTIONS, UPDATES
+from ..view.binding import Binding, Caption, Content, flatten, text_of, tidy
+from .processor import Processor
+
+
+class _Fixed(NamedTuple):
+    """A variable in an action, which keeps the value that it was given."""
+
+    value: Any
+
+    def read(self, reads: Reads) -> Any:
+        return self.value
+
+
+def _present(value: Expression | None, element: Xml, scope: Scope) -> Any:
+    """An element's value or else its text, as it is now: a list may be the instance's own."""
+    result = value(scope) if value else own_text(element)
+    return list(result) if isinstance(result, list) else result
+
+
+class Actions(dict[Xml, "Action"]):
+    """Actions by their elements, each compiled when it first runs."""
+
+    def __init__(self, processor: Processor) -> None:
+        self.processor = processor
+
+    def __missing__(self, element: Xml) -> Action:
+        action = self[element] = Action(self, element)
+        return action
+
+    def perform(self, element: Xml, scope: Scope) -> None:
+        self[element].run(scope)
+
+
+class Action:
+    def __init__(self, actions: Actions, element: Xml) -> None:
+        self.actions, self.element, self.kind = actions, element, kind(element) or ""
+        self.processor = actions.processor
+        self.document, self.tree, self.view = (
+            getattr(self.processor, n) for n in ("document", "tree", "view")
+        )
+        many = self.kind in ("insert", "delete")
+        self.binding = Binding(self.document, self.processor.models, element, many)
+        self.condition = self.expression("if", "boolean")
+        self.loop = self.expression("while", "boolean")
+        self.iterate = self.expression("iterate", "list")
+        self.value = self.expression("value", "any" if self.kind == "var" else "string")
+        self.at = self.expression("at", "number")
+        self.position = element.get("position", "after")
+        self.origin = self.expression("origin", "list")
+        name = "update" if f"xforms-{self.kind}" in UPDATES else self.kind
+        self.do: Callable[[Scope], None] = getattr(self, "_" + name, self._action)
+        self._texts: dict[str, Content | Caption | None] = {}
+
+    def expression(self, name: str, type: str) -> Expression | None:
+        return self.document.attribute(self.element, name, type)  # type: ignore[no-any-return]
+
+    def text(self, name: str, scope: Scope) -> str | None:
+        """What a child element says, or else an attribute."""
+        if name not in self._texts:
+            self._texts[name] = text_of(self.document, self.processor.models, self.element, name)
+        if (source := self._texts[name]) is None:
+            return None
+        scope = declare(self.document, scope, source.element, self.element)
+        return flatten(source.markup(scope, []).runs).strip(SPACE)
+
+    def run(self, scope: Scope) -> None:
+        if self.tree.replaced:
+            scope = scope.at(self.tree.successor(scope.node), scope.position, scope.size)
+        try:
+            if self.iterate is None:
+                self._repeat(scope)
+                return
+            scope = self.binding.enter(scope)
+            nodes, budget = list(self.iterate(scope)), self.processor.budget
+            for position, node in enumerate(nodes, 1):
+                budget.iterate("a loop makes too many passes")
+                self._repeat(scope.at(node, position, len(nodes)))
+        except FormError as error:
+            raise error.locate(self.document.file, self.element.sourceline) from None  # type: ignore[arg-type]
+
+    def _repeat(self, outer: Scope) -> None:
+        binding, condition, loop = self.binding, self.condition, self.loop
+        while True:
+            scope = binding.narrow(outer, []) if binding.model or binding.context else outer
+            if scope is None or (loop and not loop(scope)) or (condition and not condition(scope)):
+                return
+            self.do(scope)
+            if loop is None:
+                return
+            self.processor.budget.iterate("a 'while' loop does not end")
+
+    @cached_property
+    def _steps(self) -> list[Action]:
+        return [self.actions[part] for part in members(self.element, "var", *ACTIONS)]
+
+    def _action(self, scope: Scope) -> None:
+        for step in self._steps:
+            if step.kind == "var":
+                fixed = _Fixed(_present(step.value, step.element, scope))
+                scope = scope.declare(step.element.get("name", "").strip(), fixed)
+            else:
+                step.run(scope)
+
+    # Data
+
+    @cached_property
+    def _literal(self) -> str:
+        return own_text(self.element)
+
+    def _setvalue(self, scope: Scope) -> None:
+        node = self.binding.node(scope, []) if self.binding.expressed else scope.node
+        if node is not None:
+            text = self.value(scope, node=node) if self.value else self._literal
+            self.processor.write(scope.model, node, text)
+
+    def _location(self, nodes: list[Node], scope: Scope) -> int:
+        """The position that `at` names."""
+        if self.at is None:
+            return len(nodes)
+        at = self.at(scope.at(scope.node, 1, len(nodes)), node=nodes[0])
+        return math.floor(max(at, 1) + 0.5) if at < len(nodes) else len(nodes)
+
+    def _insert(self, scope: Scope) -> None:
+        nodes = self.binding.nodes(scope, [])
+        if not nodes and (self.binding.context is None or not isinstance(scope.node, Element)):
+            return
+        origin = list(self.origin(scope)) if self.origin else nodes[-1:]
+        location = nodes[self._location(nodes, scope) - 1] if nodes else scope.node
+        parent: Any = location.parent if nodes else location
+        if (
+            parent is None
+            or scope.model.sealed(parent, [])
+            or (nodes and location.kind in ("attribute", "namespace"))
+        ):
+            return
+        side, index = self._side(scope), 0
+        if nodes:
+            siblings = parent.group(CHILDREN)
+            index = len(siblings.nodes) if location.stands_in else siblings.find(location)
+            index += side == "after"
+        origin = [node for node in origin if node.kind not in ("root", "namespace")]
+        copies = [self.tree.copy(node) for node in origin]
+        if "ID" in scope.model.families or (origin and XSI_TYPE in origin[0].attributes):
+            _renew_ids(scope.model, origin, copies, parent.top())
+        beside = bool(nodes)  # the list may be the instance's own, and so about to grow
+        inserted = self._place(copies, parent, index, beside)
+        if not inserted:
+            return
+        for original in () if beside or isinstance(parent, Root) else origin:
+            if original.kind == "attribute":
+                self.tree.declare(parent, original)
+        if self.view.indexed and self.view.started.value:
+            self.view.note_insert(parent, inserted)
+        info = {
+            "inserted-nodes": inserted,
+            "origin-nodes": origin if self.origin else [],
+            "insert-location-node": [location],
+            "position": side,
+        }
+        self.processor.announce_edit("xforms-insert", parent, info)
+
+    def _side(self, scope: Scope) -> str:
+        side = self.position if "{" not in self.position else self.text("position", scope) or ""
+        if side not in ("before", "after"):
+            raise FormError(f"'position' is 'before' or 'after', not {brief(side)}")
+        return side
+
+    def _place(self, copies: list[Node], parent: Element, index: int, beside: bool) -> list[Node]:
+        if isinstance(parent, Root):
+            copies = [copy for copy in copies if copy.kind == "element"][:1]
+            for copy in copies:
+                self.tree.replace_element(parent, copy)
+                self.processor.roots[parent].follow_roots()
+            return copies
+        placed, end = [], index
+        for copy in copies:
+            # An attribute has no siblings, and a calculated element no children.
+            if not (beside if copy.kind == "attribute" else parent.writer):
+                self.tree.insert(parent, end, copy)
+                end += copy.kind != "attribute"
+                placed.append(copy)
+        for at in range(end, index - 1, -1):
+            self.tree.join_text(parent, at)
+        return placed
+
+    def _delete(self, scope: Scope) -> None:
+        nodes = self.binding.nodes(scope, []) if self.binding.expressed else [scope.node]
+        location = self._location(nodes, scope) if nodes and self.at else None
+        doomed = [
+            node
+            for node in (nodes if location is None else [nodes[location - 1]])
+            if type(node.parent) is Element
+            and node.kind != "namespace"
+            and not scope.model.sealed(node if location is None else node.parent, [])
+        ]
+        if not doomed:
+            return
+        view, by_instance = self.view, dict[Node, list[Node]]()
+        for node in doomed:
+            by_instance.setdefault(node.top(), []).append(node)
+        parents = {node.parent: None for node in doomed} if view.indexed else {}
+        current = {
+            repeat: (index, repeat.nodes[index - 1])
+            for parent in parents
+            for repeat in view.repeats_around(parent)
+            if (index := view.index(repeat, []))
+        }
+        # From the end, so that nothing else has to move; text first, before any is joined to it.
+        for node in sorted(reversed(doomed), key=lambda node: node.kind != "text"):
+            self.processor.budget.tick()
+            if node.parent is not None:
+                self.tree.delete(node)
+        for repeat, (index, node) in current.items():
+            if not repeat.fresh().disposed:
+                view.set_index(
+                    repeat, repeat.position(node, index) or min(index, len(repeat.nodes))
+                )
+        for root, deleted in by_instance.items():
+            info = {"deleted-nodes": deleted, "delete-location": float(location or NAN)}
+            self.processor.announce_edit("xforms-delete", root, info)
+
+    # The view
+
+    def _target(self, name: str, scope: Scope) -> Xml | None:
+        return self.document.ids.get(self.text(name, scope) or "")  # type: ignore[no-any-return]
+
+    def _widget(self, name: str, scope: Scope, kind: str) -> Any:
+        self.processor.update()
+        part = self.view.parts.get(self._target(name, scope))
+        if part is None or part.kind != kind or not self.view.started.value:
+            return None
+        return self.view.locate(part, scope.item, [])
+
+    def _setindex(self, scope: Scope) -> None:
+        repeat, index = self._widget("repeat", scope, "repeat"), self.expression("index", "number")
+        if repeat is None or index is None or math.isnan(wanted := index(scope)):
+            return
+        size = len(repeat.nodes)
+        position = math.floor(min(max(wanted, 0), size + 1) + 0.5)
+        if not 1 <= position <= size:
+            end = "first" if position < 1 else "last"
+            self.processor.dispatch(f"xforms-scroll-{end}", repeat.part.element, repeat.item)
+        self.processor.move_index(repeat.fresh(), min(max(position, 1), len(repeat.nodes)))
+        self.processor.flag(scope.model)
+
+    def _toggle(self, scope: Scope) -> None:
+        if (case := self._widget("case", scope, "case")) is None:
+            return
+        switch = case.switch()
+        if switch.item is not case.item:
+            raise FormError("this case is repeated inside its switch, so it cannot be selected")
+        self.processor.dispatch("xforms-deselect", self.view.case(switch, []).element, switch.item)
+        self.processor.journal.write(self.view.cell("case", switch.key), case.part)
+        self.processor.dispatch("xforms-select", case.part.element, case.item)
+
+    def _setfocus(self, scope: Scope) -> None:
+        self.processor.update()
+        if (target := self._target("control", scope)) is not None:
+            self.processor.send("xforms-focus", target, scope.item)
+
+    # Events and the rest
+
+    def _dispatch(self, scope: Scope) -> None:
+        processor, name = self.processor, self.text("name", scope)
+        id = self.text("targetid", scope)
+        target = self._target("target" if id is None else "targetid", scope)
+        if not name or target is None:
+            return
+        bubbles, cancelable = (
+            self.text(n, scope) not in ("false", "0") for n in ("bubbles", "cancelable")
+        )
+        delay = (self.text("delay", scope) or "").removeprefix("+")
+        if delay.isascii() and delay.isdigit():
+            # Time passes between delayed events, or one that renews itself would stop the clock.
+            due = processor.clock.value + max(int(delay.lstrip("0")[:18] or 0), processor.waiting)
+            if widget := self.view.locate(self.view.parts.around(target), scope.item, []):
+                event = Delayed(due, name, target, widget.items, bubbles, cancelable)
+                processor.clock.postpone(event)
+            return
+        info = {}
+        for part in children(self.element, "property"):
+            value = self.document.attribute(part, "value", "any")
+            inner = declare(self.document, scope, part, self.element)
+            info[part.get("name", "")] = _present(value, part, inner)
+        processor.send(name, target, scope.item, info=info, bubbles=bubbles, cancelable=cancelable)
+
+    def _update(self, scope: Scope) -> None:
+        self.processor.carry_out(f"xforms-{self.kind}", scope.model, explicit=True)
+
+    def _reset(self, scope: Scope) -> None:
+        self.processor.reset(scope.model)
+
+    def _send(self, scope: Scope) -> None:
+        self.processor.request_submission(self.text("submission", scope), scope.model)
+
+    def _load(self, scope: Scope) -> None:
+        address = self.text("resource", scope)
+        if self.binding.expressed:
+            node = self.binding.node(scope, []) if address is None else None
+            address = node and string_value(node, [])  # type: ignore[assignment]
+        if address:
+            self.processor.append(self.processor.addresses, address)
+
+    @cached_property
+    def _content(self) -> Content:
+        content = Content(self.document, self.processor.models, self.element)
+        content.binding.context = None  # type: ignore[union-attr]  # `run` has applied it
+        return content
+
+    def _message(self, scope: Scope) -> None:
+        self.processor.append(self.processor.messages, tidy(self._content.runs(scope, [])))
+
+
+def _renew_ids(model: Model, originals: list[Node], copies: list[Node], root: Node) -> None:
+    """Keep the values of type ID unique."""
+
+    def holders(tops: list[Node]) -> list[Node]:
+        return [n for top in tops for part in walk(top) for n in (part, *part.attributes.values())]
+
+    taken = None
+    numbers: dict[str, Iterator[int]] = {}  # by stem, those not yet tried
+    for old, new in zip(holders(originals), holders(copies), strict=True):
+        if old.value and model.identifies(old, []):
+            taken = taken or {n.value for n in holders([root]) if n.name == old.name or n.type}
+            stem = re.sub(r"-\d+$", "", old.value)
+            untried = numbers.setdefault(stem, count(2))
+            candidates = chain([old.value], (f"{stem}-{number}" for number in untried))
+            new.value = next(value for value in candidates if value not in taken)
+            taken.add(new.value)

@@ -1,0 +1,160 @@
+"""XML Events: which listeners an event reaches, in what order, and in what context."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ...data.nodes import EMPTY
+from ...data.xmlio import Xml
+from ...errors import FormError
+from ...limits import Budget
+from ...xpath import Scope
+from ..model.binds import declare
+from ..model.model import Model
+from ..source.document import Document, Listener, kind
+from ..source.vocabulary import (
+    ACTIONS,
+    CANCELABLE,
+    NOT_BUBBLING,
+    PREDEFINED,
+)
+from ..view.view import View
+from ..view.widgets import Item, Repeat
+
+# By whether the event is being captured, and whether it is at its target.
+_PHASES = {
+    (True, False): ("capture",),
+    (False, True): ("default", "target", "bubble"),
+    (False, False): ("default", "bubble"),
+}
+
+
+def route(document: Document, event: str, target: Xml, bubbles: bool) -> list[list[Listener]]:
+    """Those of each observer: capturing from the root down, at the target, then bubbling."""
+    observers = document.listeners.get(event, {})
+    ancestors = list(target.iterancestors())
+    phases = [(observer, True) for observer in reversed(ancestors)]
+    phases += [(observer, False) for observer in (target, *(ancestors if bubbles else ()))]
+    stops = []
+    for observer, capture in phases:
+        listeners = [
+            listener
+            for listener in observers.get(observer, ())
+            if listener.phase in _PHASES[capture, observer is target]
+            and (listener.target is None or document.ids.get(listener.target) is target)
+        ]
+        if listeners:
+            stops.append(listeners)
+    return stops
+
+
+class Dispatcher:
+    perform: Callable[[Xml, Scope], None]  # runs an action; set by the layer that defines them
+    view: View
+
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.budget = Budget(document.limits)
+        self.models: dict[Xml | None, Model] = {}
+        self.trace: list[tuple[str, Xml]] | None = None  # the events of this step
+        self.handling = 0  # how many handlers are under way
+        self._routes: dict[tuple[str, Xml, bool], list[list[Listener]]] = {}
+
+    @property
+    def model(self) -> Model:
+        """The default model."""
+        return self.view.model
+
+    def update(self) -> None:
+        """What follows each outermost handler."""
+        raise NotImplementedError
+
+    def dispatch(
+        self,
+        name: str,
+        target: Xml,
+        near: Item | None = None,
+        info: Mapping[str, Any] = EMPTY,
+        bubbles: bool = True,
+        cancelable: bool = True,
+        within: Scope | None = None,
+    ) -> bool:
+        """Run an event's listeners, and say whether its default action should follow.
+
+        `near` is the repeat item of the target, and `within` the context inside a select's item.
+        """
+        if self.trace is not None:
+            self.trace.append((name, target))
+        if name not in self.document.listeners:
+            return True
+        if name in PREDEFINED:
+            bubbles, cancelable = name not in NOT_BUBBLING, name in CANCELABLE
+        if (stops := self._routes.get((name, target, bubbles))) is None:
+            stops = self._routes[name, target, bubbles] = route(
+                self.document, name, target, bubbles
+            )
+        # Who listens is settled first: a handler may hide the control that the next one is in.
+        plan = [
+            [
+                (listener, self._context(listener.handler, name, item, target, within))
+                for listener in stop
+                for item in self._copies(listener, near)
+            ]
+            for stop in stops
+        ]
+        proceed = True
+        for listeners in plan:
+            heard = [(listener, scope) for listener, scope in listeners if scope is not None]
+            for listener, scope in heard:
+                self._handle(listener.handler, scope, {"type": name, **info})
+            proceed &= not (cancelable and any(listener.cancels for listener, _ in heard))
+            if any(listener.stops for listener, _ in heard):
+                break
+        return proceed
+
+    def _copies(self, listener: Listener, near: Item | None) -> list[Item | None]:
+        """The repeat items whose copy of a handler listens: all, if it observes from inside."""
+        if listener.observer is None or not self.view.started.value:
+            return [near]
+        shared = self.view.parts.around(listener.observer).repeats
+        items = [near]
+        for part in reversed([*self.view.parts.around(listener.handler).lineage()]):
+            if part.kind == "repeat" and part not in shared:
+                repeats = filter(None, (self.view.locate(part, item, []) for item in items))
+                items = [item for repeat in repeats for item in repeat.children()]
+        return items
+
+    def _context(
+        self, handler: Xml, event: str, near: Item | None, target: Xml, within: Scope | None
+    ) -> Scope | None:
+        """A handler's in-scope context, or None while it is disabled."""
+        if within is not None and target in handler.iterancestors():
+            return declare(self.document, within, handler, target)
+        part = self.view.parts.around(handler)
+        owner = next((e for e in handler.iterancestors() if kind(e) == "model"), None)
+        if owner is not None or part.parent is None or not self.view.started.value:
+            return declare(self.document, self.models.get(owner, self.model).scope, handler, None)
+        widget = self.view.locate(part, near, [])
+        if isinstance(widget, Repeat):
+            known = near.nodes if near else ()
+            node = next((node for node in known if widget.position(node)), None)
+            widget = self.view.enter(widget, node, []) or widget
+        scope = widget and (widget.last_scope if event == "xforms-disabled" else widget.inner)
+        return scope and declare(self.document, scope, handler, part.element)
+
+    def _handle(self, handler: Xml, scope: Scope, info: Mapping[str, Any]) -> None:
+        if kind(handler) not in ACTIONS:
+            return
+        scope = scope.at(scope.node, scope.position, scope.size)
+        scope.event = info
+        try:
+            self.budget.descend("events are")
+            self.handling += 1
+            self.perform(handler, scope)
+            self.handling -= 1
+            if not self.handling:
+                self.update()
+            self.budget.depth -= 1
+        except FormError as error:
+            raise error.locate(self.document.file, handler.sourceline) from None  # type: ignore[arg-type]

@@ -1,0 +1,391 @@
+"""The processing model: initialisation, events and their default actions, deferred updates."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from itertools import count
+from typing import Any
+
+from ...data.nodes import EMPTY, Element, Node, Root, string_value
+from ...data.tree import Tree
+from ...data.xmlio import Xml, build
+from ...errors import BINDING, VERSION
+from ...xpath import Scope
+from ...xpath.sharing import catch_up
+from ...xpath.syntax import NCNAME
+from ..model.clock import Clock
+from ..model.dice import Dice
+from ..model.model import Model
+from ..source.document import Document, children, kind
+from ..source.vocabulary import (
+    CONTROLS,
+    OUTPUT_ERROR,
+    UPDATES,
+)
+from ..view.binding import Binding
+from ..view.selects import Choice, key_of, stored
+from ..view.view import View
+from ..view.widgets import Control, Item, Repeat, Widget
+from .events import Dispatcher
+
+REBUILD, RECALCULATE, _, REFRESH = UPDATES
+_AFTER_EDIT = frozenset(UPDATES)
+_AFTER_WRITE = _AFTER_EDIT - {REBUILD}
+
+
+class Processor(Dispatcher):
+    """One running form. `data` replaces the initial data of instances, counted from 0."""
+
+    def __init__(self, document: Document, seed: int, data: dict[int, Xml]) -> None:
+        super().__init__(document)
+        self.tree = Tree(self.budget)
+        self.journal = self.tree.journal
+        self.dice = Dice(seed, self.journal)
+        self.messages: list[str] = []
+        self.addresses: list[str] = []  # that `load` was given
+        self.initial: dict[int, Xml] = {}  # in a resumed game, what `reset` returns to
+        self.clock = Clock(self.journal)
+        self.roots: dict[Root, Model] = {}
+        elements: list[Any] = list(document.of_kind("model"))
+        if kind(document.root) == "form" and children(document.root, "instance", "bind"):
+            elements.insert(0, document.root)
+        _check_versions(document, elements)
+        for element in elements or [None]:
+            model = Model(
+                document,
+                element,
+                self.tree,
+                self.dice,
+                self.clock,
+                self._index,
+                data,
+                len(self.roots),
+            )
+            self.models[element] = model
+            self.roots.update(dict.fromkeys(model.instances, model))
+        self.view = View(document, self.models, self.journal, self.dice)
+        self.updating = False  # the listeners of an update are running
+        self.waiting = False  # a delayed event is being handled
+        self._make_lazy_instances()
+
+    def _index(self, id: str, scope: Scope, reads: Any) -> float:
+        return self.view.index_of(id, scope, reads)
+
+    def _make_lazy_instances(self) -> None:
+        for part in self.view.parts.values():
+            chosen = (p.binding.model for p in part.lineage() if p.binding and p.binding.model)
+            model, ref = next(chosen, self.model), part.binding and part.binding.ref
+            if not (model.lazy and ref and part.kind in CONTROLS):
+                continue
+            if not re.fullmatch(f"{NCNAME}(:{NCNAME})?", text := ref.text.strip()):
+                message = f"the model has no instance, so '{text}' must be a plain element name"
+                raise self.document.error(part.element, message, BINDING)
+            name, top = self.document.expand(part.element, text), model.default.element
+            if not top.group(name).nodes:
+                prefix = text.rpartition(":")[0] or None
+                namespaces = {prefix: part.element.nsmap[prefix]} if prefix else EMPTY
+                self.tree.insert(
+                    top, len(top.children), Element(name, "", None, namespaces, prefix)
+                )
+
+    def start(self) -> None:
+        for model in self.models.values():
+            self._tell("xforms-model-construct", model)
+            model.recalculate()
+            model.flags.clear()
+        for model in self.models.values():
+            self._tell("xforms-model-construct-done", model)
+        self.view.started.set(True)
+        self.settle()
+        for widget in self.view.root.shown() if OUTPUT_ERROR in self.document.listeners else ():
+            if widget.unrenderable:
+                self.dispatch(OUTPUT_ERROR, widget.part.element, widget.item)
+        for model in self.models.values():
+            self._tell("xforms-ready", model)
+
+    def settle(self) -> None:
+        """Bring models and view up to date, telling nobody."""
+        while True:
+            for model in self.models.values():
+                model.settle()
+                model.flags.clear()
+            self.view.refresh()
+            self.view.notifications(None)
+            if not any(model.graph.entries for model in self.models.values()):
+                return
+            self.budget.iterate("the repeat indexes and the binds keep changing each other")
+
+    def append(self, record: list[str], text: str) -> None:
+        self.budget.keep_text(len(text))
+        record.append(text)
+        self.journal.record(self._retract, record)
+
+    def _retract(self, record: list[str]) -> None:
+        self.journal.record(self.append, record, record.pop())
+
+    # Events
+
+    def _tell(self, name: str, model: Model) -> bool:
+        return model.element is None or self.dispatch(name, model.element)
+
+    def send(self, name: str, target: Xml, near: Item | None, **options: Any) -> None:
+        """Dispatch any event to any element, then take its default action."""
+        if target in self.models and name == "xforms-reset":
+            self.reset(self.models[target])
+            return
+        part, widget = self.view.parts.around(target), None
+        if part.parent is not None:
+            if (widget := self.view.locate(part, near, [])) is None:
+                return
+            near = widget.item
+        if not self.dispatch(name, target, near, **options):
+            return
+        if target in self.models and name in UPDATES:
+            self.carry_out(name, self.models[target], explicit=True)
+        elif kind(target) == "submission" and name == "xforms-submit":
+            self._submit(target)
+        elif widget is not None and part.element is target and widget.relevant:
+            self._default_for_widget(name, widget)
+
+    def _default_for_widget(self, name: str, widget: Widget) -> None:
+        if name == "xforms-focus":
+            if isinstance(widget, Repeat):
+                widget = self.view.enter(widget, None, []) or widget
+            inside = [widget] if isinstance(widget, Control) else _tab_order(widget)
+            if inside:
+                self.focus(inside[0])
+        elif name in ("xforms-next", "xforms-previous"):
+            if widget in (ring := _tab_order(self.view.root.fresh())):
+                step = 1 if name == "xforms-next" else -1
+                target = ring[(ring.index(widget) + step) % len(ring)]
+                self.send("xforms-focus", target.part.element, target.item)
+        elif name in ("xforms-help", "xforms-hint"):
+            if text := widget.text(name.removeprefix("xforms-")):
+                self.append(self.messages, text)
+        elif name == "DOMActivate" and widget.part.kind == "submit":
+            assert widget.inner is not None
+            self.request_submission(widget.attribute("submission"), widget.inner.model)
+
+    def advance(self, milliseconds: int) -> None:
+        """Move the clock on, sending the delayed events that fall due."""
+        end = self.clock.value + milliseconds
+        while event := self.clock.next_by(end):
+            self.budget.iterate("delayed events keep coming")
+            if widget := self.view.find((self.view.parts.around(event.target), event.items)):
+                options = {"bubbles": event.bubbles, "cancelable": event.cancelable}
+                self.waiting, outer = True, self.waiting
+                self.send(event.name, event.target, widget.item, **options)
+                self.waiting = outer
+                self.update()
+
+    # Deferred updates
+
+    def flag(self, model: Model, structure: bool = False) -> None:
+        model.flags |= _AFTER_EDIT if structure else _AFTER_WRITE
+
+    def update(self) -> None:
+        """The deferred update behaviour."""
+        if self.updating or not self.view.started.value:
+            return
+        for rounds in count():
+            if rounds > 8:
+                self.budget.iterate("the handlers of updates keep changing the data")
+            self.view.follow_inserts()
+            if model := self._next_to_update():
+                for name in UPDATES:
+                    if name in model.flags:
+                        model.flags.remove(name)
+                        self._announce(name, model)
+                continue
+            self.view.trim_pending()
+            if not self.view.due:
+                return
+            self._refresh(None)
+
+    def _next_to_update(self) -> Model | None:
+        for model in self.models.values():
+            if model.graph.entries and not (model.flags or model.declined):
+                self.flag(model)  # as when a bind reads a repeat index that has moved
+            if model.flags:
+                return model
+        return None
+
+    def _announce(self, name: str, model: Model) -> None:
+        # What its listeners change waits until this update has had its default action.
+        outer, self.updating = self.updating, True
+        proceed = self._tell(name, model)
+        self.updating = outer
+        if name == RECALCULATE:
+            model.declined = not proceed
+        if proceed:
+            self.carry_out(name, model)
+
+    def carry_out(self, name: str, model: Model, explicit: bool = False) -> None:
+        """The default action of one of the four updates."""
+        model.flags.discard(name)
+        if name == REBUILD and explicit:
+            model.rebuild()
+        elif name == RECALCULATE:
+            self.view.follow_inserts()
+            model.recalculate()
+        elif name == REFRESH and self.view.started.value:
+            self._refresh(model)
+
+    def _refresh(self, model: Model | None) -> None:
+        for each in self.models.values():
+            if each.graph.entries:  # no recalculation has come first
+                catch_up(each.graph)
+        self.view.refresh()
+        for widget, event, choice in self.view.notifications(model):
+            if not widget.disposed:
+                target, within = (
+                    (choice.element, choice.scope) if choice else (widget.part.element, None)
+                )
+                self.dispatch(event, target, widget.item, within=within)
+
+    def initial_data(self, root: Root) -> Element:
+        """A copy of an instance as it was once the form was ready."""
+        if root.serial in self.initial:
+            return build(self.initial[root.serial], self.budget)
+        return self.tree.first_copy(root)
+
+    def reset(self, model: Model) -> None:
+        if not self._tell("xforms-reset", model):
+            return
+        for root in model.instances:
+            self.tree.replace_element(root, self.initial_data(root))
+        model.follow_roots()
+        for name in UPDATES:
+            self._announce(name, model)
+
+    def request_submission(self, id: str | None, model: Model) -> None:
+        declared = [] if model.element is None else children(model.element, "submission")
+        target = next(iter(declared), None) if id is None else self.document.ids.get(id)
+        if target is not None and kind(target) == "submission":
+            self.send("xforms-submit", target, None)
+
+    def _submit(self, submission: Xml) -> None:
+        binding = Binding(self.document, self.models, submission)
+        model = self.models.get(submission.getparent(), self.model)
+        binding.node(binding.enter(model.scope), [])
+        if (id := submission.get("instance")) is not None:
+            self.document.find(submission, id, "instance")
+        raise self.document.error(
+            submission, "submission is not supported: a form opens no connection"
+        )
+
+    # Changing data
+
+    def write(self, model: Model, node: Node, text: str) -> None:
+        """What `setvalue` does once it has its node."""
+        if model.readonly(node, []):
+            return
+        # A listener of an update that writes the same value must not ask for that update again.
+        if text != node.value or not self.updating:
+            self.tree.write(node, text)
+            self.flag(model)
+
+    def announce_edit(self, name: str, parent: Node, info: Mapping[str, Any]) -> None:
+        """After an insert or a delete below `parent`."""
+        root = parent.top()
+        if isinstance(root, Root):
+            model = self.roots[root]
+            self.flag(model, structure=True)
+            if (instance := model.instances[root]) is not None:
+                self.dispatch(name, instance, None, info)
+
+    def move_index(self, repeat: Repeat, index: int) -> None:
+        if repeat.part.indexed and index != self.view.index(repeat, []):
+            self.view.set_index(repeat, index)
+            if repeat.inner is not None:
+                self.flag(repeat.inner.model)
+
+    # What a person does
+
+    def focus(self, control: Control) -> None:
+        view, key = self.view, control.key
+        moved = view.focus.value != key
+        if moved and view.focus.value and (old := view.find(view.focus.value)) and old.relevant:
+            self.journal.write(view.focus, None)
+            self.commit(old)
+            self.dispatch("DOMFocusOut", old.part.element, old.item)
+            moved = view.focus.value is None  # or else a handler has put it where it wants it
+        if moved:
+            self.journal.write(view.focus, key)
+        item = control.item
+        while item is not None:
+            if item.part.indexed and not item.disposed:
+                self.move_index(item.parent, item.parent.fresh().position(item.node))
+            item = item.parent.item
+        if not self.handling:
+            self.update()
+        if moved:
+            self.dispatch("DOMFocusIn", control.part.element, control.item)
+
+    def commit(self, control: Control) -> None:
+        """Store a selection that has waited for the focus to leave."""
+        pending = self.view.state.get(("pending", control.key))
+        if pending is not None and pending.value is not None and (scope := control.fresh().inner):
+            self.store_selection(control, scope, control.choices, control.selected)
+
+    def store_selection(
+        self, control: Control, scope: Scope, choices: list[Choice], chosen: list[int]
+    ) -> None:
+        """`scope` and `choices` are as they were at the choice: handlers may have run since."""
+        self.journal.write(self.view.cell("pending", control.key), None)
+        self._store(control, scope, choices, chosen)
+        if not self.handling:
+            self.update()
+
+    def _store(
+        self, control: Control, scope: Scope, choices: list[Choice], chosen: list[int]
+    ) -> None:
+        node, multiple = self.tree.successor(scope.node), control.part.kind == "select"
+        present = stored(node, string_value(node, []), multiple, control.part.copies, [])
+        offered = {key_of(choice, []) for choice in choices}
+        wanted = {key_of(choices[at], []): choices[at] for at in chosen}
+        # What no item stands for is kept, unless there is room for only one thing.
+        roomy = multiple or control.part.copies
+        kept = [key for key in present if key in wanted or (roomy and key not in offered)]
+        if not control.part.copies:
+            self.write(scope.model, node, " ".join(filter(None, dict.fromkeys([*kept, *wanted]))))
+            return
+        if not isinstance(node, Element):
+            message = "a select that copies its items must be bound to an element"
+            raise self.document.error(control.part.element, message, BINDING)
+        if scope.model.sealed(node, []):
+            return
+        for key, old in present.items():
+            if key not in kept:
+                self.tree.delete(old)
+                self.announce_edit("xforms-delete", node, {"deleted-nodes": [old]})
+        for key, choice in wanted.items():
+            if key not in present and choice.copy is not None:
+                self.tree.insert(node, len(node.children), copy := self.tree.copy(choice.copy))
+                self.announce_edit("xforms-insert", node, {"inserted-nodes": [copy]})
+
+
+def _check_versions(document: Document, models: list[Xml]) -> None:
+    possible = {"1.0", "1.1", "2.0"}
+    for model in models:
+        if versions := model.get("version", "").split():
+            if possible.isdisjoint(versions):
+                allowed = " or ".join(sorted(possible))
+                message = f"the version here can be {allowed}, not {' '.join(versions)}"
+                raise document.error(model, message, VERSION)
+            possible.intersection_update(versions)
+
+
+def _tab_order(container: Widget) -> list[Any]:
+    """The controls that take the focus. `navindex` counts within each container."""
+    found: list[Widget] = []
+    for widget in sorted(container.children(), key=_navigation):
+        if widget.relevant and widget.part.kind != "output":
+            found += [widget] if isinstance(widget, Control) else _tab_order(widget)
+    return found
+
+
+def _navigation(widget: Widget) -> float:
+    index = widget.attribute("navindex") or ""
+    return (index.isascii() and index.isdigit() and int(index[:9])) or float("inf")

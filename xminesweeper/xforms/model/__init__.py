@@ -1,0 +1,1 @@
+"""A model: its instances, binds and datatypes, with the clock and the random numbers."""

@@ -1,0 +1,64 @@
+"""The virtual clock, and the delayed events that wait on it."""
+
+from __future__ import annotations
+
+from bisect import bisect
+from time import time
+from typing import NamedTuple
+
+from ...data.nodes import Node
+from ...data.xmlio import Xml
+from ...engine.cells import Cell, Journal
+
+
+class Delayed(NamedTuple):
+    due: int
+    name: str
+    target: Xml
+    items: tuple[Node, ...]
+    bubbles: bool
+    cancelable: bool
+
+    @property
+    def key(self) -> tuple[str, Xml, tuple[Node, ...]]:
+        return self.name, self.target, self.items
+
+
+class Clock(Cell):
+    """Its value is the milliseconds that have been waited."""
+
+    def __init__(self, journal: Journal) -> None:
+        super().__init__()
+        self.journal = journal
+        self.delayed: list[Delayed] = []  # soonest first
+        self._keys: set[object] = set()
+        self.resume_at(0)
+
+    def resume_at(self, value: int) -> None:
+        self.value, self.origin = value, time() - value / 1000
+
+    def now(self) -> float:
+        """The time of day, in seconds since 1970: the real one, unless waiting has outrun it."""
+        return float(max(time(), self.origin + self.value / 1000))
+
+    def postpone(self, event: Delayed) -> None:
+        """Unless one of its name already waits for the same target."""
+        if event.key not in self._keys:
+            self._put(bisect(self.delayed, event.due, key=lambda other: other.due), event)
+
+    def next_by(self, end: int) -> Delayed | None:
+        """Move on to the next event and give it up, or to `end` if none is due by then."""
+        event = self._take(0) if self.delayed and self.delayed[0].due <= end else None
+        self.journal.write(self, max(event.due, self.value) if event else end)
+        return event
+
+    def _put(self, index: int, event: Delayed) -> None:
+        self.delayed.insert(index, event)
+        self._keys.add(event.key)
+        self.journal.record(self._take, index)
+
+    def _take(self, index: int) -> Delayed:
+        event = self.delayed.pop(index)
+        self._keys.remove(event.key)
+        self.journal.record(self._put, index, event)
+        return event

@@ -1,0 +1,340 @@
+"""A form's source: its vocabulary checked, its ids, variables, functions and listeners found."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from lxml import etree
+
+from ...data.files import Folder
+from ...data.nodes import XML
+from ...data.xmlio import Xml
+from ...errors import BINDING, COMPUTE, FormError, suggest
+from ...limits import Limits
+from ...xpath import Definition, Expression, Names, Term
+from ...xpath.resolve import Resolver
+from ...xpath.rewriting import unfold
+from ...xpath.syntax import NCNAME
+from . import vocabulary
+from .vocabulary import ACTIONS, EVENTS, MODEL, XFORMS
+
+_PREFIX = f"{{{XFORMS}}}"
+_REPEATING = [f"{p}repeat-{name}" for p in ("", _PREFIX) for name in ("nodeset", "ref", "bind")]
+_OPAQUE = ("instance", "extension")  # what is inside them is not XForms
+_BIND_CALL = re.compile(r"""bind\s*\(\s*['"]([^'"]*)""")
+_SIGNATURE = rf"\s*({NCNAME}(?::{NCNAME})?)\s*\((.*)\)(?:\s+as\s+.+)?\s*"
+
+
+def kind(element: Xml) -> str | None:
+    """An XForms element's local name. None for a host element, a comment, and so on."""
+    tag = element.tag
+    return tag[len(_PREFIX) :] if isinstance(tag, str) and tag.startswith(_PREFIX) else None
+
+
+def xforms_attribute(element: Xml, name: str) -> str | None:
+    """One that may be written with or without the XForms prefix."""
+    return element.get(name, element.get(_PREFIX + name))
+
+
+def role(element: Xml) -> str | None:
+    """Its kind, except that any element can be made a repeat by its attributes."""
+    return "repeat" if any(name in element.attrib for name in _REPEATING) else kind(element)
+
+
+def children(element: Xml, *kinds: str) -> list[Xml]:
+    return list(element.iterchildren(*(_PREFIX + name for name in kinds)))
+
+
+def child(element: Xml, name: str) -> Xml | None:
+    return next(element.iterchildren(_PREFIX + name), None)
+
+
+def members(element: Xml, *kinds: str) -> Iterator[Xml]:
+    """Like `children`, but looking through any host markup around them."""
+    for part in element.iterchildren(etree.Element):
+        if kind(part) is None:
+            yield from members(part, *kinds)
+        elif kind(part) in kinds:
+            yield part
+
+
+def _inside(element: Xml, *kinds: str) -> bool:
+    return any(kind(outer) in kinds for outer in element.iterancestors())
+
+
+def own_text(element: Xml) -> str:
+    return "".join([element.text or "", *(part.tail or "" for part in element)])
+
+
+class Listener(NamedTuple):
+    handler: Xml
+    observer: Xml | None  # if it is named
+    phase: str
+    target: str | None
+    stops: bool
+    cancels: bool
+
+
+class Document:
+    def __init__(self, root: Xml, file: str, folder: Folder, limits: Limits) -> None:
+        self.root, self.file, self.folder, self.limits = root, file, folder, limits
+        self.ids: dict[str, Xml] = {}
+        self.elements: list[Xml] = []  # in document order, leaving out data
+        self.variables: dict[Xml, tuple[Xml, ...]] = {}  # the `var` elements that each one sees
+        self.listeners: dict[str, dict[Xml, list[Listener]]] = {}  # by event, then observer
+        self._expressions: dict[tuple[Xml, str, str], Expression] = {}
+        self._paths: dict[Expression, Term | None] = {}
+        self._survey(root, (), 1)
+        if not any(map(kind, self.elements)):
+            raise self.error(root, f"this is not a form: no element is in the namespace {XFORMS}")
+        self.numbers = {element: number for number, element in enumerate(self.elements)}
+        self.functions = self._define_functions()
+        for element in self.elements:
+            self._listen(element)
+
+    def error(self, element: Xml, message: str, event: str | None = None) -> FormError:
+        return FormError(message, self.file, element.sourceline, event)  # type: ignore[arg-type]
+
+    def of_kind(self, name: str) -> Iterator[Xml]:
+        return (element for element in self.elements if element.tag == _PREFIX + name)
+
+    def find(self, source: Xml, id: str, name: str) -> Xml:
+        """The model, bind or instance with an id. Not finding one is a binding exception."""
+        element = self.ids.get(id.strip())
+        if element is None or kind(element) != name:
+            hint = suggest(id, (known for known, e in self.ids.items() if kind(e) == name))
+            raise self.error(source, f"there is no {name} with the id '{id}'{hint}", BINDING)
+        return element
+
+    def names(self, element: Xml, in_bind: bool = False) -> Names:
+        seen = {variable.get("name", "").strip(): variable for variable in self.variables[element]}
+        known = {name: self._variable(name, variable) for name, variable in seen.items()}
+        types = tuple((name, type) for name, (type, _) in known.items())
+        paths = tuple((name, path) for name, (_, path) in known.items() if path)
+        return Names(_namespaces(element), types, self.functions, in_bind, paths)
+
+    def _variable(self, name: str, element: Xml) -> tuple[str, Term | None]:
+        """Its type, and a path that can take its place. In an action, none can."""
+        if (value := self.attribute(element, "value", "any")) is None:
+            return "string", None
+        if value not in self._paths:
+            self._paths[value] = None if _inside(element, *ACTIONS) else unfold(name, value.term)
+        return "node" if value.term.single else value.term.type, self._paths[value]
+
+    def _bind_path(self, id: str) -> Term | None:
+        """A path that can take the place of bind(id), if that is a top bind with a plain `ref`."""
+        bind = self.ids.get(id)
+        if (
+            bind is None
+            or kind(bind) != "bind"
+            or _inside(bind, "bind")
+            or "context" in bind.attrib
+        ):
+            return None
+        text = bind.get("ref", bind.get("nodeset", "."))
+        sources = text, *(variable.get("value", "") for variable in self.variables[bind])
+        if any(map(_BIND_CALL.search, sources)):  # which might lead back here
+            return None
+        return unfold(id, self.expression(bind, text, "list").term, "bind")
+
+    @cached_property
+    def draws_unseen(self) -> bool:
+        """Whether a rule or a control could reach random() through a variable or a bind."""
+        named = [
+            self.attribute(bind, name, "first" if name == "context" else "list")
+            for bind in self.of_kind("bind")
+            for name in ("ref", "nodeset", "context")
+            if "(" in bind.get(name, "")
+        ]
+        named += [
+            self.attribute(variable, "value", "any")
+            for variable in self.of_kind("var")
+            if not _inside(variable, "function", *ACTIONS)
+        ]
+        return any(source and "random" in source.term.uses for source in named)
+
+    def expression(self, element: Xml, text: str, type: str, event: str = BINDING) -> Expression:
+        key = element, text, type
+        if key not in self._expressions:
+            names = self.names(element, in_bind=kind(element) == "bind")
+            if ids := _BIND_CALL.findall(text):
+                paths = ((id, self._bind_path(id)) for id in ids)
+                names = names._replace(binds=tuple((id, path) for id, path in paths if path))
+            line: Any = element.sourceline
+            self._expressions[key] = Expression(
+                text, names, type, self.limits, self.file, line, event
+            )
+        return self._expressions[key]
+
+    def attribute(
+        self, element: Xml, name: str, type: str, event: str = BINDING
+    ) -> Expression | None:
+        text = element.get(name)
+        if name == "value" and text is not None and not text.strip():
+            text = "''"
+        return None if text is None else self.expression(element, text, type, event)
+
+    def _survey(self, element: Xml, variables: tuple[Xml, ...], depth: int) -> None:
+        try:
+            self.limits.check_depth(depth, "XML")
+            if len(self.elements) >= self.limits.nodes:
+                raise self.limits.exceeded("nodes", "the form has too many elements")
+        except FormError as error:
+            raise error.locate(self.file, element.sourceline) from None  # type: ignore[arg-type]
+        self.elements.append(element)
+        self.variables[element] = variables
+        if id := element.get("id") or element.get(f"{{{XML}}}id"):
+            self.ids.setdefault(id.strip(), element)
+        name = kind(element)
+        if name is not None:
+            self._check(element, name)
+        elif element.tag == f"{{{vocabulary.SCHEMA}}}schema":
+            return
+        else:
+            self._check_host(element)
+        for part in () if name in _OPAQUE else element.iterchildren(etree.Element):
+            self._survey(part, variables, depth + 1)
+            if kind(part) == "var" and name != "function":
+                variables = (*variables, part)
+
+    def _check(self, element: Xml, name: str) -> None:
+        if name not in vocabulary.ATTRIBUTES:
+            hint = suggest(name, vocabulary.ATTRIBUTES)
+            raise self.error(element, f"<{name}> is not an XForms element{hint}")
+        if name in MODEL or name in ACTIONS:
+            for message in unknown_attributes(element):
+                raise self.error(element, message)
+        if "ref" in element.attrib and "nodeset" in element.attrib:
+            raise self.error(element, f"<{name}> has both 'ref' and 'nodeset', which mean the same")
+        needs = vocabulary.NEEDS.get(name, "").split()
+        if needs and not any(n in element.attrib or children(element, n) for n in needs):
+            raise self.error(element, f"<{name}> needs the attribute '{needs[0]}'")
+        outer = next(filter(None, map(kind, element.iterancestors())), None)
+        misplaced = name in vocabulary.PARENTS and outer not in vocabulary.PARENTS[name]
+        if misplaced or (name in ("bind", "instance") and not kind(next(element.iterancestors()))):
+            places = " or ".join(f"<{p}>" for p in sorted(vocabulary.PARENTS[name] - {"form"}))
+            where = "inside" if misplaced else "directly inside"
+            raise self.error(element, f"<{name}> belongs {where} {places}")
+        if outer == "action" and name not in (*ACTIONS, "var", "extension"):
+            raise self.error(element, f"<{name}> is not an action, so it cannot be in <action>")
+
+    def _check_host(self, element: Xml) -> None:
+        """Catch a rule that has slipped out of the XForms namespace, and would go unheeded."""
+        parent, name = element.getparent(), etree.QName(element).localname
+        ruled = parent is not None and kind(parent) in ("model", "bind", "action")
+        handles = element.get(f"{{{EVENTS}}}event") is not None
+        hosted = etree.QName(element).namespace in (None, etree.QName(self.root).namespace)
+        if hosted and (ruled or handles) and (name in MODEL or name in ACTIONS):
+            raise self.error(element, f"<{name}> is not in the XForms namespace, {XFORMS}")
+
+    def _define_functions(self) -> tuple[Definition, ...]:
+        definitions = {}
+        for element in self.of_kind("function"):
+            signature, result = element.get("signature", ""), child(element, "result")
+            found = re.fullmatch(_SIGNATURE, signature, re.S)
+            listed = found[2].split(",") if found and found[2].strip() else []
+            parameters = [re.fullmatch(r"\s*\$(\S+)(\s+as\s+\S+)?\s*", p) for p in listed]
+            if not found or not all(parameters):
+                raise self.error(
+                    element, f"a signature looks like 'name($a, $b)', not '{signature}'"
+                )
+            if result is None:
+                raise self.error(element, "<function> needs a <result>")
+            definitions[element] = Definition(
+                self.expand(element, found[1]),
+                tuple(parameter[1] for parameter in parameters if parameter),
+                tuple((v.get("name", ""), v.get("value", "''")) for v in children(element, "var")),
+                result.get("value", ""),
+                _namespaces(result),
+            )
+        functions = tuple(definitions.values())
+        for element, definition in definitions.items():
+            if [other.name for other in functions].count(definition.name) > 1:
+                raise self.error(element, f"the function {definition.name}() is defined twice")
+            self._check_function(element, definition, functions)
+        return functions
+
+    def _check_function(
+        self, element: Xml, definition: Definition, functions: tuple[Definition, ...]
+    ) -> None:
+        """Resolve each expression on its own, so that a fault is placed where it was written."""
+        seen = [(name, "any") for name in definition.parameters]
+        for part in children(element, "var", "result"):
+            names, text = (
+                Names(definition.namespaces, tuple(seen), functions),
+                part.get("value", "''"),
+            )
+            try:
+                Resolver(names, self.limits, inline=False).expression(text)
+            except FormError as error:
+                line: Any = part.sourceline
+                place = Expression(text, names, "any", self.limits, self.file, line, COMPUTE)
+                raise place.explain(error) from None
+            seen.append((part.get("name", ""), "any"))
+
+    def expand(self, element: Xml, name: str) -> str:
+        """A prefixed name as "{namespace}local"."""
+        prefix, _, local = name.strip().rpartition(":")
+        if prefix and prefix not in element.nsmap:
+            raise self.error(element, f"the prefix '{prefix}' of '{name}' is not declared")
+        return f"{{{element.nsmap[prefix]}}}{local}" if prefix else local
+
+    def _listen(self, element: Xml) -> None:
+        name, standalone = kind(element), element.tag == f"{{{EVENTS}}}listener"
+
+        def get(attribute: str) -> str | None:
+            bare = standalone or (name in ACTIONS and (name, attribute) != ("dispatch", "target"))
+            return element.get(f"{{{EVENTS}}}{attribute}", element.get(attribute) if bare else None)
+
+        events, reference = get("event"), get("handler")
+        if events is None:
+            return
+        handler = self.ids.get(reference.removeprefix("#")) if reference else element
+        observer = element if reference and not standalone else element.getparent()
+        if (id := get("observer")) is not None:
+            observer = self.ids.get(id.strip())
+        if observer is None or handler is None:
+            return
+        for attribute, allowed in _CHOICES.items():
+            if (value := get(attribute)) not in (None, *allowed):
+                message = f"'{attribute}' is {' or '.join(map(repr, allowed))}, not '{value}'"
+                raise self.error(element, message)
+        listener = Listener(
+            handler,
+            None if id is None else observer,
+            get("phase") or "default",
+            get("target"),
+            get("propagate") == "stop",
+            get("defaultAction") == "cancel",
+        )
+        for event in events.split():
+            self.listeners.setdefault(event, {}).setdefault(observer, []).append(listener)
+
+
+_CHOICES = {
+    "phase": ("capture", "default", "target", "bubble"),
+    "propagate": ("stop", "continue"),
+    "defaultAction": ("cancel", "perform"),
+}
+
+
+def _namespaces(element: Xml) -> tuple[tuple[str, str], ...]:
+    return tuple((prefix, uri) for prefix, uri in element.nsmap.items() if prefix)
+
+
+def unknown_attributes(element: Xml) -> Iterator[str]:
+    """A message for each attribute that an XForms element does not have."""
+    name = kind(element) or ""
+    known = vocabulary.ATTRIBUTES[name]
+    for attribute in map(str, element.attrib):
+        if attribute.startswith(f"{{{EVENTS}}}"):
+            local, allowed = attribute.partition("}")[2], [*vocabulary.LISTENER.split(), "handler"]
+            if local not in allowed:
+                yield f"XML Events has no attribute '{local}'{suggest(local, allowed)}"
+        elif attribute not in known and not attribute.startswith(
+            ("{", "data-", "aria-", "repeat-")
+        ):
+            yield f"<{name}> has no attribute '{attribute}'{suggest(attribute, known)}"

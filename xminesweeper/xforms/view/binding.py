@@ -1,0 +1,296 @@
+"""What controls and actions share: binding attributes, value templates, and inline content."""
+
+from __future__ import annotations
+
+import re
+from binascii import a2b_base64
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import NamedTuple
+
+from ...data.nodes import Node, string_value
+from ...data.xmlio import Xml, local_name
+from ...engine.cells import Reads
+from ...errors import FormError
+from ...xpath import Expression, Scope
+from ...xpath.values import SPACES
+from ..model.binds import declare
+from ..model.datatypes import BINARY
+from ..model.model import Model
+from ..source.document import Document, child, kind, members, xforms_attribute
+from ..source.vocabulary import CONTAINERS
+
+Models = Mapping[Xml | None, Model]
+
+_PIECE = re.compile(r"""(\{\{|\}\}|[^{}]+)|\{((?:[^{}'"]|'[^']*'|"[^"]*")*+)\}|(.)""", re.S)
+_NOT_A_VALUE = re.compile(r"""[;:{}!\\"'\n]|/(?=\*)""")
+
+
+def verbatim(name: str, text: str) -> bool:
+    """Whether the braces in an attribute belong to another language."""
+    return bool(
+        re.fullmatch(r"on[a-z]+|pattern|srcdoc|.*repeat-.*", name)
+        or re.match(r"\s*javascript:", text, re.I)
+        or (name == "style" and re.fullmatch(r"\s*\{\s*[\w-]+\s*:[^:{}(]*\}\s*", text))
+    )
+
+
+class Binding:
+    """The `model`, `context`, `bind` and `ref` of one element, perhaps under a prefix."""
+
+    def __init__(
+        self, document: Document, models: Models, element: Xml, many: bool = False, prefix: str = ""
+    ) -> None:
+        def get(name: str) -> str | None:
+            return xforms_attribute(element, prefix + name)
+
+        def expression(text: str | None, type: str) -> Expression | None:
+            return None if text is None else document.expression(element, text, type)
+
+        self.model = self.bind = self.ref = None
+        if (id := get("bind")) is not None:
+            target = document.find(element, id, "bind")
+            self.bind = next(
+                m.by_element[target] for m in models.values() if target in m.by_element
+            )
+        else:
+            self.ref = expression(get("ref") or get("nodeset"), "list" if many else "first")
+        if (id := get("model")) is not None:
+            self.model = models[document.find(element, id, "model")]
+        if self.bind is not None:
+            self.model = self.bind.model
+        own = None
+        if prefix and kind(element):
+            # On a group, the repeat attributes stand inside its own binding.
+            group = Binding(document, models, element)
+            self.model, own = self.model or group.model, element.get("ref")
+            if group.bind is not None:
+                own = f"bind({element.get('bind', '').strip()!r})"
+        self.context = expression(get("context") or own, "first")
+        if self.context and kind(element) in ("insert", "delete"):
+            given = document.expression(element, self.context.text, "any").term.type
+            self.context = self.context if given in ("nodes", "any") else expression("/..", "first")
+        self.expressed = self.bind is not None or self.ref is not None
+
+    def enter(self, scope: Scope) -> Scope:
+        """The in-scope context, once `model` is taken into account."""
+        if self.model is None or self.model is scope.model:
+            return scope
+        return scope.at(self.model.scope.node, model=self.model)
+
+    def narrow(self, scope: Scope, reads: Reads) -> Scope | None:
+        """The same, once `context` is too. None if that selects nothing."""
+        if self.model is not None and self.model is not scope.model:
+            reads.append(self.model.default.group("*"))
+            scope = self.enter(scope)
+        if self.context is None:
+            return scope
+        node = self.context(scope, reads)
+        return node and scope.at(node)
+
+    def nodes(self, scope: Scope, reads: Reads) -> list[Node]:
+        """The list may be the instance's own: copy it to keep it across an edit."""
+        if self.bind is not None:
+            return self.bind.model.select(self.bind, scope.node, reads)  # type: ignore[no-any-return]
+        return [] if self.ref is None else self.ref(scope, reads)
+
+    def node(self, scope: Scope, reads: Reads) -> Node | None:
+        if self.ref is not None:
+            return self.ref(scope, reads)  # type: ignore[no-any-return]
+        return next(iter(self.nodes(scope, reads)), None)
+
+    def expressions(self) -> Iterator[Expression]:
+        return filter(None, (self.context, self.ref))
+
+
+class Template:
+    """An attribute value template: text with expressions in braces."""
+
+    def __init__(self, document: Document, element: Xml, text: str) -> None:
+        self.pieces: list[str | Expression] = []
+        for found in _PIECE.finditer(text):
+            literal, expression, stray = found.groups()
+            if stray:
+                message = (
+                    f"a '{stray}' in \"{text}\" has no partner; write '{stray * 2}' for a brace"
+                )
+                raise document.error(element, message)
+            if expression is None:
+                self.pieces.append(literal[0] if literal in ("{{", "}}") else literal)
+            else:
+                self.pieces.append(document.expression(element, expression, "string"))
+
+    def __call__(self, scope: Scope, reads: Reads) -> str:
+        return "".join([p if isinstance(p, str) else p(scope, reads) for p in self.pieces])
+
+    def expressions(self) -> Iterator[Expression]:
+        return (piece for piece in self.pieces if isinstance(piece, Expression))
+
+
+class StyleTemplate(Template):
+    """Text that is put where a property's value goes cannot end that value and begin another."""
+
+    def __call__(self, scope: Scope, reads: Reads) -> str:
+        text, in_value = "", False
+        for piece in self.pieces:
+            if isinstance(piece, str):
+                part = piece
+                in_value = ":" in piece.rpartition(";")[2] or (in_value and ";" not in piece)
+            elif in_value:
+                part = _NOT_A_VALUE.sub(lambda found: f"\\{ord(found[0]):x} ", piece(scope, reads))
+            else:
+                part = piece(scope, reads)
+            text += part
+        return text
+
+
+# The attributes of XForms elements that are expressions themselves, or are read as they stand.
+_NOT_TEMPLATES = {"ref", "nodeset", "value", "context", "label", "hint", "help", "alert"}
+
+
+def templates(document: Document, element: Xml) -> dict[str, Template]:
+    """The attributes of an element of the view that have expressions in them."""
+    found = {}
+    for name, text in element.items():
+        name, text = str(name), str(text)
+        if (
+            "{" in text
+            and not verbatim(name, text)
+            and not (kind(element) and name in _NOT_TEMPLATES)
+        ):
+            try:
+                template = (StyleTemplate if name == "style" else Template)(document, element, text)
+                for expression in template.expressions():
+                    _ = expression.term
+                found[name] = template
+            except FormError:
+                if not name.startswith("data-"):  # which scripts fill with JSON
+                    raise
+    return found
+
+
+class Markup(NamedTuple):
+    """An element inside a label or the like, with the present values of its templates."""
+
+    element: Xml
+    attributes: dict[str, str]
+    runs: list[Run]
+    image: bytes | None = None  # what an output of an image type shows
+
+
+Run = str | Markup
+
+
+def flatten(runs: list[Run]) -> str:
+    return "".join([run if isinstance(run, str) else flatten(run.runs) for run in runs])
+
+
+def tidy(runs: list[Run]) -> str:
+    """Inline content as one line of text."""
+    text = flatten(runs)
+    return SPACES.sub(" ", text).strip(" ") if len(text) != 1 or text.isspace() else text
+
+
+def read_image(document: Document, text: str, family: str | None) -> bytes | None:
+    """The image that a value holds, or the local file that it names."""
+    try:
+        if family == "hexBinary":
+            return bytes.fromhex(text)
+        if family == "base64Binary" or text.startswith("data:"):
+            return a2b_base64("".join(text.rpartition(",")[2].split()), strict_mode=True)
+        return text.encode() if text.lstrip().startswith("<") else document.folder.read(text)
+    except (ValueError, FormError):
+        return None
+
+
+class Content:
+    """An element whose content is text: from a binding, a `value`, a file, or what is inside it."""
+
+    def __init__(self, document: Document, models: Models, element: Xml) -> None:
+        self.document, self.element, self.kind = document, element, kind(element)
+        self.binding = Binding(document, models, element) if self.kind else None
+        self.value = document.attribute(element, "value", "string") if self.kind else None
+        self.templates = {} if self.kind == "message" else templates(document, element)
+        self.label = child(element, "label") if self.kind == "output" else None
+        self.pieces: list[str | Content] = [element.text] if element.text else []
+        if self.kind == "output":
+            self.pieces = [] if self.label is None else [Content(document, models, self.label)]
+            return
+        for part in element:
+            name = local_name(part) if isinstance(part.tag, str) else None
+            if name not in (None, "script", "style") and kind(part) in (None, "output"):
+                self.pieces.append(Content(document, models, part))
+            if part.tail:
+                self.pieces.append(part.tail)
+        if self.kind and (address := element.get("src")) is not None:
+            with suppress(FormError):  # a link that fails is not fatal: the inline text stands
+                self.pieces = [document.folder.read(address).decode("utf-8-sig", "replace")]
+
+    def markup(self, scope: Scope, reads: Reads) -> Markup:
+        runs = self.runs(scope, reads)
+        if self.kind == "output" and self.element.get("mediatype", "").startswith("image/"):
+            node = self.binding.node(self.binding.enter(scope), reads) if self.binding else None
+            datatype = scope.model.datatype(node, reads) if node else None
+            family = datatype.family if datatype else None
+            if image := read_image(self.document, flatten(runs), family):
+                return Markup(self.element, {}, [] if family in BINARY else runs, image)
+        if not self.templates:
+            return Markup(self.element, {}, runs)
+        return Markup(self.element, {n: t(scope, reads) for n, t in self.templates.items()}, runs)
+
+    def runs(self, scope: Scope, reads: Reads) -> list[Run]:
+        binding, text = self.binding, None
+        if binding is not None:
+            if (narrowed := binding.narrow(scope, reads)) is None:
+                return []
+            scope = narrowed
+            if binding.expressed:
+                node = binding.node(scope, reads)
+                if node is None or (
+                    self.kind == "output" and not scope.model.relevant(node, reads)
+                ):
+                    return []
+                text, scope = string_value(node, reads), scope.at(node)
+            elif self.value is not None:
+                text = self.value(scope, reads)
+        if text is not None and (self.kind != "output" or not self.pieces):
+            return [text]
+        runs: list[Run] = [
+            piece
+            if isinstance(piece, str)
+            else piece.markup(declare(self.document, scope, piece.element, self.element), reads)
+            for piece in self.pieces
+        ]
+        return runs if text is None else [*runs, " ", text]
+
+    def expressions(self) -> Iterator[Expression]:
+        yield from self.binding.expressions() if self.binding else ()
+        yield from [self.value] if self.value else ()
+        for part in (*self.templates.values(), *self.pieces):
+            yield from () if isinstance(part, str) else part.expressions()
+
+
+class Caption:
+    """A `label` attribute, or the like, standing in for the element."""
+
+    def __init__(self, document: Document, element: Xml, text: str) -> None:
+        self.element, self.template = element, Template(document, element, text)
+
+    def markup(self, scope: Scope, reads: Reads) -> Markup:
+        return Markup(self.element, {}, [self.template(scope, reads)])
+
+    def expressions(self) -> Iterator[Expression]:
+        return self.template.expressions()
+
+
+def text_of(
+    document: Document, models: Models, element: Xml, name: str
+) -> Content | Caption | None:
+    """An element's child of that name, or else its attribute."""
+    part = child(element, name)
+    if part is None and kind(element) not in CONTAINERS:
+        part = next(members(element, name), None)
+    if part is not None:
+        return Content(document, models, part)
+    text = element.get(name)
+    return None if text is None else Caption(document, element, text)

@@ -1,0 +1,119 @@
+"""The items of `select` and `select1`, and how they stand to the bound data."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from ...data.nodes import CHILDREN, SUBTREE, Node, walk
+from ...data.xmlio import Xml
+from ...engine.cells import Reads
+from ...xpath import Expression, Scope
+from ...xpath.values import SPACE, SPACES
+from ..model.binds import declare
+from ..source.document import Document, child, kind, members
+from .binding import Binding, Caption, Content, Markup, Models, flatten, text_of, tidy
+
+KINDS = ("item", "itemset", "choices")
+
+
+class Choice(NamedTuple):
+    """One item, as it is now. It stores either `value` or a copy of `copy`."""
+
+    label: str
+    markup: Markup | None
+    value: str
+    copy: Node | None
+    groups: tuple[str, ...]  # the labels of the `choices` around it
+    element: Xml
+    scope: Scope
+
+    @property
+    def identity(self) -> tuple[Xml, str, Node | None]:
+        """The same for the same item, though its label or its place has changed."""
+        return self.element, self.value, self.copy
+
+
+class Choices:
+    """An `item`, an `itemset` or a `choices` element."""
+
+    def __init__(self, document: Document, models: Models, element: Xml, outer: Xml) -> None:
+        self.document, self.element, self.outer, self.kind = document, element, outer, kind(element)
+        self.binding = Binding(document, models, element, many=True)
+        self.label = text_of(document, models, element, "label")
+        value, copy = child(element, "value"), child(element, "copy")
+        self.value = (
+            text_of(document, models, element, "value")
+            if value is None
+            else Content(document, models, value)
+        )
+        self.copier = element if copy is None else copy
+        self.copy = None if copy is None else Binding(document, models, copy)
+        self.children = [Choices(document, models, e, element) for e in members(element, *KINDS)]
+
+    @property
+    def copies(self) -> bool:
+        return self.copy is not None or any(part.copies for part in self.children)
+
+    def evaluate(
+        self, outer: Scope, reads: Reads, groups: tuple[str, ...] = ()
+    ) -> Iterator[Choice]:
+        scope = self.binding.narrow(declare(self.document, outer, self.element, self.outer), reads)
+        if scope is None:
+            return
+        scopes = [scope]
+        if self.binding.expressed:
+            nodes = self.binding.nodes(scope, reads)
+            scopes = [
+                scope.at(node, position, len(nodes))
+                for position, node in enumerate(nodes, 1)
+                if scope.model.relevant(node, reads)
+            ]
+        for scope in scopes:
+            scope.model.budget.pace(reads)
+            markup = self._markup(self.label, scope, reads) if self.label else None
+            label = tidy(markup.runs) if markup else ""
+            if self.kind == "choices":
+                for part in self.children:
+                    yield from part.evaluate(scope, reads, (*groups, label) if label else groups)
+                continue
+            value = flatten(self._markup(self.value, scope, reads).runs) if self.value else label
+            copy = None
+            if self.copy and (inner := self.copy.narrow(self._at(self.copier, scope), reads)):
+                copy = self.copy.node(inner, reads) if self.copy.expressed else inner.node
+            yield Choice(label, markup, value.strip(SPACE), copy, groups, self.element, scope)
+
+    def _at(self, inner: Xml, scope: Scope) -> Scope:
+        return declare(self.document, scope, inner, self.element)
+
+    def _markup(self, text: Content | Caption, scope: Scope, reads: Reads) -> Markup:
+        return text.markup(self._at(text.element, scope), reads)
+
+    def expressions(self) -> Iterator[Expression]:
+        for part in (self.binding, self.label, self.value, self.copy, *self.children):
+            yield from part.expressions() if part else ()
+
+
+def fingerprint(node: Node, reads: Reads) -> Any:
+    """Equal for subtrees with the same names, attributes and text, however they are indented."""
+    reads.append(node.group(SUBTREE))
+    found = []
+    for part in walk(node):
+        reads += (part, *part.attributes.values())
+        text = (part.value or "").strip(SPACE)
+        if part.kind == "element" or (text and part.kind == "text"):
+            attributes = frozenset((name, a.value) for name, a in part.attributes.items())
+            found.append((part.name, attributes, text, len(part.group("*").nodes)))
+    return tuple(found)
+
+
+def stored(node: Node, text: str, multiple: bool, copies: bool, reads: Reads) -> dict[Any, Any]:
+    """What a select's node holds, by the key that `key_of` gives an item for the same."""
+    if copies:
+        reads.append(node.group(CHILDREN))
+        return {fingerprint(part, reads): part for part in node.children if part.kind == "element"}
+    return dict.fromkeys(filter(None, SPACES.split(text) if multiple else [text.strip(SPACE)]))
+
+
+def key_of(choice: Choice, reads: Reads) -> Any:
+    return choice.value if choice.copy is None else fingerprint(choice.copy, reads)

@@ -1,0 +1,328 @@
+"""The tree of widgets: its state, finding one's way in it, and refreshing it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from ...data.nodes import Node
+from ...data.xmlio import Xml
+from ...engine.cells import Cell, Journal, Reads
+from ...errors import FormError, LimitError
+from ...xpath import Scope
+from ...xpath.values import NAN, NUMBERS
+from ..model.binds import declare
+from ..model.dice import Dice
+from ..model.model import Model
+from ..source.document import Document
+from ..source.vocabulary import BUTTONS, CONTROLS, OUTPUT_ERROR
+from .binding import Models
+from .parts import Part, Parts
+from .selects import Choice
+from .widgets import Control, Item, Repeat, Widget
+
+ASKED: Mapping[str, Any] = {}  # the event of a scope whose result nobody keeps up to date
+
+Key = tuple[Part, tuple[Node, ...]]  # names a widget, whether or not it has been built
+
+
+class View:
+    def __init__(self, document: Document, models: Models, journal: Journal, dice: Dice) -> None:
+        self.document, self.journal, self.dice = document, journal, dice
+        self.model = next(iter(models.values()))
+        self.parts = Parts(document, models)
+        self.indexed = [part for part in self.parts.values() if part.indexed]
+        self.triggers = [part for part in self.parts.values() if part.kind in BUTTONS]
+        # All that the view keeps beside the data: "index", "case" and "pending" selection.
+        self.state: dict[tuple[str, Key], Cell] = {}
+        self.inserted: dict[tuple[Node, str], list[Node]] = {}
+        self.focus = Cell()  # a key
+        self.started = Cell(False)
+        self.updates = 0
+        self.root = Widget(self, self.parts.root, None)
+        self.due: dict[Widget, None] = {self.root: None}  # to be updated by the next refresh
+        self.changed: dict[Widget, None] = {}  # listened to, and updated since they last told
+        self.touched: dict[Widget, None] | None = None  # woken, for whoever keeps a rendering
+
+    def cell(self, name: str, key: Key) -> Cell:
+        return self.state.get((name, key)) or self.state.setdefault((name, key), Cell())
+
+    def scope_at(self, element: Xml, part: Part, scope: Scope) -> Scope:
+        return declare(self.document, scope, element, part.element)
+
+    # Refreshing
+
+    def woken(self, widget: Widget) -> None:
+        if widget.part.eager or widget.pinned:
+            self.due[widget] = None
+        if self.touched is not None:
+            self.touched[widget] = None
+
+    def regrouped(self, repeat: Repeat) -> None:
+        if repeat.part.eager:
+            self.due[repeat] = None
+
+    def refresh(self) -> None:
+        """Update, and build, the widgets that each step keeps up to date."""
+        self.follow_inserts()
+        while self.due:
+            self.model.budget.tick()
+            widget = self.due.popitem()[0]
+            try:
+                if not widget.fresh().disposed:
+                    self._build(widget)
+            except BaseException as error:
+                own = isinstance(error, FormError) and not isinstance(error, LimitError)
+                if widget.part.eager or not own:
+                    self.due[widget] = None
+                    raise
+                # A mere look may have pinned it, so its fault is for those who ask for it again.
+                pin, widget.pinned = widget.pinned, None
+                self.due.pop(widget, None)
+                if pin:
+                    pin.notify()
+
+    def _build(self, widget: Widget) -> None:
+        eager = [part for part in widget.part.children if part.eager]
+        if isinstance(widget, Repeat):
+            if widget.part.indexed and not widget.part.repeats and widget.relevant:
+                self.set_index(widget, self.index(widget, []))
+            for node in list(widget.unbuilt()) if eager else ():
+                self._build(widget.member(node))
+        elif eager and not widget.expanded:
+            for part in eager:
+                self._build(widget.child(part))
+            widget.expanded = True
+
+    def notifications(self, model: Model | None) -> list[tuple[Widget, str, Choice | None]]:
+        """The events that a refresh of one model, or of all, owes to the controls."""
+        owed: list[tuple[Widget, str, Choice | None]] = []
+        for widget in sorted(self.changed, key=_order) if self.changed else ():
+            scope = widget.inner or widget.last_scope
+            if model is None or scope is None or scope.model is model:
+                del self.changed[widget]
+                if not widget.disposed:
+                    events = _news(widget)
+                    if widget.unrenderable and "xforms-value-changed" in events:
+                        events.append(OUTPUT_ERROR)
+                    if isinstance(widget, Control) and widget.relevant:
+                        owed += [(widget, *event) for event in widget.reselections(widget.selected)]
+                    elif isinstance(widget, Control):
+                        widget.announced = None
+                    owed += [(widget, event, None) for event in events]
+        return owed
+
+    # State
+
+    def case(self, switch: Widget, reads: Reads) -> Part | None:
+        """The selected case of a switch."""
+        cell = self.cell("case", switch.key)
+        reads.append(cell)
+        if cell.value is not None:
+            return cell.value  # type: ignore[no-any-return]
+        cases = list(_cases(switch.part))
+        marked = (
+            case for case in cases if case.element.get("selected", "").strip() in ("true", "1")
+        )
+        return next(marked, cases[0] if cases else None)
+
+    def trim_pending(self) -> None:
+        """A waiting choice lasts only while its control and its items are shown."""
+        pending = self.state.get(("pending", self.focus.value))
+        if pending is None or pending.value is None:
+            return
+        control, kept = self.find(self.focus.value), None
+        if control is not None and control.relevant:
+            kept = pending.value & {choice.identity for choice in control.choices}
+        self.journal.write(pending, None if pending.value and not kept else kept)
+
+    def note_insert(self, parent: Node, nodes: list[Node]) -> None:
+        """Indexes move to new items, but not until asked for: a loop may insert many more."""
+        self.inserted.pop(key := (parent, nodes[-1].name), None)
+        self.inserted[key] = nodes
+
+    def follow_inserts(self) -> None:
+        if not self.inserted:
+            return
+        inserted, self.inserted = self.inserted, {}
+        for (parent, _), nodes in inserted.items():
+            for repeat in self.repeats_around(parent):
+                if position := max(map(repeat.position, nodes)):
+                    self.set_index(repeat, position)
+
+    def repeats_around(self, node: Node) -> list[Repeat]:
+        """The repeats whose index an edit below this node may move."""
+        self.follow_inserts()
+        lineage, parts = list(node.lineage()), self.indexed if self.started.value else ()
+        return [repeat for part in parts for repeat in self.near(part, lineage, current=True)]
+
+    def index(self, repeat: Repeat, reads: Reads) -> int:
+        self.follow_inserts()
+        cell = self.cell("index", repeat.key)
+        reads += (cell, repeat.collection)
+        return min(
+            max(_start(repeat.part) if cell.value is None else cell.value, 1), len(repeat.nodes)
+        )
+
+    def set_index(self, repeat: Repeat, index: int) -> None:
+        self.journal.write(self.cell("index", repeat.key), index)
+
+    def index_of(self, id: str, scope: Scope, reads: Reads) -> float:
+        """The function index()."""
+        part = self.parts.get(self.document.ids.get(id))  # type: ignore[arg-type]
+        if part is None or part.kind != "repeat":
+            return NAN
+        if not self.started.value:
+            reads.append(self.started)
+            return float(_start(part))
+        # Short of the repeat itself, the empty one around it must be kept up to date.
+        repeat = next(filter(None, (self.locate(p, scope.item, reads) for p in part.lineage())))
+        if scope.event is not ASKED:
+            for widget in repeat.lineage():
+                widget.pinned = widget.pinned or Cell()
+                reads.append(widget.pinned)
+        return float(self.index(repeat, reads)) if repeat.part is part else 0.0
+
+    # Finding widgets
+
+    def locate(self, part: Part, near: Any, reads: Reads) -> Any:
+        """The widget that an id reference means: in the repeat item `near`, or the current one."""
+        if part.kind == "repeat" or part.repeats:
+            self.follow_inserts()  # now, and not from an index() in the midst of its update
+        known = {}
+        while isinstance(near, Item):
+            known[near.part] = near.node
+            near = near.parent.item
+        return self._descend(part, known, reads)
+
+    def find(self, key: Key) -> Any:
+        part, items = key
+        widget = self._descend(part, dict(zip(part.repeats, items, strict=True)), [])
+        return widget if widget is not None and widget.items == items else None
+
+    def _descend(self, part: Part, known: Mapping[Part, Node], reads: Reads) -> Any:
+        if part.parent is None:
+            return self.root.fresh()
+        outer = self._descend(part.parent, known, reads)
+        if isinstance(outer, Repeat):
+            outer = self.enter(outer, known.get(outer.part), reads)
+        return outer and outer.child(part)
+
+    def enter(self, repeat: Repeat, node: Node | None, reads: Reads) -> Item | None:
+        """The item of a node, or else the current item."""
+        if node is None or not repeat.position(node):
+            index = self.index(repeat, reads)
+            node = repeat.nodes[index - 1] if index else None
+        return node and repeat.member(node)  # type: ignore[return-value]
+
+    def near(self, part: Part, nodes: list[Node], current: bool = False) -> Iterator[Any]:
+        """A part's widgets in the items of `nodes`, and in the current items too if asked."""
+        if part.parent is None:
+            yield self.root.fresh()
+            return
+        for outer in self.near(part.parent, nodes, current):
+            if isinstance(outer, Repeat):
+                members = {node: None for node in nodes if outer.position(node)}
+                if current and (index := self.index(outer, [])):
+                    members[outer.nodes[index - 1]] = None
+                yield from (outer.member(node).child(part) for node in members)
+            else:
+                yield outer.child(part)
+
+    def item_at(self, positions: Sequence[int]) -> Node:
+        """The node of an item of nested repeats, counting those that are shown from 1."""
+        widget: Any = self.root.fresh()
+        for level, position in enumerate(positions):
+            repeats = list(_repeats_in(widget, len(positions) - level))
+            if not repeats:
+                raise FormError(f"no repeat is shown that is nested {len(positions)} deep")
+            repeat = max(repeats, key=lambda r: any(r.part in t.repeats for t in self.triggers))
+            nodes = repeat.nodes
+            if repeat.inner and "relevant" in repeat.inner.model.stated:
+                nodes = [node for node in nodes if repeat.inner.model.relevant(node, [])]
+            if not 1 <= position <= len(nodes):
+                what = ("row", "column")[level] if len(positions) == 2 else "item"
+                raise FormError(f"there is no {what} {position}: they go from 1 to {len(nodes)}")
+            widget = repeat.member(nodes[position - 1])
+        return widget.node or self.model.scope.node
+
+    def controls(self) -> Iterator[Control]:
+        return (widget for widget in self.root.fresh().shown() if isinstance(widget, Control))
+
+    def triggers_of(self, node: Node) -> list[Control]:
+        """The shown triggers whose bound or context node this is."""
+
+        def fitting(widgets: Any) -> list[Control]:
+            return [w for w in widgets if w.inner is not None and w.inner.node is node]
+
+        lineage = list(node.lineage())
+        return fitting(w for part in self.triggers for w in self.near(part, lineage)) or fitting(
+            widget for widget in self.controls() if widget.part in self.triggers
+        )
+
+
+def _repeats_in(widget: Widget, depth: int) -> Iterator[Repeat]:
+    """The outermost repeats shown inside a widget that have `depth` levels, their own included."""
+    for inner in widget.children():
+        if inner.relevant and inner.part.nesting >= depth:
+            yield from [inner] if isinstance(inner, Repeat) else _repeats_in(inner, depth)
+
+
+def _cases(part: Part) -> Iterator[Part]:
+    for inner in part.children:
+        if inner.kind == "case":
+            yield inner
+        elif inner.kind == "host":
+            yield from _cases(inner)
+
+
+def _start(repeat: Part) -> int:
+    start = NUMBERS[repeat.attribute("startindex") or "1"]
+    return int(min(start, 1e9)) if start >= 1 else 1
+
+
+def _order(widget: Widget) -> list[int]:
+    """Sorts widgets into document order."""
+    key = []
+    while (parent := widget.parent) is not None:
+        key.append(
+            widget.parent.position(widget.node) if isinstance(widget, Item) else widget.part.index
+        )
+        widget = parent
+    return key[::-1]
+
+
+_PAIRS = (
+    ("xforms-invalid", "xforms-valid"),
+    ("xforms-readwrite", "xforms-readonly"),
+    ("xforms-optional", "xforms-required"),
+    ("xforms-out-of-range", "xforms-in-range"),
+)
+
+
+def _news(widget: Widget) -> list[str]:
+    """Compare a widget with how it last told its listeners it was."""
+    before = widget.notified
+    now = widget.valid, widget.readonly, widget.required, widget.in_range
+    widget.notified = (widget.node, widget.value, now) if widget.relevant else ()
+    if before is None or before == widget.notified:
+        return []
+    if not widget.relevant:
+        return ["xforms-disabled"]
+    core = widget.part.kind in CONTROLS
+    if not before and not (core and widget.node):
+        return ["xforms-enabled"]
+    # A change of value is told together with every property; of range, only when that changes.
+    rewritten = not before or (
+        core and widget.node is not None and before[:2] != widget.notified[:2]
+    )
+    events = [
+        pair[state]
+        for at, (pair, state) in enumerate(zip(_PAIRS, now, strict=True))
+        if not before or before[2][at] != state or (rewritten and at < 3)
+    ]
+    if not before:
+        return ["xforms-enabled", "xforms-value-changed", *events]
+    return (
+        ["xforms-value-changed", events[0], "xforms-enabled", *events[1:]] if rewritten else events
+    )

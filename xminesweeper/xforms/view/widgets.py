@@ -1,0 +1,423 @@
+"""The view as it is now: a widget for each part, once for each repeat item.
+
+A widget is derived from the data and from the view's few cells of state, so nothing here is
+journalled. It is made when first asked for, and redone only after something that it read changes.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any
+
+from ...data.nodes import EMPTY, Group, Nested, Node, path, placed, string_value
+from ...engine.cells import Cell, Reader, Reads
+from ...errors import BINDING, FormError, brief
+from ...xpath import Scope
+from ...xpath.functions import LIBRARY
+from ...xpath.live import keeper
+from ...xpath.sharing import SharedRule, shared_behind
+from ..model.binds import declare
+from ..model.datatypes import BINARY, NUMERIC, ORDERED
+from ..source.vocabulary import BUTTONS, CONTROLS
+from .binding import Markup, read_image, tidy
+from .parts import Part
+from .selects import Choice, key_of, stored
+
+_TYPED = ("input", "secret", "textarea")
+_RESTRICTED = {"range": ORDERED, "upload": (*BINARY, "anyURI")}
+
+
+class Widget(Reader, Nested):
+    """A group, a case or a host element; the base of the others.
+
+    `inner` is the context of what is inside it, and is None while it is not relevant.
+    """
+
+    parent: Widget | None
+
+    # Until an update says otherwise.
+    node: Node | None = None
+    inner: Scope | None = None
+    last_scope: Scope | None = None  # for the handlers that hear it become non-relevant
+    texts: dict[str, Markup] = EMPTY
+    attributes: dict[str, str] = EMPTY  # the values of its templates
+    value = ""
+    family: str | None = None  # of its node's datatype
+    readonly = required = False
+    # A bind may depend on it, so each step keeps it up to date. The cell tells when that ends.
+    pinned: Cell | None = None
+    expanded = disposed = False
+    valid = in_range = True
+    notified: tuple[Any, ...] | None = None
+    _children: list[Widget] | None = None
+    _shared: Collection[SharedRule] = ()  # whose tasks it has read
+
+    def __init__(self, view: Any, part: Part, parent: Widget | None) -> None:
+        self.view, self.part, self.parent = view, part, parent
+        self.item: Item | None = parent and parent.item  # type: ignore[assignment]
+        self.reads = self.tests = ()
+        self.stale = True
+
+    @property
+    def relevant(self) -> bool:
+        return self.inner is not None
+
+    @property
+    def items(self) -> tuple[Node, ...]:
+        """The nodes of the repeat items that it is in, outermost first."""
+        return self.item.nodes if self.item else ()
+
+    @property
+    def key(self) -> tuple[Part, tuple[Node, ...]]:
+        return self.part, self.items
+
+    def text(self, name: str) -> str | None:
+        return tidy(self.texts[name].runs) if name in self.texts else None
+
+    def attribute(self, name: str) -> str | None:
+        return self.attributes[name] if name in self.attributes else self.part.element.get(name)
+
+    @property
+    def unrenderable(self) -> bool:
+        """Whether it is an output whose data cannot be shown as its media type."""
+        return False
+
+    def switch(self) -> Widget:
+        """That of a case, which host elements may stand between."""
+        return next((w for w in self.lineage() if w.part.kind == "switch"), self.view.root)
+
+    def wake(self) -> None:
+        self.stale = True
+        self.view.woken(self)
+
+    def fresh(self) -> Any:
+        """Itself, brought up to date along with those around it."""
+        if self.parent is not None:
+            self.parent.fresh()
+        if self.stale or self._shared:
+            self.update()
+        return self
+
+    def update(self) -> None:
+        for rule in () if self.stale else self._shared:
+            rule.catch_up()
+        if not self.stale:
+            return
+        reads: Reads = []
+        self.view.model.budget.tick()
+        before, self.stale = self.inner, False
+        self.view.updates += 1
+        try:
+            if self.part.draws:
+                places = [placed(node, reads) for node in self.items]
+                with self.view.dice.at(f"{self.part.number}/{places}"):
+                    self.evaluate(reads)
+            else:
+                self.evaluate(reads)
+        except BaseException:
+            self.inner = before
+            self.wake()
+            raise
+        if reads != self.reads:
+            self.view.model.budget.keep_links(max(len(self.link(reads)) - 64, 0))
+            if shared := shared_behind(reads):
+                self._shared = shared
+        if self.inner is not None:
+            self.last_scope = self.inner
+        if self.inner is not before:
+            for widget in self.built():
+                if not widget.stale:
+                    widget.wake()
+        if self.part.listened:
+            self.view.changed[self] = None
+
+    def outer_scope(self, reads: Reads) -> Scope | None:
+        part, parent = self.part, self.parent
+        if parent is None:
+            reads.append(self.view.model.default.group("*"))
+            return self.view.model.scope  # type: ignore[no-any-return]
+        scope = parent.inner
+        if (
+            part.kind == "case"
+            and scope is not None
+            and self.view.case(self.switch(), reads) is not part
+        ):
+            return None
+        if scope is not None and part.declares:
+            scope = declare(self.view.document, scope, part.element, parent.part.element)
+        return scope and (part.binding.narrow(scope, reads) if part.binding else scope)
+
+    def evaluate(self, reads: Reads) -> None:
+        scope, binding, node = self.outer_scope(reads), self.part.binding, None
+        if scope is not None and binding is not None and binding.expressed:
+            node = binding.node(scope, reads)
+            old = self.inner
+            if node is None or not scope.model.relevant(node, reads):
+                scope = None
+            elif old and old.node is node and old.variables is scope.variables:
+                scope = old
+            else:
+                scope = scope.at(node)
+        self.node, self.inner = node, scope
+        if scope is not None:
+            self.describe(scope, reads)
+
+    def describe(self, scope: Scope, reads: Reads) -> None:
+        part, node, model = self.part, self.node, scope.model
+        if node is not None:
+            datatype = model.datatype(node, reads)
+            self.family = datatype and datatype.family
+            passive = part.kind not in CONTROLS or part.kind in BUTTONS
+            self.readonly = model.sealed(node, reads) if passive else model.readonly(node, reads)
+            self.required = bool(model.holds(node, "required", reads))
+            self.valid = model.valid(node, reads)
+        if part.texts:
+            self.texts = {
+                name: text.markup(self.view.scope_at(text.element, part, scope), reads)
+                for name, text in part.texts.items()
+            }
+        if part.templates:
+            self.attributes = {name: value(scope, reads) for name, value in part.templates.items()}
+
+    def built(self) -> list[Widget]:
+        """The widgets inside it that exist so far."""
+        return self._children or []
+
+    def child(self, part: Part) -> Any:
+        if self._children is None:
+            self._children = [_create(self.view, inner, self) for inner in self.part.children]
+        widget = self._children[part.index]
+        if widget.stale or widget._shared:
+            widget.update()
+        return widget
+
+    def children(self) -> Iterator[Widget]:
+        return map(self.child, self.part.children)
+
+    def shown(self) -> Iterator[Widget]:
+        """Itself and all that is inside it, as far as they are relevant."""
+        if self.inner is not None:
+            yield self
+            for widget in self.children():
+                yield from widget.shown()
+
+    def dispose(self) -> None:
+        self.link(())
+        self.inner, self.stale, self.disposed = None, False, True
+        for widget in self.built():
+            widget.dispose()
+
+
+class Control(Widget):
+    choices: list[Choice] = []  # noqa: RUF012 (replaced, never changed)
+    selected: list[int] = []  # noqa: RUF012 (indexes into `choices`)
+
+    announced: list[Choice] | None = None  # the selection, as its items last heard of it
+
+    def reselections(self, chosen: list[int]) -> list[tuple[str, Choice]]:
+        """The events that its items are owed, given that these are now selected."""
+        before, now = self.announced, [self.choices[at] for at in chosen]
+        self.announced = now
+        if before is None:
+            return []
+        old, new = ({c.identity: c for c in side} for side in (before, now))
+        return [
+            *(("xforms-deselect", choice) for key, choice in old.items() if key not in new),
+            *(("xforms-select", choice) for key, choice in new.items() if key not in old),
+        ]
+
+    def identities(self, chosen: Iterable[int]) -> frozenset[Any]:
+        """How a choice is kept until the focus leaves, since items may come and go meanwhile."""
+        return frozenset(self.choices[at].identity for at in chosen if at < len(self.choices))
+
+    def places(self, earlier: Iterable[Choice]) -> list[int]:
+        """Where some items that it had are now."""
+        places = {c.identity: at for at, c in enumerate(self.choices)}
+        try:
+            return sorted({places[choice.identity] for choice in earlier})
+        except KeyError:
+            raise FormError(f"{brief(self.text('label') or '')} no longer has that item") from None
+
+    def describe(self, scope: Scope, reads: Reads) -> None:
+        super().describe(scope, reads)
+        part, node = self.part, self.node
+        if node is None:
+            self.value = part.value(scope, reads) if part.value else ""
+        elif part.kind not in BUTTONS or node.value is not None:
+            self.value = string_value(node, reads)
+            self._check_binding(node)
+        if part.kind == "range":
+            self.in_range = self.admits(self.value)
+        elif part.choices and node is not None:
+            self._match_choices(scope, node, reads)
+
+    def _check_binding(self, node: Node) -> None:
+        kind, family = self.part.kind, self.family
+        if node.value is None and node.group("*").nodes and not self.part.copies:
+            fault = "has child elements"
+        elif family and (
+            family in BINARY if kind in _TYPED else family not in _RESTRICTED.get(kind, [family])
+        ):
+            fault = f"is of type {family}"
+        else:
+            return
+        message = f"<{kind}> cannot be bound to {path(node)}, which {fault}"
+        raise self.view.document.error(self.part.element, message, BINDING)
+
+    def admits(self, value: str) -> bool:
+        """Whether a value lies between the ends of a range."""
+        return self._within(value.strip(), "start", -1) and self._within(value.strip(), "end", 1)
+
+    def _within(self, value: str, name: str, side: int) -> bool:
+        bound = self.attribute(name)
+        if not bound or not value:
+            return True
+        keys = [_magnitude(text, self.family or "decimal") for text in (value, bound.strip())]
+        return bool(keys[0] <= keys[1] if side > 0 else keys[0] >= keys[1])
+
+    def _match_choices(self, scope: Scope, node: Node, reads: Reads) -> None:
+        part, multiple = self.part, self.part.kind == "select"
+        self.choices = [
+            choice for source in part.choices for choice in source.evaluate(scope, reads)
+        ]
+        keys = [key_of(choice, reads) for choice in self.choices]
+        present = stored(node, self.value, multiple, part.copies, reads)
+        self.in_range = self.open or present.keys() <= set(keys)
+        if not (present or multiple or part.copies):
+            present = {"": None}  # which an item may stand for, though none need
+        self.selected = [at for at, key in enumerate(keys) if key in present][
+            : None if multiple else 1
+        ]
+        pending = self.view.cell("pending", self.key)
+        reads.append(pending)
+        if pending.value is not None:
+            chosen = [at for at, c in enumerate(self.choices) if c.identity in pending.value]
+            if chosen or not pending.value:  # if its items have gone, so has the choice
+                self.selected = chosen[: None if multiple else 1]
+
+    def image(self) -> bytes | None:
+        """What an output of an image type shows: its own data, or the local file that it names."""
+        if not (self.text("mediatype") or "").startswith("image/"):
+            return None
+        return read_image(self.view.document, self.value, self.family)
+
+    @property
+    def unrenderable(self) -> bool:
+        mediatype = self.text("mediatype")
+        if mediatype and mediatype.startswith("image/"):
+            return bool(self.value) and self.image() is None
+        return bool(mediatype) and not re.match(r"text/|application/.*(xml|json)", mediatype or "")
+
+    @property
+    def checkbox(self) -> bool:
+        return self.part.kind == "input" and self.family == "boolean"
+
+    @property
+    def open(self) -> bool:
+        return self.attribute("selection") == "open" and not self.part.copies
+
+
+def _magnitude(text: str, family: str) -> Any:
+    """Something that orders the values of a range as their type does."""
+    if family in NUMERIC:
+        try:
+            return float(text)
+        except ValueError:
+            return float("nan")
+    if family == "duration":
+        return LIBRARY["months"].call(text) * 2_629_746 + LIBRARY["seconds"].call(text)
+    return LIBRARY["seconds-from-dateTime"].call(text) if family == "dateTime" else text
+
+
+class Repeat(Widget):
+    """Its children are its items."""
+
+    def __init__(self, view: Any, part: Part, parent: Widget | None) -> None:
+        super().__init__(view, part, parent)
+        self.nodes: list[Node] = []
+        self.collection = Cell()  # wakes its readers when `nodes` changes
+        self._items: dict[Node, Item] = {}
+        self.version = 0  # counts those changes
+        self._group = Group(self.nodes)
+        self._seen = 0, 0
+
+    def evaluate(self, reads: Reads) -> None:
+        scope, binding = self.outer_scope(reads), self.part.binding
+        assert binding is not None
+        nodes = [] if scope is None else binding.nodes(scope, reads)
+        # A list that the data keeps is shared, so that an append costs no pass over the rest.
+        group = keeper(nodes, reads) or Group(list(nodes))
+        self.inner = scope
+        if scope is not None:
+            self.describe(scope, reads)
+        old, (edits, removals) = self._group, self._seen
+        self._group, self.nodes, self._seen = group, group.nodes, (group.edits, group.removals)
+        if old.edits == edits and (group is old or group.nodes == old.nodes):
+            return
+        if group is not old or group.removals != removals:
+            for node in self._items.keys() - nodes if self._items else ():
+                self._items.pop(node).dispose()
+        self.version += 1
+        self.collection.notify()
+        self.view.regrouped(self)
+
+    def position(self, node: Node, hint: int = 0) -> int:
+        """A node's place in the collection, or 0. `hint` is where it was before the last edit."""
+        index = self._group.index(node, hint - 1) if node.parent or node.kind == "root" else None
+        return 0 if index is None else index + 1
+
+    def built(self) -> list[Widget]:
+        return list(self._items.values())
+
+    def member(self, node: Node) -> Item:
+        item = self._items.get(node)
+        if item is None:
+            self.view.model.budget.keep_object("repeat items")
+            item = self._items[node] = Item(self, node)
+            if self.part.eager and any(part.eager for part in self.part.children):
+                self.view.due[item] = None  # whoever asked for it, its listeners must be built
+        if item.stale:
+            item.update()
+        return item
+
+    def children(self) -> Iterator[Widget]:
+        return map(self.member, self.nodes)
+
+    def unbuilt(self) -> Iterator[Node]:
+        """The nodes that have no item yet, last first."""
+        missing = len(self.nodes) - len(self._items)
+        for node in reversed(self.nodes):
+            if not missing:
+                break
+            if node not in self._items:
+                missing -= 1
+                yield node
+
+
+class Item(Widget):
+    """One repeat item. It shares its part with its repeat."""
+
+    parent: Repeat
+    node: Node
+
+    def __init__(self, repeat: Repeat, node: Node) -> None:
+        super().__init__(repeat.view, repeat.part, repeat)
+        self.node, self.item = node, self
+        self.nodes: tuple[Node, ...] = (*repeat.items, node)
+
+    def evaluate(self, reads: Reads) -> None:
+        outer = self.parent.inner
+        if outer is None or not outer.model.relevant(self.node, reads):
+            self.inner = None
+        elif self.inner is None or self.inner.variables is not outer.variables:
+            self.inner = Scope(outer.model, self.node, 0, 0, outer.variables, self)
+
+    def place(self, reads: Reads) -> tuple[int, int]:
+        reads.append(self.parent.collection)
+        return self.parent.position(self.node), len(self.parent.nodes)
+
+
+def _create(view: Any, part: Part, parent: Widget) -> Widget:
+    make = Repeat if part.kind == "repeat" else Control if part.kind in CONTROLS else Widget
+    return make(view, part, parent)
