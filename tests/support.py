@@ -1,8 +1,10 @@
 """Small forms, written in place."""
 
+import sys
+
 import xminesweeper
 from xminesweeper.data import nodes
-from xminesweeper.xpath import aggregates, axes, selecting
+from xminesweeper.xpath import axes, lookups, totals
 from xminesweeper.xpath import values as conversions
 
 PAGE = """<html xmlns="http://www.w3.org/1999/xhtml" xmlns:ev="http://www.w3.org/2001/xml-events"
@@ -46,8 +48,19 @@ def work(form, step):
     return form.evaluations - before
 
 
+def python_calls(step):
+    """How many times a step calls or resumes a function: its work outside the rules."""
+    calls = []
+    sys.setprofile(lambda frame, event, arg: calls.append(event))
+    try:
+        step()
+    finally:
+        sys.setprofile(None)
+    return len(calls)
+
+
 def share_sooner(monkeypatch):
     """Small documents, too, can go the way of large ones."""
-    for module in nodes, axes, selecting, conversions:
+    for module in nodes, axes, lookups, conversions:
         monkeypatch.setattr(module, "FEW", 3)
-    monkeypatch.setattr(aggregates, "MANY", 4)
+    monkeypatch.setattr(totals, "MANY", 4)

@@ -2,9 +2,9 @@
 
 import pytest
 from lxml import etree
-from support import after, build, button, values
+from support import after, build, button, python_calls, values
 
-from xminesweeper import FormError, Limits, resume
+from xminesweeper import FormError, resume
 
 THREE = "<n>1</n><n>2</n><n>3</n>"
 
@@ -385,11 +385,15 @@ def test_mixed_content_is_inserted_in_order(place, texts):
     assert values(form, "q/node()") == ["y", "", "z"]
 
 
-def test_many_ids_are_renewed_within_the_limit():
-    data = "<l>" + "".join(f'<n id="n-{n}"/>' for n in range(8000)) + "</l>"
-    model = '<bind ref="l/n/@id" type="xs:ID"/>'
-    form = after(data, '<insert ref="l"/>', model, limits=Limits(seconds=3))
-    assert len(set(values(form, "l/n/@id"))) == 16000
+def test_many_ids_are_renewed_in_linear_time():
+    def calls(count):
+        data = "<l>" + "".join(f'<n id="n-{n}"/>' for n in range(count)) + "</l>"
+        form = build(data, '<bind ref="l/n/@id" type="xs:ID"/>', button('<insert ref="l"/>'))
+        made = python_calls(form.control("Go").activate)
+        assert len(set(values(form, "l/n/@id"))) == 2 * count
+        return made
+
+    assert calls(1000) < 11 * calls(100)
 
 
 def test_each_instance_hears_of_its_own_deleted_nodes():

@@ -6,20 +6,31 @@ from pathlib import Path
 import xminesweeper
 
 PACKAGE = Path(xminesweeper.__file__).parent
-ORDER = """errors limits grids engine data recalc xpath xforms render api
-check server cli __main__""".split()
+LAYERS = "errors process limits grids engine data xpath xforms render api check server cli __main__"
+ORDERS = {(): LAYERS.split(), ("xforms",): ["source", "model", "view", "actions"]}
+MODULES = sorted(set(PACKAGE.rglob("*.py")) - {PACKAGE / "__init__.py"})
 
 
 def imported(path):
-    parts = path.relative_to(PACKAGE).parts
+    """The modules that one names, for its types too."""
+    folders = path.relative_to(PACKAGE).parts[:-1]
     for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-        if isinstance(node, ast.ImportFrom) and node.level == len(parts) and node.module:
-            yield node.module.partition(".")[0]
+        if isinstance(node, ast.ImportFrom) and node.level and node.module:
+            yield (*folders[: len(folders) + 1 - node.level], *node.module.split("."))
 
 
-def test_each_layer_imports_only_from_below():
-    for path in set(PACKAGE.rglob("*.py")) - {PACKAGE / "__init__.py"}:
-        layer = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
+def test_each_layer_imports_only_from_those_before_it():
+    for path in MODULES:
+        own = path.relative_to(PACKAGE).with_suffix("").parts
         for other in imported(path):
-            assert ORDER.index(other) < ORDER.index(layer), f"{path.name} imports {other}"
-            assert other != "grids" or layer == "cli"
+            for folder, order in ORDERS.items():
+                depth = len(folder)
+                if own[:depth] == other[:depth] == folder and own[depth] != "__init__":
+                    assert order.index(other[depth]) <= order.index(own[depth]), (own, other)
+            assert other[0] != "grids" or own[0] in ("grids", "cli")
+
+
+def test_the_engine_knows_no_xml():
+    for path in PACKAGE.glob("engine/*.py"):
+        assert "lxml" not in path.read_text("utf-8")
+        assert {other[0] for other in imported(path)} <= {"engine", "errors", "limits"}

@@ -33,7 +33,7 @@ RUNAWAYS = {
     ),
     "cycle": (
         "iterations",
-        '<bind ref="b" calculate="if(../a = 1, 0, sum(../c[. != \'\']) + 1)"/><bind ref="c" calculate="../b + 1"/>',
+        '<bind ref="b" calculate="if(../a = 1, 0, sum(../c[. != \'\']) + 1)"/><bind ref="c" calculate="sum(../b[. > 0]) + 1"/>',
         '<setvalue ref="a">2</setvalue>',
     ),
     "selections": (
@@ -73,11 +73,11 @@ def test_a_runaway_ends_on_its_limit(name):
 @pytest.mark.parametrize(
     "xpath",
     [
-        "count(//n" + "[count(following::n" * 5 + ") > 0]" * 5 + ")",
+        "count(//n" + "[count(following::n" * 5 + ") > 999]" * 5 + ")",
         "count(n" + "[count(../n" * 5 + ") > position()]" * 5 + ")",
         "count(n"
         + "[count((. | preceding-sibling::n[1] | following-sibling::n[1])" * 30
-        + ") > 0]" * 30
+        + ") > 9]" * 30
         + ")",
         f"matches('{'a' * 60}!', '^(a|aa)+$')",
         "slow(60)",

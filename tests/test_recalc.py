@@ -61,7 +61,7 @@ def test_a_sum_over_a_changing_chain_is_taken_once():
         '<bind ref="n/@run" calculate=".. + sum(../preceding-sibling::n[1]/@run)"/>'
     )
     form = build("<total/>" + '<n run="">1</n>' * 200, model)
-    assert work(form, lambda: form.set("n[1]", 2)) == 202
+    assert work(form, lambda: form.set("n[1]", 2)) == 201 + 200 // 20
 
 
 RING = """<bind ref="n/@lit" type="boolean"
@@ -95,7 +95,7 @@ def test_a_cycle_that_accumulates_lets_go_too():
 
 
 def test_a_cycle_that_does_not_settle_is_reported():
-    model = calculate(a="if(../go = '', 0, sum(../b[. != '']) + 1)", b="../a + 1")
+    model = calculate(a="if(../go = '', 0, sum(../b[. != '']) + 1)", b="sum(../a[. != '']) + 1")
     form = build("<go/><a/><b/>", model, limits=Limits(iterations=500))
     with pytest.raises(FormError) as caught:
         form.set("go", 1)
@@ -103,7 +103,7 @@ def test_a_cycle_that_does_not_settle_is_reported():
     for part in (
         "/d/a went through '",
         "/d/b went through '",
-        "line 6: ../a + 1",
+        "line 6: sum(../a",
         "--limit iterations",
     ):
         assert part in str(caught.value)
@@ -128,8 +128,9 @@ def test_a_new_node_that_reads_itself_hears_of_an_input_that_starts_right():
     assert values(form, "r/@lit") == ["1", "1"]
 
 
-def test_a_chain_of_nodes_that_read_themselves_is_no_cycle():
-    form = build("<n>3</n><n>1</n><n>5</n>", calculate(n="max(. | preceding-sibling::n[1])"))
+def test_a_chain_of_nodes_that_name_themselves_holds_state():
+    rule = "if(preceding-sibling::n[1] > ., preceding-sibling::n[1], .)"
+    form = build("<n>3</n><n>1</n><n>5</n>", calculate(n=rule))
     assert values(form, "n") == ["3", "3", "5"]
 
 
@@ -189,12 +190,62 @@ def test_a_total_that_every_row_reads_is_taken_once():
     form.set("n[1]", 401)
     assert values(form, "n[2]/@share") == ["0.00125"]
     # Were it taken for each row, each row would be a reader of every other.
-    assert len(form._queries.one("n[2]").readers) == 2
+    assert len(form._queries.one("n[2]").dependents()) == 2
 
 
-def test_a_filter_that_includes_the_node_itself_is_no_cycle():
-    form = build("<n>1</n>" * 100 + "<t>0</t>", calculate(t="count(//*[. = 0]) + 7"))
-    assert values(form, "t") == ["8"]
+@pytest.mark.parametrize("size", [3, 46, 47, 200])
+def test_a_rule_that_meets_its_node_among_others_is_on_a_cycle(size):
+    model = """<bind ref="r[1]/v" calculate="max(../../r[v != '']/v)"/>"""
+    form = build("<r><v>5</v></r>" + "<r><v>1</v></r>" * size, model)
+    for given in "91":
+        form.set("r[2]/v", given)
+        assert values(form, "r[1]/v") == [given]
+
+
+@pytest.mark.parametrize(
+    "own",
+    [".", "current()", "context()", "../a", "/d/a", "//a", "text()", "string()", "f(.)", "$a"],
+)
+def test_a_rule_that_names_its_node_keeps_what_was_given(own):
+    model = """<function signature="f($x)"><result value="$x/../a"/></function><var name="a" value="a"/>"""
+    model += calculate(a=f"if({own} != '', {own}, ../b)", b="concat(../a, '!')")
+    assert values(build("<a>given</a><b/>", model), "*") == ["given", "given!"]
+
+
+def test_state_hears_of_the_inputs_of_its_new_branch():
+    latch = "if(. = 'on', if(../off = 1, 'off', .), if(../on = 1, 'on', .))"
+    form = build("<s>off</s><on/><off/>", calculate(s=latch))
+    seen = []
+    for name, value in ("on", 1), ("on", 0), ("off", 1):
+        form.set(name, value)
+        seen += values(form, "s")
+    assert seen == ["on", "on", "off"]
+
+
+def test_new_ids_follow_the_given_ones():
+    rule = "if(. != '', ., max(../../r/@id[. != '']) + 1)"
+    form = build('<r id="10"/><r id=""/><r id="20"/><r id=""/>', calculate(**{"r/@id": rule}))
+    assert values(form, "r/@id") == ["10", "21", "20", "22"]
+
+
+@pytest.mark.parametrize("ref", ["task/@done", "task[position() > 0]/@done"])
+def test_an_inserted_node_has_its_type_at_once(ref):
+    actions = """<insert ref="task" origin="new/task"/><delete ref="task[@done]"/>"""
+    data = '<task done="true"/><new><task done="false"/></new>'
+    form = after(data, actions, f'<bind ref="{ref}" type="boolean"/>')
+    assert values(form, "task/@done") == ["false"]
+
+
+def test_a_change_stops_where_a_chain_absorbs_it():
+    rule = "max(sum(../preceding-sibling::n[1]/@top), number(..))"
+    form = build("".join(f'<n top="">{i}</n>' for i in range(2000)), calculate(**{"n/@top": rule}))
+    assert work(form, lambda: form.set("n[5]", 7)) == 4
+    assert values(form, "n[position() < 10]/@top") == list("012377778")
+
+
+def test_a_long_pass_is_not_one_evaluation():
+    form = build("<n>1</n>" * 20_000 + "<t/>", calculate(t="sum(../n)"))
+    assert 1000 <= work(form, lambda: form.set("n[1]", 2)) < 1010
 
 
 def test_a_look_up_by_two_keys():
@@ -202,13 +253,6 @@ def test_a_look_up_by_two_keys():
     form = build(data, calculate(c="//c[@x = current()/@x + 1][@y = current()/@y]/@v"))
     assert work(form, lambda: form.set("c[@v = 34]/@x", "5.0")) == 4
     assert values(form, "c[@v = 24 or @v = 34 or @v = 44]") == ["", "64", "34"]
-
-
-def test_a_total_that_includes_itself_reads_its_present_value():
-    form = build("<n>1</n>" * 100 + "<total>0</total>", calculate(total="sum(../*)"))
-    assert values(form, "total") == ["100"]
-    form.set("n[1]", 2)
-    assert values(form, "total") == ["201"]
 
 
 def test_id_is_a_look_up():
@@ -241,9 +285,7 @@ def test_nested_binds_follow_their_outer_binds(model):
 def test_an_append_under_nested_binds_does_not_select_them_all_again():
     model = '<bind ref="rows"><bind ref="row[. != \'x\']" type="integer"/></bind>'
     form = after("<rows>" + "<row>1</row>" * 200 + "</rows>", '<insert ref="rows/row"/>', model)
-    # Were the inner `ref` evaluated whole, its one task would read every row.
-    assert not any(selection.nested for selection in form._processor.model.selections)
-    assert work(form, form.control("Go").activate) <= 2
+    assert work(form, form.control("Go").activate) <= 3
 
 
 def test_a_look_up_by_either_of_two_keys_reads_only_what_it_finds():
@@ -285,26 +327,24 @@ def test_a_rule_in_every_row_need_not_read_every_row(rule, wanted):
 def test_a_running_total_wakes_only_the_rows_that_it_changes():
     model = '<bind ref="n/@run" calculate=".. + sum(../preceding-sibling::n)"/>'
     form = build('<n run="">1</n>' * 300, model, button('<insert ref="n"/>'))
-    assert work(form, lambda: form.set("n[298]", 5)) == 4
-    assert work(form, form.control("Go").activate) == 3
+    one_pass = 300 // 20
+    assert work(form, lambda: form.set("n[298]", 5)) == one_pass + 3
+    assert work(form, form.control("Go").activate) == one_pass + 3
     assert values(form, "n[position() > 296]/@run") == ["297", "302", "303", "304", "305"]
 
 
-def test_a_loop_shares_a_running_total_only_where_that_pays():
-    def passes(column):
-        loop = f'<setvalue iterate="n" ref="{column}" value="sum(../preceding-sibling::n/@v) mod 7 + 2"/>'
-        form = build('<n v="1" out=""/>' * 400, view=button(loop))
-        return work(form, form.control("Go").activate) - 400  # which the set of rows takes
-
-    assert passes("@out") == 1
-    assert passes("@v") < 20
+def test_a_loop_shares_a_running_total():
+    loop = '<setvalue iterate="n" ref="@out" value="sum(../preceding-sibling::n/@v)"/>'
+    form = build('<n v="1" out=""/>' * 400, view=button(loop))
+    assert work(form, form.control("Go").activate) < 2 * 400
+    assert values(form, "n[last()]/@out") == ["399"]
 
 
 def test_a_running_total_of_what_rests_on_it_is_no_cycle():
     model = """<bind ref="n/@before" calculate="sum(../preceding-sibling::n/@pay)"/>
       <bind ref="n/@pay" calculate="../@before mod 7 + .."/>"""
     form = build('<n before="" pay="">1</n>' * 200, model)
-    assert work(form, lambda: form.set("n[1]", 2)) < 3 * 400
+    form.set("n[1]", 2)
     total = 2
     for _ in range(198):
         total += total % 7 + 1

@@ -244,8 +244,9 @@ def test_a_faulty_delayed_event_does_not_block_the_visitor(monkeypatch):
     assert form.string("a") == "mended"
 
 
-def test_a_view_that_cannot_be_shown_is_reported_after_a_post(visit):
+def test_a_step_after_which_the_view_cannot_be_shown_is_taken_back(visit):
     view = '<input ref="a" label="A"/><repeat ref="a[. = 1]"><input ref=".."/></repeat>'
-    visitor = visit("<a/>", "", view)
-    assert visitor.open({visitor.name("A"): "1", "activate": "999"}) == 500
+    visitor = visit("<a>0</a>", "", view)
+    assert visitor.open({visitor.name("A"): "1"}) == 400
     assert "form.xhtml:7: <input> cannot be bound" in visitor.page.text_content()
+    assert visitor.page.xpath("//input[@type='text']/@value") == ["0"]

@@ -1,18 +1,15 @@
 """A form does the same whether its sets and sums are shared, as in large data, or not."""
 
 import random
-from functools import partial
 from xml.sax.saxutils import escape
 
 import pytest
 from conftest import ROUNDS
 from lxml import etree
-from support import after, build, button, share_sooner, values
+from support import after, build, button, python_calls, share_sooner, values
 
-from xminesweeper import FormError, Limits
-from xminesweeper.xforms.source import document
-from xminesweeper.xpath import expression as compiling
-from xminesweeper.xpath.aggregates import Aggregates
+from xminesweeper import FormError
+from xminesweeper.engine import Engine
 
 ROWS = '<r k="a"><v>1</v></r>' * 100 + "<t/>"
 
@@ -65,7 +62,7 @@ def test_undo_brings_back_a_total_with_its_rows(total, size):
     assert form.controls()[0].value == "0"
 
 
-def test_a_total_is_not_kept_with_values_that_were_only_supposed():
+def test_a_total_is_not_kept_with_values_that_were_only_passing():
     data = '<a on=""/><a on=""/><b x=""/>' + '<b x="1"/>' * 100
     model = """<bind ref="a" calculate="if(@on = 1, if(../b[1] = '', sum(../b), 7), 5)"/>
       <bind ref="b" calculate="if(@x = 1, ../a[2], @x)"/>"""
@@ -91,15 +88,15 @@ def test_a_deleted_node_is_not_served_old_totals(total, edit, left, size):
     assert form.messages[-1] == str(left and size + left)
 
 
-def test_nested_totals_catch_up_once_each():
+def test_nested_totals_are_refreshed_once_each():
     total = "0"
     for _ in range(24):
         total = f"sum(//r[v > 0 * {total}]/v)"
     # While the rows are few, each set reads the next itself; later, through its total too.
     grow = '<insert ref="r" while="60 > count(r)"/>'
     model = f'<bind ref="t" calculate="{total}"/>'
-    form = after("<r><v>1</v></r>" * 5 + "<t/>", grow, model, limits=Limits(seconds=5))
-    form.set("r[1]/v", 2)
+    form = after("<r><v>1</v></r>" * 5 + "<t/>", grow, model)
+    assert python_calls(lambda: form.set("r[1]/v", 2)) < 24 * 20_000  # not 2 ** 24
     assert values(form, "t") == ["61"]
 
 
@@ -108,7 +105,7 @@ def test_totals_by_key_do_not_pile_up():
     loop = f'<setvalue ref="t" value=". + 1 + {total}" while="2000 > /d/t"/>'
     form = after('<r k="a"><v>1</v></r>' * 23 + "<t>0</t>", loop)
     assert values(form, "t") == ["2000"]
-    assert len(next(iter(form._processor.roots)).element.live_sets[Aggregates]) < 100
+    assert sum(len(rule.caches) for rule in form._processor.model.caches.values()) < 300
 
 
 def test_testing_a_cycle_does_not_wake_it_for_ever():
@@ -119,8 +116,9 @@ def test_testing_a_cycle_does_not_wake_it_for_ever():
     )
     first = first.replace('k="3" v="1"', 'k="3" v="1" on=""')
     data = f"<g>{first * 5}</g><g>{second * 5}</g>"
-    form = build(data, f'<bind ref="g/r/@a" calculate="{rule}"/>', limits=Limits(seconds=5))
+    form = build(data, f'<bind ref="g/r/@a" calculate="{rule}"/>')
     assert values(form, "g/r/@a") == ["1"] * 60
+    assert form.evaluations < 60 * 50
 
 
 def test_the_root_as_an_argument_keeps_its_instance():
@@ -222,7 +220,7 @@ def action(rng, watched, texts):
     )
 
 
-def play(seed, limits):
+def play(seed):
     """Yields all that can be seen after each step of a generated form."""
     rng = random.Random(seed)
     texts = NUMBERS + ODD * (rng.random() < 0.3)
@@ -244,7 +242,7 @@ def play(seed, limits):
     for label in range(6):
         actions = (action(rng, watched, texts) for _ in range(rng.choice([1, 3, 12])))
         view += button("".join(actions), f"B{label}")
-    form = build(data, model, view, limits=limits)
+    form = build(data, model, view)
     for _ in range(10):
         step = rng.choice(
             [form.undo, form.redo, *(form.control(f"B{n}").activate for n in range(6))]
@@ -263,17 +261,16 @@ def plainly(monkeypatch):
 
     def run(function):
         with monkeypatch.context() as patch:
-            patch.setattr(compiling, "generate", partial(compiling.generate, plain=True))
-            patch.setattr(document, "unfold", lambda *_: None)
-            return function(Limits(seconds=31))  # compiled code is cached by its limits
+            patch.setattr(Engine, "shortcuts", False)
+            return function()
 
     return run
 
 
 @pytest.mark.parametrize("seed", range(60 * ROUNDS))
 def test_sharing_changes_nothing(seed, plainly):
-    alone = plainly(lambda limits: list(play(seed, limits)))
-    for wanted, seen in zip(alone, play(seed, Limits()), strict=True):
+    alone = plainly(lambda: list(play(seed)))
+    for wanted, seen in zip(alone, play(seed), strict=True):
         assert seen == wanted
 
 
@@ -309,5 +306,5 @@ def test_cycles_through_shared_tasks_depend_on_inputs_alone(seed, plainly):
     for _ in range(15):
         name = rng.choice(["on", *INPUTS])
         form.set(f"n[{rng.randint(1, 12)}]/@{name}", rng.choice(INPUTS[name]))
-        fresh = plainly(lambda limits: build("", model, instance=form.instance(), limits=limits))
+        fresh = plainly(lambda: build("", model, instance=form.instance()))
         assert values(form, "n/@lit") == values(fresh, "n/@lit")

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-import sys
 from dataclasses import dataclass
+from math import inf
 from time import monotonic
-from typing import Any
+from types import FrameType
+from typing import TypeVar
 
 from .errors import FormError, LimitError
+from .process import HeldInterrupt
 
-_FRAMES_PER_LEVEL = 20
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -37,13 +39,10 @@ class Limits:
     def check_depth(self, depth: int, what: str) -> None:
         if depth > self.depth:
             raise self.exceeded("depth", f"{what} nested too deeply")
-        # Python's own limit must not be the one that a deep but lawful form meets.
-        if depth > 20 and sys.getrecursionlimit() < (frames := 1000 + depth * _FRAMES_PER_LEVEL):
-            sys.setrecursionlimit(frames)
 
 
-class Budget:
-    """The time, iterations and depth that are left."""
+class Budget(HeldInterrupt):
+    """What is left of the limits. Checking the time is also what lets a held Ctrl-C through."""
 
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
@@ -51,28 +50,34 @@ class Budget:
 
     def renew(self) -> None:
         self.deadline = monotonic() + self.limits.seconds
+        self.next_check = -inf if self.pending else self.deadline
         self.iterations = self.limits.iterations
         self.depth = 0
         self.text = self.links = self.objects = 0  # made in this step, and kept
+        self.expired = False  # the step is past a limit, whatever it does next
         self.crowded = 1_000_000
         self.compacted = False  # some record of reads has lost its order
 
-    def waive(self) -> None:
-        """Lift the limits on time and size, for work that only restores an earlier state."""
-        self.deadline = float("inf")
-        self.text = self.links = self.objects = -sys.maxsize
+    def hold(self, number: int, frame: FrameType | None) -> None:
+        self.pending, self.next_check = True, -inf
 
     def tick(self) -> None:
-        if monotonic() > self.deadline:
-            raise self.overtime()
+        if monotonic() > self.next_check:
+            overdue, self.next_check = self.next_check == self.deadline, self.deadline
+            self.deliver()
+            if overdue:
+                raise self.overtime()
 
     def overtime(self) -> LimitError:
-        return self.limits.exceeded("seconds", "this is taking too long")
+        return self._expire("seconds", "this is taking too long")
 
-    def pace(self, *records: list[Any]) -> None:
+    def _expire(self, name: str, what: str) -> LimitError:
+        self.expired = True
+        return self.limits.exceeded(name, what)
+
+    def pace(self, *records: list[T]) -> None:
         """A tick from inside an expression, whose records of reads must not fill the memory."""
-        if monotonic() > self.deadline:
-            raise self.overtime()
+        self.tick()
         for record in records:
             if len(record) > self.crowded:
                 record[:] = dict.fromkeys(record)
@@ -82,9 +87,8 @@ class Budget:
     def iterate(self, what: str) -> None:
         self.iterations -= 1
         if self.iterations < 0:
-            raise self.limits.exceeded("iterations", what)
-        if monotonic() > self.deadline:
-            raise self.overtime()
+            raise self._expire("iterations", what)
+        self.tick()
 
     def descend(self, what: str) -> None:
         """Go one level deeper. The caller lowers `depth` again when it comes back."""
@@ -99,15 +103,15 @@ class Budget:
     def keep_text(self, length: int) -> None:
         self.text += length
         if self.text > 20 * self.limits.value_chars:
-            raise self.limits.exceeded("value_chars", "the texts together are 20 times too long")
+            raise self._expire("value_chars", "the texts together are 20 times too long")
 
     def keep_links(self, count: int) -> None:
         self.links += count
         if self.links > 10 * self.limits.nodes:
-            raise self.limits.exceeded("nodes", "too many rules each read too many nodes")
+            raise self._expire("nodes", "too many rules each read too many nodes")
 
     def keep_object(self, what: str) -> None:
         """Nested repeats and binds multiply, whatever the size of the data."""
         self.objects += 1
         if self.objects > self.limits.nodes:
-            raise self.limits.exceeded("nodes", f"there are too many {what}")
+            raise self._expire("nodes", f"there are too many {what}")

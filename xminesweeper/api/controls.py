@@ -33,7 +33,7 @@ class Control:
 
     def _now(self) -> widgets.Control:
         widget = self._widget
-        if widget.disposed or any(outer.stale for outer in widget.lineage()):
+        if self._session.behind or widget.disposed or any(w.dirty for w in widget.lineage()):
             with self._session.look():
                 self._widget = self._processor.view.find(widget.key) or widget
         return self._widget

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections import deque
-from typing import NamedTuple
+from collections.abc import Iterable
+from math import inf
+from typing import Any, NamedTuple
 
 from ..data.nodes import Node, path, string_value
+from ..engine import Cell, Source
 from ..errors import brief
-from ..recalc import Computation
-from ..xforms.model.binds import claim_of
+from ..xforms.model.binds import Claim, claim_of
 from ..xforms.source.vocabulary import PROPERTIES
 from ..xpath import Expression
 
@@ -83,41 +85,60 @@ class Explanation:
         while waiting:
             reason = waiting.popleft()
             for node in reason.inputs[:_INPUTS]:
-                if node.writer is None or node in seen:
+                if (claim := claim_of(node, "calculate")) is None or node in seen:
                     continue
                 # Others of its own bind that it could do without would only lead round and round.
-                if node.writer.rule.source is reason.source and not reason.spread:
+                if claim.rule.source is reason.source and not reason.spread:
                     continue
                 seen.add(node)
                 if (count := count + 1) > _ASIDES:
                     return [*lines, "… explain any other calculated value above to go further back"]
-                waiting.append(_reason(node.writer, "calculate"))
+                waiting.append(_reason(claim, "calculate"))
                 lines += self._describe(waiting[-1])
         return lines
 
 
-def _reason(computation: Computation, name: str) -> Reason:
-    cells, spread = computation.rule.graph.support(computation)
-    inputs = [c for c in dict.fromkeys(cells) if isinstance(c, Node) and c.value is not None]
-    value = computation.cell.value
-    text = value if isinstance(value, str) else str(value).lower()
-    return Reason(computation.node, name, text, computation.rule.source, inputs, spread)
+def _peers(claim: Claim, sources: Iterable[Source]) -> list[Claim]:
+    """The calculations of its own rank among some inputs, unless they are blank."""
+    writers = (source.writer for source in sources if isinstance(source.writer, Claim))
+    return [w for w in writers if w.rule.rank is claim.rule.rank and w.cell.value != w.blank()]
+
+
+def _inputs(claim: Claim, age: float) -> tuple[object, list[Source]]:
+    """Its result and its reads, as they would be without the values of its rank from `age` on."""
+    hidden: dict[Cell[Any], object] = {}
+    try:
+        while True:
+            value, reads = claim.rule.source.inputs(claim.node, claim.scope)
+            younger = [p for p in _peers(claim, reads) if p.age >= age and not p.holds_state()]
+            if not younger:
+                return value, [source for source in reads if source not in hidden]
+            for peer in dict.fromkeys(younger):
+                hidden[peer.cell], peer.cell.value = peer.cell.value, peer.blank()
+    finally:
+        for cell, actual in hidden.items():
+            cell.value = actual
+
+
+def _reason(claim: Claim, name: str) -> Reason:
+    value, reads = _inputs(claim, inf)
+    spread = bool(_peers(claim, reads)) and claim.cell.value != claim.blank()
+    if spread := spread and _inputs(claim, 0)[0] != value:
+        # What came after it is left out, so that the reasons never lead in a circle.
+        earlier, older = _inputs(claim, claim.age)
+        reads = older if earlier == value else reads
+    inputs = [c for c in dict.fromkeys(reads) if isinstance(c, Node) and c.value is not None]
+    text = value if isinstance(value := claim.cell.value, str) else str(value).lower()
+    return Reason(claim.node, name, text, claim.rule.source, inputs, spread)
 
 
 def _chain(node: Node) -> list[Reason]:
     """A value, then the one of its own rank that it rests on, and so on to where that began."""
-    chain, seen, computation = [], set(), claim_of(node, "calculate")
-    while computation is not None:
-        seen.add(computation)
-        chain.append(reason := _reason(computation, "calculate"))
-        rank = computation.rule.rank
-        writers = [n.writer for n in reason.inputs if reason.spread and n.writer]
-        peers = [
-            writer
-            for writer in writers
-            if writer.rule.rank == rank and writer.stamp and writer not in seen
-        ]
-        computation = min(peers, key=lambda writer: writer.stamp, default=None)
-        if computation is not None:
-            computation.rule.graph.budget.tick()
+    chain, seen, claim = [], set(), claim_of(node, "calculate")
+    while claim is not None:
+        claim.rule.engine.budget.tick()
+        seen.add(claim)
+        chain.append(reason := _reason(claim, "calculate"))
+        peers = [p for p in _peers(claim, reason.inputs) if reason.spread and p not in seen]
+        claim = min(peers, key=lambda peer: peer.age, default=None)
     return chain

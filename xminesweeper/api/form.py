@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..data.files import Folder
-from ..data.nodes import path
+from ..data.nodes import Node, path
 from ..data.xmlio import Xml, export
 from ..errors import FormError, brief, suggest
 from ..limits import Limits
+from ..process import Workspace
 from ..xforms.actions.processor import Processor
-from ..xforms.actions.session import Session, collection_paused
+from ..xforms.actions.session import Session
 from ..xforms.source.document import Document
 from ..xpath.syntax import operands
 from .controls import Control, as_text
@@ -51,14 +52,14 @@ def load(
     seed = int(seed)  # or True would be saved as a word
     found = find_form(source, limits)
     data = {} if instance is None else {0: find_data(instance, limits).parse(limits)}
-    with collection_paused():
+    with Workspace(limits.depth):
         form = Form(found, limits, seed, data)
         processor = form._processor
         with form._session.look():
             for xpath, value in (values or {}).items():
                 processor.tree.write(form._queries.one(xpath), as_text(value))
             processor.start()
-            processor.advance(0)
+            processor.engine.awake = False
     return form
 
 
@@ -67,13 +68,14 @@ def resume(path: str | os.PathLike[str], limits: Limits | None = None) -> Form:
     from .saving import SavedGame
 
     limits = limits or Limits()
-    with collection_paused():
+    with Workspace(limits.depth):
         game = SavedGame(path, limits)
         form = Form(game.source, limits, game.seed, game.data("instance"))
         with form._session.look():
             game.apply(form._processor)
-            form._session.restore(patient=False)
+            form._session.resume()
             game.choose_again(form._processor.view)
+            form._processor.engine.awake = False
     return form
 
 
@@ -96,15 +98,17 @@ class Form:
 
     def click(self, xpath: str) -> None:
         """Activate the trigger whose bound or context node this selects."""
-        self._trigger(xpath).activate()
+        self._click(xpath, "DOMActivate")
 
     def right_click(self, xpath: str) -> None:
-        self._trigger(xpath).activate("contextmenu")
+        self._click(xpath, "contextmenu")
 
-    def _trigger(self, xpath: str) -> Control:
+    def _click(self, xpath: str, event: str) -> None:
         with self._session.look():
-            node = self._queries.one(xpath)
-            triggers = self._processor.view.triggers_of(node)
+            self._trigger(self._queries.one(xpath)).activate(event)
+
+    def _trigger(self, node: Node) -> Control:
+        triggers = self._processor.view.triggers_of(node)
         if not triggers:
             raise FormError(f"no trigger is shown for {path(node)}")
         if len(triggers) > 1:
@@ -137,6 +141,13 @@ class Form:
             raise FormError(f"cannot wait {ms} milliseconds")
         with self._session.step():
             self._processor.advance(round(ms))
+
+    def check_view(self) -> None:
+        """From now on, a step after which the view cannot be shown fails, and is taken back.
+
+        Without this, a fault inside a repeat may first show when the form is rendered.
+        """
+        self._processor.view.check_each_step()
 
     def undo(self) -> None:
         self._session.undo()
@@ -189,8 +200,7 @@ class Form:
     @property
     def next_event(self) -> int | None:
         """The milliseconds until the next delayed event, if one is waiting."""
-        clock = self._processor.clock
-        return clock.delayed[0].due - clock.value if clock.delayed else None
+        return self._processor.clock.until_next()
 
     def item_path(self, *positions: int) -> str:
         """The path of a repeat item's node: `item_path(3, 5)` is item 5 inside item 3."""
@@ -214,11 +224,13 @@ class Form:
         roots = {root.id: root for root in self._processor.roots if root.id}
         if id is not None and id not in roots:
             raise FormError(f"there is no instance with the id {brief(id)}{suggest(id, roots)}")
-        return export((self._processor.model.default if id is None else roots[id]).element)
+        with self._session.look(follow=False):
+            return export((self._processor.model.default if id is None else roots[id]).element)
 
     def instances(self) -> list[Xml]:
         """Copies of all the instances, in document order."""
-        return [export(root.element) for root in self._processor.roots]
+        with self._session.look(follow=False):
+            return [export(root.element) for root in self._processor.roots]
 
     def controls(self) -> list[Control]:
         """The controls that a person would see now, in document order."""
@@ -247,8 +259,8 @@ class Form:
 
     @property
     def evaluations(self) -> int:
-        """How many times a rule has been evaluated for one node: a measure of work done."""
-        return sum(model.graph.evaluations for model in self._processor.models.values())
+        """A measure of work: the rules evaluated, a long one counting once for 20 nodes read."""
+        return self._processor.engine.work
 
     def text(self, color: bool = False, width: int | None = None) -> str:
         """The view as text, for a terminal `width` columns wide."""

@@ -39,7 +39,8 @@ class Page:
     @property
     def focus(self) -> int | None:
         """The serial of the control that has the focus."""
-        return self._renderer.serials.get(self._view.focus.value)
+        key = self._view.focus.value
+        return key and self._renderer.serials.get(key)
 
     def _find(self, serial: str) -> widgets.Control | None:
         key = self._renderer.keys.get(int(serial)) if re.fullmatch("[0-9]{1,15}", serial) else None

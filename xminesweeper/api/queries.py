@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ..data.nodes import Node, path, string_value, walk
-from ..engine.cells import Reads
+from ..engine import Reads
 from ..errors import FormError, LimitError, suggest
 from ..xforms.actions.processor import Processor
 from ..xforms.view.view import ASKED

@@ -44,7 +44,7 @@ def trace(session: Session) -> Trace:
         return isinstance(node.top(), Root) and not any(n in inserted for n in node.lineage())
 
     changes = {
-        node: Change(path(node), old or "", node.value or "")
+        node: Change(path(node), str(old or ""), node.value or "")
         for node, old in session.last.values.items()
         if isinstance(node, Node) and (old or "") != (node.value or "") and settled(node)
         if node.kind != "text" or (node.value or "").strip()

@@ -12,10 +12,11 @@ a private copy of the form, so that the next stage meets something that the engi
 
 from __future__ import annotations
 
-from ..api.sources import Given, find_form
+from ..api.sources import Given, Source, find_form
 from ..data.files import Folder
 from ..errors import FormError
 from ..limits import Limits
+from ..process import Workspace
 from .draft import Draft
 from .expressions import check_expressions
 from .paths import Paths
@@ -26,7 +27,11 @@ from .rehearsal import Rehearsal
 def check(source: Given, limits: Limits | None = None) -> list[FormError]:
     """A form's faults, in line order. Only a source that cannot be read at all raises."""
     limits = limits or Limits()
-    found = find_form(source, limits)
+    with Workspace(limits.depth):
+        return _check(find_form(source, limits), limits)
+
+
+def _check(found: Source, limits: Limits) -> list[FormError]:
     folder = Folder(found.path and found.path.parent, limits)
     try:
         draft = Draft(found.parse_form(limits), found.file, folder, limits)

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from lxml import etree
 
-from ..data.nodes import Node, path, walk
+from ..data.nodes import Node, path
 from ..data.xmlio import Xml
+from ..engine.components import components
 from ..errors import BINDING, COMPUTE, FormError, LimitError
-from ..recalc import Computation
-from ..recalc.components import components
 from ..xforms.actions.processor import Processor
 from ..xforms.actions.session import Session
+from ..xforms.model.binds import Claim, claim_of
 from ..xforms.source.document import children, kind
 from ..xforms.source.vocabulary import ACTIONS, CONTAINERS, CONTROLS, SCHEMA
 from .draft import NOTHING, Draft
@@ -54,7 +54,6 @@ class Rehearsal:
             processor.budget.iterations = _ITERATIONS_WHEN_FAULTY
         try:
             processor.start()
-            processor.advance(0)
             list(processor.view.controls())  # those in repeats are built only when looked at
         except FormError as error:
             if not (faulty and (isinstance(error, LimitError) or processor.budget.iterations < 0)):
@@ -107,7 +106,7 @@ class Rehearsal:
             cycles, _ = _cycles_of_nan(processor)
         reported = set()
         for cycle in cycles:
-            lines = tuple(sorted({member.rule.source.line for member in cycle}))
+            lines = tuple(sorted({member.rule.source.line or 0 for member in cycle}))
             if lines not in reported:
                 reported.add(lines)
                 paths = sorted(path(member.node) for member in cycle)
@@ -133,19 +132,22 @@ def _drop_requirement(model: Xml) -> None:
             bind.attrib.pop("type", "")
 
 
-def _cycles_of_nan(processor: Processor) -> tuple[list[list[Computation]], list[Node]]:
+def _cycles_of_nan(processor: Processor) -> tuple[list[list[Claim]], list[Node]]:
     """The cycles in which every value is NaN, and the blank inputs behind any NaN."""
     blanks: dict[Node, None] = {}
 
-    def sources(computation: Computation) -> list[Computation]:
+    def sources(claim: Claim) -> list[Claim]:
         processor.budget.tick()
-        _, cells = computation.rule.source.inputs(computation.node, computation.scope)
+        _, cells = claim.rule.source.inputs(claim.node, claim.scope)
         nodes = [cell for cell in cells if isinstance(cell, Node)]
         blanks.update((node, None) for node in nodes if node.value == "" and not node.writer)
-        return [node.writer for node in nodes if node.writer]
+        return list(filter(None, (claim_of(node, "calculate") for node in nodes)))
 
-    elements = [node for root in processor.roots for node in walk(root)]
-    nodes = [part for node in elements for part in (node, *node.attributes.values())]
-    groups = components([n.writer for n in nodes if n.writer and n.value == "NaN"], sources)
-    cycles = [g for g in groups if len(g) > 1 and all(c.cell.value == "NaN" for c in g)]
+    claims = [claim for model in processor.models.values() for claim in model.claims()]
+    cycles = [
+        group
+        for group in components([claim for claim in claims if claim.cell.value == "NaN"], sources)
+        if all(claim.cell.value == "NaN" for claim in group)
+        and (len(group) > 1 or (group[0] in sources(group[0]) and not group[0].holds_state()))
+    ]
     return cycles, list(blanks)

@@ -10,6 +10,7 @@ from .console import Console
 class Transcript:
     def __init__(self, form: Form, console: Console, trace: bool, resumed: bool) -> None:
         self.form, self.console, self.trace = form, console, trace
+        form.check_view()
         self._told = len(form.messages) if resumed else 0
 
     def take(self, step: Step) -> None:

@@ -6,12 +6,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Self
 
-from ..engine.cells import Cell, Reads
+from ..engine import Cell, Reads, Source
 
 XML = "http://www.w3.org/XML/1998/namespace"
 
 # Keys of `Element.groups` beside the names of child elements.
 CHILDREN, ELEMENTS, SUBTREE = "#", "*", "//"
+EDITS = "!"  # like SUBTREE, but its readers are told which node was inserted or deleted
 # Nobody reads these, or those such as "text()". They only keep their members and number them.
 ATTRIBUTES, NAMESPACES, LEAF_TEXT = "@", ":", "."
 NAMES = "?"  # present once every name among the children has its group
@@ -21,7 +22,7 @@ FEW = 24  # with fewer nodes, looking at them all costs less than keeping a reco
 EMPTY: dict[Any, Any] = {}  # shared by every node that has none of something; never written
 
 
-class Group(Cell):
+class Group(Source):
     """The children of one element that share a name, or all of them.
 
     The group itself wakes its readers on any change. `order` wakes its own only when a member
@@ -31,15 +32,16 @@ class Group(Cell):
     __slots__ = ("edited", "edits", "nodes", "order", "positions", "removals")
 
     def __init__(self, nodes: list[Node]) -> None:
-        self.value = self.readers = self.writer = None
+        self.readers = self.watchers = ()
+        self.writer = None
         self.nodes = nodes
-        self.order: Cell | None = None
+        self.order: Source | None = None
         self.edited = 0  # where the last edit was
         self.edits = self.removals = 0
         self.positions: dict[Node, int] = EMPTY
 
-    def watch_order(self) -> Cell:
-        self.order = self.order or Cell()
+    def watch_order(self) -> Source:
+        self.order = self.order or Source()
         return self.order
 
     def number(self) -> dict[Node, int]:
@@ -104,8 +106,7 @@ class Group(Cell):
                     self.positions[self.nodes[at]] = at
         if moves and self.order is not None:
             self.order.notify()
-        if self.readers:
-            self.notify()
+        self.notify()
 
 
 class Nested:
@@ -123,7 +124,7 @@ class Nested:
             member = member.parent
 
 
-class Node(Cell, Nested):
+class Node(Cell[Any], Nested):
     """A node of the XPath data model. Its `value` is None where other nodes hold its text."""
 
     __slots__ = ("boolean", "facts", "name", "parent", "type")
@@ -133,16 +134,16 @@ class Node(Cell, Nested):
     attributes: dict[str, Attribute] = EMPTY
     children: Sequence[Node] = ()
     groups: dict[str, Group] = EMPTY
-    live_sets: dict[Any, Any] = EMPTY
 
     def __init__(self, name: str, value: str | None, parent: Element | None) -> None:
         self.name = name  # "{namespace}local", or just "local"
         self.value = value
         self.parent = parent
-        self.readers = self.writer = None
+        self.readers = self.watchers = ()
+        self.writer = None
         self.boolean = False
         self.type: Any = None  # `type` and `facts` belong to the binds
-        self.facts: Any = None
+        self.facts: Source | None = None
 
     def group(self, key: str) -> Group:
         return Group([])
@@ -150,15 +151,26 @@ class Node(Cell, Nested):
     def named(self, name: str) -> list[Node]:
         return [child for child in self.children if child.name == name and child.kind == "element"]
 
-    def attribute_set(self) -> Cell:
+    def attribute_set(self) -> Source:
         """The cell that wakes its readers when an attribute comes or goes."""
-        return Cell()
+        return Source()
 
     def top(self) -> Node:
         node = self
         while node.parent is not None:
             node = node.parent
         return node
+
+    def below(self, ancestor: Node) -> Node:
+        """The child of `ancestor` that it is, or is inside."""
+        node = self
+        while node.parent is not ancestor and node.parent is not None:
+            node = node.parent
+        return node
+
+    @property
+    def deleted(self) -> bool:
+        return self.top().kind != "root"
 
     @property
     def stands_in(self) -> bool:
@@ -238,7 +250,6 @@ class Element(Node):
         "attributes",
         "children",
         "groups",
-        "live_sets",
         "namespaces",
         "prefix",
     )
@@ -255,17 +266,18 @@ class Element(Node):
         self.name = name
         self.value = value
         self.parent = parent
-        self.readers = self.writer = self.type = self.facts = None
+        self.readers = self.watchers = ()
+        self.writer = self.type = self.facts = None
         self.boolean = False
         self.namespaces = namespaces
         self.prefix = prefix
         self.children = ()
-        self.attributes = self.groups = self.live_sets = EMPTY
-        self._attribute_set: Cell | None = None
+        self.attributes = self.groups = EMPTY
+        self._attribute_set: Source | None = None
 
-    def attribute_set(self) -> Cell:
+    def attribute_set(self) -> Source:
         if self._attribute_set is None:
-            self._attribute_set = Cell()
+            self._attribute_set = Source()
         return self._attribute_set
 
     def group(self, key: str) -> Group:
@@ -287,7 +299,7 @@ class Element(Node):
         if key == NAMESPACES:
             known = {prefix or "": uri for prefix, uri in self.namespaces.items() if uri}
             return [Namespace(*item, self) for item in sorted({**known, "xml": XML}.items())]
-        if key in (SUBTREE, LEAF_TEXT):
+        if key in (SUBTREE, EDITS, LEAF_TEXT):
             return []
         if len(self.children) < FEW:
             return self.named(key)

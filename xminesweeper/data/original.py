@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ..engine.cells import Cell, Changes
+from ..engine import Cell, Changes
 from .nodes import Attribute, Node
 
 Shape = tuple[Sequence[Node], dict[str, Attribute]]
@@ -13,7 +13,7 @@ Shape = tuple[Sequence[Node], dict[str, Attribute]]
 
 class Original:
     def __init__(self) -> None:
-        self.values: dict[Cell, Any] = {}
+        self.values: dict[Cell[Any], Any] = {}
         self.shapes: dict[Node, Shape] = {}
         self._size = 0  # in nodes, once they have been counted
 

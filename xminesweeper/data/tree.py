@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
-from ..engine.cells import Cell, Changes, Journal
+from ..engine import Cell, Changes, Engine
 from ..errors import BINDING, FormError, brief
-from ..limits import Budget
 from .nodes import (
     ATTRIBUTES,
     CHILDREN,
+    EDITS,
     ELEMENTS,
     EMPTY,
     NAMESPACES,
@@ -47,15 +46,12 @@ def measure(node: Node) -> int:
 class Tree:
     """All the instance data of one form."""
 
-    def __init__(self, budget: Budget) -> None:
-        self.budget = budget
-        self.journal = Journal()
+    def __init__(self, engine: Engine) -> None:
+        self.engine, self.budget, self.journal = engine, engine.budget, engine.journal
         self.size = 0
         self.copied = 0  # in this step: deleted nodes live on in the journal
         self.replaced = False  # in this step, the whole of some instance
         self._former: dict[Node, Node] = {}  # the parents of those deleted in this step
-        # Node-sets that depend on structure alone, by expression and context.
-        self.memo: defaultdict[object, dict[Any, Any]] = defaultdict(dict)
         self.original = Original()
 
     def grow(self, count: int) -> None:
@@ -242,8 +238,7 @@ class Tree:
         self._before_edit(parent)
         for node in nodes:
             node.parent = None
-            if node.readers:
-                node.notify()
+            node.notify()
             self.size -= measure(node)
             self._after_edit(parent, node)
         for group in parent.groups.values():
@@ -278,17 +273,14 @@ class Tree:
     def _before_edit(self, parent: Element) -> None:
         if self.journal.changes is not None:
             self.original.note_shape(parent)
-        if self.memo:
-            self.memo.clear()
 
     def _after_edit(self, parent: Node | None, node: Node) -> None:
         while parent is not None:
             if SUBTREE in parent.groups:
                 parent.groups[SUBTREE].notify()
-            if parent.live_sets:
-                for live_set in parent.live_sets.values():
-                    live_set.moved(node)
-            # A set that has yet to hear of a deleted subtree must also hear what has left it since.
+            if EDITS in parent.groups:
+                parent.groups[EDITS].notify(node)
+            # An index that has yet to hear of a deleted subtree must hear what has left it since.
             parent = parent.parent or self._former.get(parent)
 
 
@@ -345,7 +337,7 @@ def _height(node: Node) -> int:
 
 
 def _copy(
-    node: Node, parent: Element | None, values: Mapping[Cell, Any], shapes: Mapping[Node, Any]
+    node: Node, parent: Element | None, values: Mapping[Cell[Any], Any], shapes: Mapping[Node, Any]
 ) -> Node:
     value = values.get(node, node.value)
     if not isinstance(node, Element):

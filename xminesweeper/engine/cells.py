@@ -1,165 +1,125 @@
-"""Tracked values: cells, the readers that a change wakes, and the journal that takes it back."""
+"""Cells, and the readers that become dirty when they change."""
 
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from collections.abc import Collection
+from typing import TYPE_CHECKING, Generic, TypeAlias, TypeVar, cast
 
-# An evaluation appends each cell that it depends on to such a list.
-Reads = list["Cell"]
+if TYPE_CHECKING:
+    from .rules import Task
 
-UNTRACKED: Reads = deque(maxlen=0)  # type: ignore[assignment]  # for one that depends on nothing
+V = TypeVar("V")
+R = TypeVar("R")
 
-NO_LITERALS: frozenset[str] = frozenset()
+# An evaluation appends each source that it depends on to such a list.
+Reads: TypeAlias = "list[Source]"
+
+UNTRACKED = cast("Reads", deque(maxlen=0))  # for an evaluation that nothing will repeat
+
+# An ordered set. Most sources have few readers, and those take far less memory in a list.
+Few: TypeAlias = "tuple[()] | list[R] | dict[R, None]"
 
 
-class Cell:
-    """A value that knows its readers.
+def added(few: Few[R], member: R) -> Few[R]:
+    """It may be added twice only if no other is added in between."""
+    if isinstance(few, dict):
+        few[member] = None
+    elif not few:
+        return [member]
+    elif len(few) >= 24:
+        return dict.fromkeys((*few, member))
+    elif few[-1] is not member:
+        few.append(member)
+    return few
 
-    Each reader has an interest, which is one of:
-    None, for every change; a frozenset of strings, for a change to or from one of them;
-    or any other object, which is handed to the reader's `poke` on every change.
 
-    `readers` maps them to their interests. Most cells have just one, and a dict would be larger
-    than the cell, so then `readers` is that reader itself, with its `interest` beside it.
+def remove(few: Few[R], member: R) -> None:
+    if isinstance(few, list):
+        few.remove(member)
+    elif few:
+        del few[member]
+
+
+class Source:
+    """Something that can be depended on.
+
+    Any change wakes its `readers`. Its `watchers` are more particular: one whose rule has
+    `literals` wakes only on a change to or from one of them, and any other is told what changed.
     """
 
-    __slots__ = ("interest", "readers", "value", "writer")
+    __slots__ = ("readers", "watchers", "writer")
 
-    interest: Any
+    def __init__(self) -> None:
+        self.readers: Few[Reader] = ()
+        self.watchers: Few[Task] = ()
+        self.writer: Task | None = None  # the task that derives it, if one does
 
-    def __init__(self, value: Any = None) -> None:
-        self.value = value
-        self.readers: Any = None
-        self.writer: Any = None  # the task that derives the value, if one does
+    def dependents(self) -> tuple[Reader, ...]:
+        return (*self.readers, *self.watchers)
 
-    def interests(self) -> Iterable[tuple[Reader, Any]]:
-        readers = self.readers
-        if type(readers) is dict:
-            return readers.items()
-        return () if readers is None else ((readers, self.interest),)
+    def notify(self, detail: object = None) -> None:
+        """Tell them all of a change that is not one of value, such as a new child."""
+        for reader in self.readers:
+            reader.wake()
+        for watcher in self.watchers:
+            watcher.hear(self, detail)
 
-    def read_by(self, reader: Reader) -> bool:
-        readers = self.readers
-        return reader in readers if type(readers) is dict else reader is readers
 
-    def interest_of(self, reader: Reader) -> Any:
-        readers = self.readers
-        if type(readers) is dict:
-            return readers.get(reader)
-        return self.interest if reader is readers else None
+class Cell(Source, Generic[V]):
+    """A source with a value."""
 
-    def remove_reader(self, reader: Reader) -> None:
-        if self.readers is reader:
-            self.readers = self.interest = None
-        elif type(self.readers) is dict:
-            self.readers.pop(reader, None)
+    __slots__ = ("value",)
 
-    def set(self, value: Any) -> None:
+    def __init__(self, value: V) -> None:
+        self.value, self.writer = value, None
+        self.readers = self.watchers = ()
+
+    def set(self, value: V) -> None:
         old, self.value = self.value, value
-        if self.readers:
-            for reader, interest in self.interests():
-                if interest is None:
-                    if not reader.stale:
-                        reader.wake()
-                elif type(interest) is not frozenset:
-                    reader.poke(interest)
-                elif (old in interest or value in interest or None in (old, value)) and (
-                    not reader.stale
-                ):
-                    reader.wake()
-
-    def notify(self) -> None:
-        """Wake every reader, for a change that is not one of value."""
-        if self.readers is None:
-            return
-        for reader, interest in self.interests():
-            if interest is not None and type(interest) is not frozenset:
-                reader.poke(interest)
-            elif not reader.stale:
+        for reader in self.readers:
+            if not reader.dirty:
                 reader.wake()
+        for watcher in self.watchers:
+            literals = watcher.rule.literals
+            if literals is None or old in literals or value in literals:
+                watcher.hear(self, None)
 
 
 class Reader:
-    """Something derived from cells. It is stale from a change to one of them until it is redone.
+    """Something derived from sources. A change to one makes it dirty, until it is derived again."""
 
-    `tests` are the cells that it only compared with literal strings.
-    """
-
-    __slots__ = ("reads", "stale", "tests")
+    __slots__ = ("dirty", "reads")
 
     def __init__(self) -> None:
-        self.stale = False
-        self.reads: Sequence[Cell] = ()
-        self.tests: Sequence[Cell] = ()
+        self.dirty = False
+        self.reads: Collection[Source] = ()
 
     def wake(self) -> None:
-        self.stale = True
+        self.dirty = True
 
-    def poke(self, interest: Any) -> None:
-        raise NotImplementedError
-
-    def attend(self, cells: Iterable[Cell], interest: Any) -> None:
-        """Become a reader of some cells, or change its interest in them."""
-        for cell in cells:
-            readers = cell.readers
-            if type(readers) is dict:
-                readers[self] = interest
-            elif readers is None or readers is self:
-                cell.readers, cell.interest = self, interest
-            else:
-                cell.readers = {readers: cell.interest, self: interest}
-
-    def link(
-        self, reads: Sequence[Cell], tests: Sequence[Cell] = (), literals: Any = NO_LITERALS
-    ) -> Sequence[Cell]:
-        """Depend on exactly these cells from now on. Returns the reads that are new."""
-        added, tested = reads, tests
-        if self.reads or self.tests:
+    def link(self, reads: Collection[Source]) -> Collection[Source]:
+        """Depend on exactly these sources from now on. Returns those that are new."""
+        new = reads
+        if self.reads:
             old, new = set(self.reads), set(reads)
-            for cell in old.union(self.tests) - new:
-                cell.remove_reader(self)
-            added = () if new <= old else [cell for cell in reads if cell not in old]
-            if not new.isdisjoint(tests):
-                tested = [cell for cell in tests if cell not in new]
-        if tested:
-            self.attend(tested, literals)
-        self.attend(added, None)
-        self.reads, self.tests = reads, tests
-        return added
+            for source in old - new:
+                remove(source.readers, self)
+            new -= old
+        for source in new:  # the usual cases of `added`, since loading spends its time here
+            if type(readers := source.readers) is dict:
+                readers[self] = None
+            elif type(readers) is list and 0 < len(readers) < 24 and readers[-1] is not self:
+                readers.append(self)
+            else:
+                source.readers = added(readers, self)
+        self.reads = reads
+        return new
+
+    def invariant(self) -> None:
+        assert all(self in source.readers for source in self.reads), "a read is not linked back"
 
 
-class Changes:
-    """What one step changed: each cell's earlier value, and how to reverse each other edit."""
-
-    __slots__ = ("edits", "values")
-
-    def __init__(self) -> None:
-        self.values: dict[Cell, Any] = {}
-        self.edits: list[tuple[Callable[..., Any], tuple[Any, ...]]] = []
-
-
-class Journal:
-    """Records changes while `changes` is set. Rollback, undo and tracing all read it."""
-
-    def __init__(self) -> None:
-        self.changes: Changes | None = None
-
-    def write(self, cell: Cell, value: Any) -> None:
-        if value != cell.value:
-            if self.changes is not None:
-                self.changes.values.setdefault(cell, cell.value)
-            cell.set(value)
-            if cell.writer is not None:
-                cell.writer.overwritten()
-
-    def record(self, reverse: Callable[..., Any], *args: Any) -> None:
-        if self.changes is not None:
-            self.changes.edits.append((reverse, args))
-
-    def revert(self, changes: Changes) -> None:
-        for reverse, args in reversed(changes.edits):
-            reverse(*args)
-        for cell, value in changes.values.items():
-            self.write(cell, value)
+def frozen(reads: Reads) -> tuple[Source, ...]:
+    """A record of reads, to keep. Only a long one is worth clearing of repeats."""
+    return tuple(reads if len(reads) < 40 else dict.fromkeys(reads))

@@ -18,6 +18,7 @@ class Game:
     def __init__(self, form: Form, version: str) -> None:
         self.form, self.version = form, version
         self.page = form.page()
+        form.check_view()
         self.lock = threading.Lock()
         self.revision = secrets.token_hex(4)  # changes whenever the page may have
         self.played = False

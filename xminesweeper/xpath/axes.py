@@ -9,7 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from ..data.nodes import CHILDREN, ELEMENTS, FEW, NAMESPACES, SUBTREE, Element, Group, Node, walk
-from ..engine.cells import UNTRACKED, Reads
+from ..engine import UNTRACKED, Reads
 
 REVERSE = {"ancestor", "ancestor-or-self", "preceding", "preceding-sibling"}
 
@@ -112,7 +112,10 @@ AXES: dict[str, Callable[[Node, Test, Reads], Iterable[Node]]] = {
 
 def along(axis: str, test: Test, node: Node, reads: Reads) -> Iterator[Node]:
     """The nodes on an axis that pass a test, nearest first, found only as they are asked for."""
-    return filter(test.matches, AXES[axis](node, test, reads))
+    nodes, (kind, name) = AXES[axis](node, test, reads), test
+    if "*" in name:
+        return filter(test.matches, nodes)
+    return (node for node in nodes if node.name == name and node.kind == kind)
 
 
 def children(node: Node, name: str, reads: Reads) -> list[Node]:
@@ -135,16 +138,17 @@ def first_child(node: Node, name: str, reads: Reads) -> Node | None:
     return None
 
 
-def nth_child(node: Node, name: str, position: float, reads: Reads) -> Node | None:
+def numbered(node: Node, name: str, reads: Reads) -> list[Node]:
+    """The children of a name, for a caller that takes one by its position: an append is no news."""
     group = node.groups.get(name) or node.group(name)
-    if 1.0 <= position <= len(group.nodes):
-        index = int(position)
-        if index == position:
-            reads.append(group.order or group.watch_order())
-            return group.nodes[index - 1]
-    elif position >= 1.0:
-        reads.append(group)
-    return None
+    reads.append(group.order or group.watch_order())
+    return group.nodes
+
+
+def past_end(node: Node | None, name: str, position: float, reads: Reads) -> None:
+    """Where there is no child at a position, an append may bring one."""
+    if node is not None and position >= 1.0:
+        reads.append(node.group(name))
 
 
 def _place(node: Node, name: str, reads: Reads) -> tuple[Group, int, int]:

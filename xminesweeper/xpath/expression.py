@@ -8,7 +8,7 @@ from traceback import walk_tb
 from typing import Any
 
 from ..data.nodes import Node
-from ..engine.cells import Reads
+from ..engine import Reads
 from ..errors import FormError, excerpt
 from ..limits import Limits
 from .generate import generate
@@ -64,32 +64,32 @@ class Expression:
         """It starts from `node`, if one is given, while context() still gives that of the scope."""
         if reads is None:
             reads = []
+        if scope.model.untyped and self._sees_types:
+            scope.model.type_inserted()
         try:
             return self.function(node or scope.node, scope, reads, reads)
         except FormError as error:
             raise self.explain(error) from None
 
-    def references(self, node: Node, scope: Scope) -> Reads:
-        """The cells that it refers to, whether or not its value depends on them just now."""
-        return self._aside(self._thorough, node, scope)[1]
+    @cached_property
+    def _sees_types(self) -> bool:
+        return any(
+            part.op in ("invoke", "variable", "compare_any", "anchor")
+            or (part.op in ("boolean", "pick") and part.args[-1].type in ("nodes", "any"))
+            or (part.op == "call" and part.value in ("id", "valid", "bind"))
+            for part in convert(self.term, self.type).parts()
+        )
 
-    def inputs(self, node: Node, scope: Scope) -> tuple[Any, Reads]:
-        """Its value and the cells that decide it, with no shared set standing in for them."""
-        return self._aside(self._plain, node, scope)
+    def inputs(self, node: Node, scope: Scope) -> tuple[object, Reads]:
+        """Its value and the cells that decide it, with no cache standing in for them."""
+        reads: Reads = []
+        with scope.model.dice.at("aside"), scope.model.engine.plainly(), suppress(XPathError):
+            return self._plain(node, scope, reads, reads), reads
+        return None, reads
 
     @cached_property
     def _plain(self) -> Any:
         return generate(convert(self.term, self.type), share=False, plain=True)
-
-    @cached_property
-    def _thorough(self) -> Any:
-        return generate(convert(self.term, self.type), share=False, plain=True, thorough=True)
-
-    def _aside(self, function: Any, node: Node, scope: Scope) -> tuple[Any, Reads]:
-        reads: Reads = []
-        with scope.model.dice.at("aside"), suppress(XPathError):
-            return function(node, scope, reads, reads), reads
-        return None, reads
 
     def explain(self, error: FormError) -> FormError:
         """Say where a fault arose, unless an expression nearer to it already has."""

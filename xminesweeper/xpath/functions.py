@@ -10,7 +10,7 @@ from operator import add
 from typing import Any
 
 from ..data.nodes import SUBTREE, XML, Node, walk
-from ..engine.cells import Reads
+from ..engine import Reads
 from ..errors import brief
 from . import dates, regular  # noqa: F401 (they declare their own functions)
 from .library import LIBRARY, function

@@ -11,16 +11,16 @@ from functools import lru_cache
 from typing import Any
 
 from ..data.nodes import Node, Text
-from ..engine.cells import Reads
+from ..engine import Reads
 from ..limits import Limits
 from . import ids, patterns, rewriting  # noqa: F401 (`ids` declares its own function)
 from .functions import LIBRARY
-from .live import Matcher
+from .lookups import Matcher
 from .nodesets import OPERATORS, NodeSets
 from .resolve import Resolver, convert
-from .running import FOLDS, Totals
 from .scope import Scope
 from .terms import PLACE, Definition, Names, Term
+from .totals import FOLDS, Totals
 from .writer import Focus
 
 _ARITHMETIC = {
@@ -45,14 +45,12 @@ _CONVERSIONS = {
 }
 
 
-def generate(term: Term, share: bool = True, plain: bool = False, thorough: bool = False) -> Any:
+def generate(term: Term, share: bool = True, plain: bool = False) -> Any:
     """The function for a term. Its `literals` are the strings that it compares `T` with.
 
-    Unless `share`, it leaves no live set or memo behind; if `plain`, it does not use them either.
-    If `thorough`, it also reads what a short cut would pass over.
+    Unless `share`, it leaves no index or memo behind; if `plain`, it does not use them either.
     """
-    generator = Generator(share, plain, thorough)
-    generator.origin = "n"
+    generator = Generator(share, plain)
     generator.emit("o = n")
     focus = Focus("n", "S.place(R)[0]", "S.place(R)[1]")
     generator.emit("return " + generator.value(term, focus))
@@ -65,17 +63,18 @@ def generate(term: Term, share: bool = True, plain: bool = False, thorough: bool
 def matcher(pattern: patterns.Pattern) -> Matcher:
     test = None if pattern.test.op == "constant" and pattern.test.value else generate(pattern.test)
     key = generate(pattern.key) if pattern.key else None
-    return Matcher(pattern, generate(pattern.path(), share=False, plain=True), test, key)
+    by_key = matcher(pattern.untested()) if test and key else None
+    return Matcher(pattern, generate(pattern.path(), share=False, plain=True), test, key, by_key)
 
 
 @lru_cache(maxsize=2000)
 def _aggregator(term: Term, keys: int) -> Any:
-    """The function that takes an aggregate for all who share it, or for the node `o` alone."""
+    """The function that takes an aggregate from its anchor."""
     generator = Generator(share=True, plain=False)
     generator.whole, generator.locals = term, {f"$key{i}": f"args[{i}]" for i in range(keys)}
-    generator.emit("o = o or n")
+    generator.emit("o = n")
     generator.emit("return " + generator.value(term, Focus("n", "1.0", "1.0")))
-    return generator.finish("n, S, R, T, *args, o=None")
+    return generator.finish("n, S, R, T, *args")
 
 
 @lru_cache(maxsize=2000)
@@ -104,12 +103,10 @@ def _invoke(called: Any, node: Node, scope: Scope, reads: Reads, origin: Node, *
 
 
 class Generator(NodeSets):
-    def __init__(self, share: bool, plain: bool, thorough: bool = False) -> None:
+    def __init__(self, share: bool, plain: bool) -> None:
         super().__init__()
-        self.share, self.plain, self.thorough = share, plain, thorough
+        self.share, self.plain = share, plain
         self.literals: set[str] = set()
-        self.origin = "o"  # a variable that holds the node which the expression started from
-        self.memoizing = self.condition = False
         self.whole: Term | None = None  # the aggregate that is being written, if one is
 
     def value(self, term: Term, focus: Focus) -> str:
@@ -120,14 +117,8 @@ class Generator(NodeSets):
         outer, self.at = self.at, term.at
         if term.args and (len(self.known) > 50 or self.loops > 8):
             code = self._outline(term, focus)
-        elif (inputs := self._memo_inputs(term, focus)) is not None:
-            code = self._memoize(term, focus, inputs)
         else:
-            if self.thorough:
-                self._read_all(term, focus)
-            within, self.condition = self.condition, self.condition or term.type == "boolean"
             code = self._write(term, focus)
-            self.condition = within
         if not code.isidentifier():
             code = self.let(code)
         if identity is not None:
@@ -156,36 +147,28 @@ class Generator(NodeSets):
             (axis, test), row = rows[0].value, self.value(rows[0].args[0], focus)
             totals = Totals(term.value, _apart(rows[1], share=True), test.name, axis[0] == "f")
             self.costly = True
-            return f"running({self.constant(totals)}, {row}, o, S, R)", False
+            return f"running({self.constant(totals)}, {row}, S, R)", False
         if (found := rewriting.match_aggregate(term)) is None:
             return None, False
         anchor, taken, sought = found
-        keys, lone = [self.constant(_aggregator(taken, len(sought)))], []
+        code, keys, one_each = self.constant(_aggregator(taken, len(sought))), [], []
         for key in sought:
             if key.type == "nodes":  # it stands for a string only if it has one member
                 texts = self.value(convert(key, "strings"), focus)
-                lone.append(f"len({texts}) == 1")
+                one_each.append(f"len({texts}) == 1")
             keys.append(f"{texts}[0]" if key.type == "nodes" else self.value(key, focus))
         empty = self.constant(Text("", "", None))  # from which no path leads anywhere
         start = f"{self.value(anchor, focus)} or {empty}"
-        code = f"aggregate(({', '.join(keys)},), {start}, o, {self.share}, S, R)"
+        code = f"aggregate({code}, {start}, {self.share}, S, R, {', '.join(keys)})"
         self.costly = True
-        return (f"{code} if {' and '.join(lone)} else None", False) if lone else (code, True)
+        return f"{code} if {' and '.join(one_each)} else None" if one_each else code, not one_each
 
     def matcher(self, pattern: patterns.Pattern) -> Matcher:
         return matcher(pattern)
 
-    def _read_all(self, term: Term, focus: Focus) -> None:
-        if term.op in ("and", "or", "choose"):
-            for arg in term.args:
-                if not arg.uses & {"unsafe", "random"}:
-                    self.value(arg, focus)
-        elif term.op in ("boolean", "some") and term.args[0].type == "nodes":
-            self.emit(f"R += {self._as_list(term.args[0], focus)}")
-
     def _outline(self, term: Term, focus: Focus) -> str:
         """Go on in a function of its own, because Python bounds the nesting of blocks."""
-        inner = Generator(self.share, self.plain, self.thorough)
+        inner = Generator(self.share, self.plain)
         inner.literals = self.literals
         inner.locals = {name: f"args[{index}]" for index, name in enumerate(self.locals)}
         inner.emit("return " + inner.value(term, Focus("n", "p", "z")))
@@ -193,43 +176,6 @@ class Generator(NodeSets):
         place = ", ".join(focus[1:]) if term.uses & PLACE else "0, 0"
         self.costly = True
         return f"{function}({focus.node}, {place}, S, R, T, o, {', '.join(self.locals.values())})"
-
-    def _memo_inputs(self, term: Term, focus: Focus) -> list[str] | None:
-        """The few things that a node-set depends on, if it is worth keeping until an edit."""
-        if self.memoizing or self.loops or not self.share or term.type != "nodes" or term.single:
-            return None
-        if any(name[0] != "$" for name in term.uses - {"node", "current", "home"}):
-            return None
-        parts = list(term.parts())
-        if sum(part.op in ("nth", "pick") for part in parts) < 2:
-            return None
-        inputs = {focus.node: None} if "node" in term.uses else {}
-        for part in parts:
-            if part.op in ("current", "home"):
-                inputs[self.origin] = None
-            elif part.op == "local" and part.value in term.uses:
-                if not part.single and part.type not in ("number", "string"):
-                    return None
-                inputs[self.locals[part.value]] = None
-        return list(inputs) or None
-
-    def _memoize(self, term: Term, focus: Focus, inputs: list[str]) -> str:
-        memo, key = self.let(f"S.model.memo[{self.constant(object())}]"), ", ".join(inputs)
-        entry, outer = self.let(f"{memo}.get(({key}))"), self.name()
-        with self.block(f"if {entry} is None"):
-            self.emit(f"{outer}, R = R, []")
-            self.memoizing = True
-            nodes = self.value(term, focus)
-            self.memoizing = False
-            self.emit(f"{entry}, R = ({nodes}, tuple(dict.fromkeys(R))), {outer}")
-            # Little but conditions is evaluated again after loading, so loading keeps only theirs.
-            lasting = "True" if self.condition else "S.model.graph.journal.changes is not None"
-            with self.block(f"if {lasting} and len({nodes}) + len({entry}[1]) < 64"):
-                # Neighbours read the same few groups, so they can share one record of that.
-                shared = self.let(f"S.model.memo[None].setdefault({entry}[1], {entry}[1])")
-                self.emit(f"{memo}[{key}] = {nodes}, {shared}")
-        self.emit(f"R += {entry}[1]")
-        return f"{entry}[0]"
 
     # Atoms
 
@@ -259,7 +205,7 @@ class Generator(NodeSets):
 
     def _instance(self, term: Term, focus: Focus) -> str:
         root = self.let(f"S.model.instance({self.value(term.args[0], focus)})")
-        return f"{root} and nth_child({root}, '*', 1.0, R)"
+        return f"{root} and numbered({root}, '*', R)[0]"
 
     def _variable(self, term: Term, focus: Focus) -> str:
         value = self.let(f"S.variables[{self.constant(term.value)}].read(R)")
@@ -290,7 +236,18 @@ class Generator(NodeSets):
         return result
 
     def _or(self, term: Term, focus: Focus) -> str:
-        return self._and(term, focus, "not ")
+        """Like a search, it depends on the first operand that is true, and not on those before."""
+        if self.plain or term.uses & {"random", "unsafe"}:
+            return self._and(term, focus, "not ")
+        result, start = self.let("False"), self.marks()
+        for index, arg in enumerate(term.args):
+            with self.block(f"if not {result}"):  # which also keeps its reads for it alone
+                before = self.marks() if index else None
+                self.emit(f"{result} = {self.value(arg, focus)}")
+                if before:
+                    with self.block(f"if {result}"):
+                        self.forget(start, before)
+        return result
 
     def _not(self, term: Term, focus: Focus) -> str:
         return f"not {self.value(term.args[0], focus)}"
@@ -306,6 +263,8 @@ class Generator(NodeSets):
         return _ARITHMETIC[term.value].format(*self.values(term, focus))
 
     def _compare(self, term: Term, focus: Focus) -> str:
+        if not self.plain and (search := rewriting.by_search(term)):
+            return self.value(search, focus)
         return f" {OPERATORS[term.value]} ".join(self.values(term, focus))
 
     def _compare_any(self, term: Term, focus: Focus) -> str:

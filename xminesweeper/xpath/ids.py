@@ -1,17 +1,16 @@
-"""The function id(), as a look-up in a live index."""
+"""The function id(), as a look-up in an index."""
 
 from __future__ import annotations
 
 from typing import Any
 
 from ..data.nodes import Node, string_value
-from ..engine.cells import Reads
+from ..engine import Reads
 from .axes import Test, along
 from .library import function
-from .live import Matcher
+from .lookups import Matcher, select
 from .patterns import Pattern
 from .scope import Scope
-from .selecting import select
 from .terms import constant
 from .values import SPACE, in_order, strings, to_string
 
@@ -31,6 +30,7 @@ _INDEX = Matcher(
     lambda top, scope, reads, tests: list(along(*_STEP, top, reads)),
     None,
     _ids,
+    None,
 )
 
 
@@ -41,7 +41,7 @@ def _id(scope: Scope, reads: Reads, node: Node, ids: Any, within: Any = ()) -> l
     found = {}
     for top in dict.fromkeys(scope.model.root_of(member) for member in within or [node]):
         for id in wanted:
-            for element in select(_INDEX, top, (id,), True, True, top, scope, reads):
+            for element in select(_INDEX, top, (id,), True, True, scope, reads):
                 found[element] = id
                 break
     return in_order(found)

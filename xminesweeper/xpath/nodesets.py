@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from . import patterns, rewriting
 from .axes import REVERSE
-from .live import Matcher
+from .lookups import Matcher
 from .resolve import convert, step
 from .terms import FOCUS, Term, conjunction, conjuncts, constant, context
 from .writer import Focus, Writer
@@ -19,7 +19,6 @@ OPERATORS = {"=": "==", "!=": "!=", "<": "<", "<=": "<=", ">": ">", ">=": ">="}
 
 class NodeSets(Writer):
     share: bool
-    plain: bool
 
     def value(self, term: Term, focus: Focus) -> str:
         raise NotImplementedError
@@ -41,7 +40,7 @@ class NodeSets(Writer):
                 yield node
             return
         predicate = lazy = None
-        source = self._live(nodes, focus, ordered=False)
+        source = self._indexed(nodes, focus, ordered=False)
         if source is None:
             if nodes.op == "where":
                 nodes, predicate = nodes.args
@@ -49,16 +48,14 @@ class NodeSets(Writer):
             source = lazy or self._as_list(nodes, focus)
         if predicate is not None:
             self._hoist(predicate, focus)
-        marks, node = (self.let("len(R)"), self.let("len(T)")), self.name()
+        marks, node = self.marks(), self.name()
         with self.loop(f"for {node} in {source}"):
-            before = self.let("len(R)"), self.let("len(T)")
+            before = self.marks()
             with self.block(f"if {self.value(predicate, Focus(node, '', '')) if predicate else 1}"):
                 yield node
                 with self.block(f"if {found}"):
                     if not lazy:  # whose own reads lie among those of the members
-                        with self.block("if not S.model.budget.compacted"):
-                            self.emit(f"if T is not R: del T[{marks[1]}:{before[1]}]")
-                            self.emit(f"del R[{marks[0]}:{before[0]}]")
+                        self.forget(marks, before)
                     self.emit("break")
 
     @contextmanager
@@ -107,8 +104,8 @@ class NodeSets(Writer):
         elif term.op not in _TRIVIAL:
             self.value(term, focus)
 
-    def _live(self, term: Term, focus: Focus, ordered: bool) -> str | None:
-        """The members of a live set, if the term can be one."""
+    def _indexed(self, term: Term, focus: Focus, ordered: bool) -> str | None:
+        """The members, looked up in an index, if one can serve the term."""
         if self.plain or term.single:
             return None
         rest = constant(True)
@@ -137,15 +134,15 @@ class NodeSets(Writer):
         self.costly = True
         if pattern.sideways:
             whole = self.constant(self.matcher(pattern.from_parent()))
-            return self.let(f"select_beside({compiled}, {whole}, {start}, {keys}, o, S, R)")
-        return self.let(f"select({compiled}, {start}, {keys}, {ordered}, {self.share}, o, S, R)")
+            return self.let(f"select_beside({compiled}, {whole}, {start}, {keys}, S, R)")
+        return self.let(f"select({compiled}, {start}, {keys}, {ordered}, {self.share}, S, R)")
 
     def _list(self, term: Term, focus: Focus) -> str:
         return self._as_list(term.args[0], focus)
 
     def _sort(self, term: Term, focus: Focus) -> str:
         nodes = term.args[0]
-        return self._live(nodes, focus, ordered=True) or f"in_order({self.value(nodes, focus)})"
+        return self._indexed(nodes, focus, ordered=True) or f"in_order({self.value(nodes, focus)})"
 
     def _reverse(self, term: Term, focus: Focus) -> str:
         return f"{self.value(term.args[0], focus)}[::-1]"
@@ -159,7 +156,15 @@ class NodeSets(Writer):
             if axis.endswith("sibling") and test.grouped:
                 start, name = self.value(nodes.args[0], focus), self.constant(test.name)
                 return f"count_siblings({start}, {name}, {axis[0] == 'f'}, R) if {start} else 0.0"
-        return f"float(len({self._live(nodes, focus, ordered=False) or self.value(nodes, focus)}))"
+        return (
+            f"float(len({self._indexed(nodes, focus, ordered=False) or self.value(nodes, focus)}))"
+        )
+
+    def _exists(self, term: Term, focus: Focus) -> str:
+        result = self.let("False")
+        with self._search(term.args[0], focus, result):
+            self.emit(f"{result} = True")
+        return result
 
     def _ranked(self, term: Term, focus: Focus) -> str:
         """A number for each node, in ascending order and without NaN."""
@@ -171,9 +176,11 @@ class NodeSets(Writer):
 
     def _union(self, term: Term, focus: Focus) -> str:
         parts = zip(term.args, self.values(term, focus), strict=True)
-        members = ", ".join(code if arg.single else "*" + code for arg, code in parts)
-        self.costly |= not all(arg.single for arg in term.args)
-        nodes = self.let(f"dict.fromkeys((None, {members}))")
+        if all(arg.single for arg in term.args):
+            nodes = self.let(f"{{None: 0, {', '.join(code + ': 0' for _, code in parts)}}}")
+        else:
+            members = ", ".join(code if arg.single else "*" + code for arg, code in parts)
+            nodes, self.costly = self.let(f"dict.fromkeys((None, {members}))"), True
         self.emit(f"del {nodes}[None]")
         return f"[*{nodes}]"
 
@@ -181,12 +188,18 @@ class NodeSets(Writer):
         (axis, test), (start, position) = term.value, term.args
         node, name = self.value(start, focus), self.constant(test.name)
         if axis == "child":
-            return f"{node} and nth_child({node}, {name}, {self.value(position, focus)}, R)"
+            return self._nth_child(node, name, position, focus)
         nth = self.constant(int(position.value))
         return f"{node} and nth_sibling({node}, {name}, {axis[0] == 'f'}, {nth}, R)"
 
+    def _nth_child(self, node: str, name: str, position: Term, focus: Focus) -> str:
+        nodes = self.once(f"numbered({node}, {name}, R) if {node} else ()")
+        at = self.value(position, focus)
+        index = self.once(f"INDEXES[{at}]")
+        return f"{nodes}[{index}] if {index} < len({nodes}) else past_end({node}, {name}, {at}, R)"
+
     def _step(self, term: Term, focus: Focus) -> str:
-        if nodes := self._live(term, focus, ordered=True):
+        if nodes := self._indexed(term, focus, ordered=True):
             return nodes
         (axis, test), start = term.value, term.args[0]
         if not start.single:
@@ -197,7 +210,7 @@ class NodeSets(Writer):
             if axis == "parent" and test.kind == "node":
                 return f"{node} and {node}.parent"
             if axis == "attribute":
-                self.emit(f"if {node}: R.append({node}.attribute_set())")
+                self.emit(f"if {node} and R is not UNTRACKED: R.append({node}.attribute_set())")
                 return f"{node} and {node}.attributes.get({name})"
             return f"{node} and next(along(*{self.constant(term.value)}, {node}, R), None)"
         if axis == "child" and test.grouped:
@@ -227,7 +240,7 @@ class NodeSets(Writer):
     def _where(self, term: Term, focus: Focus) -> str:
         source, predicate = term.args
         if not source.single:
-            found = self._live(term, focus, ordered=True)
+            found = self._indexed(term, focus, ordered=True)
             return found or self._keep(self.value(source, focus), predicate, focus)
         result = self.let("None")
         with self._members(source, focus) as node:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..data.nodes import Node
 from .axes import Test
 from .resolve import convert, step
-from .terms import Term, conjunction, context
+from .terms import Term, conjunction, constant, context
 
 _DOWNWARD = ("child", "attribute", "descendant", "descendant-or-self")
 OWN = frozenset({"node", "values", "home"})  # all that a member's test may depend on
@@ -27,6 +27,9 @@ class Pattern(NamedTuple):
     @property
     def sideways(self) -> bool:
         return self.steps[0][0].endswith("sibling")
+
+    def untested(self) -> Pattern:
+        return self._replace(test=constant(True))
 
     def from_parent(self) -> Pattern:
         return self._replace(steps=(("child", self.steps[0][1]), *self.steps[1:]))

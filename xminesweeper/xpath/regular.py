@@ -10,7 +10,7 @@ from time import monotonic
 from typing import Any
 
 from ..data.nodes import Node
-from ..engine.cells import Reads
+from ..engine import Reads
 from ..errors import brief
 from ..limits import Budget
 from .library import function

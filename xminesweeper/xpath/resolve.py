@@ -128,7 +128,10 @@ class Resolver:
         self.serial = 0
 
     def expression(self, text: str) -> Term:
-        return self.resolve(parse(text), _Place(dict(self.names.namespaces), {}))
+        return self.term(parse(text))
+
+    def term(self, syntax: Syntax) -> Term:
+        return self.resolve(syntax, _Place(dict(self.names.namespaces), {}))
 
     def function(self, definition: Definition) -> Term:
         """A function's body, for arguments of any type: `$0`, `$1` and so on."""

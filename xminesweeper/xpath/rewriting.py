@@ -1,4 +1,4 @@
-"""Other ways to put an expression, in which a live set or an aggregate can answer it."""
+"""Other ways to put an expression, in which an index or a memo can answer it."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from .resolve import MIRRORED, comparison, convert, step
 from .terms import FOCUS, LOCAL, SINGLE, Term, conjunction, conjuncts, constant, context
 
 _COMPARING = ("some", "compare", "compare_nodes")
+_EXISTENCE = {(">", 0): True, ("!=", 0): True, (">=", 1): True, ("=", 0): False, ("<", 1): False}
 
 
 def match_key(term: Term, sideways: bool = False) -> tuple[Term, Pattern, Term, Term] | None:
@@ -174,6 +175,20 @@ def match_running(term: Term) -> tuple[Term, Term] | None:
     return beside, convert(_rebase(nodes, beside, step(context(), "child", test)), "list")
 
 
+def by_search(test: Term) -> Term | None:
+    """`count(nodes[…]) > 0` or the like, as a search that stops at the first match."""
+    count, bound = test.args
+    if count.op != "count" or bound.op != "constant" or count.args[0].op != "where":
+        return None
+    wanted = _EXISTENCE.get((test.value, bound.value))
+    if wanted is None or count.uses & {"random", "unsafe"}:
+        return None
+    if by_rank(count) or match_running(count):  # which a memo answers sooner still
+        return None
+    exists = Term("exists", "boolean", count.args, at=count.at)
+    return exists if wanted else Term("not", "boolean", (exists,), at=test.at)
+
+
 def by_rank(count: Term) -> Term | None:
     """`count(nodes[key > sought])`, as a search in the sorted keys."""
     nodes, parts = _conditions(count.args[0])
@@ -216,7 +231,7 @@ def join(outer: Term, inner: Term) -> Term | None:
 
 def unfold(name: str, value: Term, of: str = "variable") -> Term | None:
     """The path of a variable or a bind, to stand in its place, so that what is added to it can
-    use a live set."""
+    use an index."""
     if not value.small or (found := match(value)) is None:
         return None
     anchor, pattern = found

@@ -6,18 +6,20 @@ from collections.abc import Mapping
 from typing import Any, Protocol
 
 from ..data.nodes import EMPTY, Node, Root
-from ..engine.cells import Reads
+from ..engine import Caches, Engine, Reads
 from ..limits import Budget
-from ..recalc import Graph
 
 
 class Environment(Protocol):
     """What expressions ask of the model in which they are evaluated."""
 
-    graph: Graph
+    engine: Engine
+    caches: Caches
     budget: Budget
-    memo: Any
-    scope: Scope
+    untyped: list[Node]
+
+    @property
+    def scope(self) -> Scope: ...
 
     def instance(self, id: str) -> Root | None: ...
     def root_of(self, node: Node) -> Node: ...
@@ -27,6 +29,7 @@ class Environment(Protocol):
     def identifies(self, node: Node, reads: Reads) -> bool: ...
     def valid(self, node: Node, reads: Reads) -> bool: ...
     def relevant(self, node: Node, reads: Reads) -> bool: ...
+    def type_inserted(self) -> None: ...
     def now(self) -> float: ...
     def random(self) -> float: ...
 

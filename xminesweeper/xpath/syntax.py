@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -151,6 +151,7 @@ def _parser() -> Any:
     return Lark(GRAMMAR, start="expr", parser="lalr", transformer=_Builder())
 
 
+@lru_cache(maxsize=4000)
 def parse(text: str) -> Syntax:
     from lark import UnexpectedInput
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from ..data.nodes import CHILDREN, FEW, Node, document_order, string_value
-from ..engine.cells import Reads
+from ..engine import Reads
 from .syntax import XPathError
 
 K = TypeVar("K")
@@ -66,6 +66,8 @@ def _format(number: float) -> str:
 
 NUMBERS = Table[str, float](_parse)
 STRINGS = Table[float, str](_format)
+# A position as an index into a list: past the end of any, unless it is a whole number from 1.
+INDEXES = Table[float, int](lambda at: int(at) - 1 if at >= 1 and at.is_integer() else 2**62)
 TRUTHS = Table[str, bool](lambda text: text.strip(SPACE) in ("true", "1"))
 
 

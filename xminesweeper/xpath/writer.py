@@ -13,27 +13,19 @@ from types import CodeType
 from typing import Any, NamedTuple
 
 from ..data.nodes import string_value
-from . import aggregates, axes, live, running, selecting, values
+from . import axes, lookups, totals, values
 from .terms import FOCUS, PLACE, Term
 
+# What generated code may call.
 _RUNTIME = {
-    **{name: getattr(axes, name) for name in ("along", "children", "siblings", "window")},
-    **{
-        name: getattr(axes, name)
-        for name in ("first_child", "nth_child", "nth_sibling", "count_siblings")
-    },
-    **{name: getattr(values, name) for name in ("NUMBERS", "STRINGS", "TRUTHS", "strings")},
-    **{
-        name: getattr(values, name) for name in ("to_boolean", "to_number", "to_string", "to_nodes")
-    },
-    **{name: getattr(values, name) for name in ("divide", "modulo", "compare", "compare_lists")},
-    "in_order": values.in_order,
+    **vars(axes),
+    **vars(values),
     "string_value": string_value,
-    "aggregate": aggregates.aggregate,
-    "running": running.running,
-    "select": selecting.select,
-    "select_beside": selecting.select_beside,
-    "as_keys": live.as_keys,
+    "aggregate": totals.aggregate,
+    "running": totals.running,
+    "select": lookups.select,
+    "select_beside": lookups.select_beside,
+    "as_keys": lookups.as_keys,
 }
 
 
@@ -51,10 +43,13 @@ def _compile(source: str) -> CodeType:
 class Writer:
     """The text of one function, and which of its variables already hold which term."""
 
+    plain: bool
+
     def __init__(self) -> None:
         self.lines: list[str] = []
         self.offsets: list[int] = []  # for each line, where in the expression its term stands
         self.constants: dict[str, Any] = {}
+        self.texts: dict[str, str] = {}
         self.known: list[dict[Any, str]] = [{}]  # one for each open block
         self.locals: dict[str, str] = {}
         self.loops = 0
@@ -76,7 +71,17 @@ class Writer:
         self.emit(f"{name} = {code}")
         return name
 
+    def once(self, code: str) -> str:
+        """`let`, unless a variable of an open block already holds the same code's value."""
+        known = next((known[code] for known in self.known if code in known), None)
+        return known or self.known[-1].setdefault(code, self.let(code))
+
     def constant(self, value: Any) -> str:
+        if type(value) is str:  # so that equal code means the same
+            return self.texts.get(value) or self.texts.setdefault(value, self._name(value))
+        return self._name(value)
+
+    def _name(self, value: object) -> str:
         name = f"k{len(self.constants)}"
         self.constants[name] = value
         return name
@@ -87,6 +92,16 @@ class Writer:
         self.known.append({})
         yield
         self.known.pop()
+
+    def marks(self) -> tuple[str, str]:
+        """How much has been read so far."""
+        return self.let("len(R)"), self.let("len(T)")
+
+    def forget(self, start: tuple[str, str], end: tuple[str, str]) -> None:
+        """Drop the reads between two marks, once the result is known not to depend on them."""
+        switch = "" if self.plain else " and S.model.engine.shortcuts"
+        with self.block(f"if not S.model.budget.compacted{switch}"):
+            self.emit(f"if T is not R: del T[{start[1]}:{end[1]}]", f"del R[{start[0]}:{end[0]}]")
 
     @contextmanager
     def loop(self, header: str) -> Iterator[None]:

@@ -12,13 +12,13 @@ from typing import Any, NamedTuple
 from ...data.nodes import CHILDREN, Element, Node, Root, string_value, walk
 from ...data.tree import XSI_TYPE
 from ...data.xmlio import Xml
-from ...engine.cells import Reads
+from ...engine import Reads
 from ...errors import FormError, brief
 from ...xpath import Expression, Scope
 from ...xpath.values import NAN, SPACE
-from ..model.binds import declare
 from ..model.clock import Delayed
 from ..model.model import Model
+from ..model.variables import declare
 from ..source.document import children, kind, members, own_text
 from ..source.vocabulary import ACTIONS, UPDATES
 from ..view.binding import Binding, Caption, Content, flatten, text_of, tidy
@@ -107,6 +107,7 @@ class Action:
             scope = binding.narrow(outer, []) if binding.model or binding.context else outer
             if scope is None or (loop and not loop(scope)) or (condition and not condition(scope)):
                 return
+            scope.model.caches.sweep()
             self.do(scope)
             if loop is None:
                 return
@@ -193,7 +194,6 @@ class Action:
             copies = [copy for copy in copies if copy.kind == "element"][:1]
             for copy in copies:
                 self.tree.replace_element(parent, copy)
-                self.processor.roots[parent].follow_roots()
             return copies
         placed, end = [], index
         for copy in copies:

@@ -10,8 +10,8 @@ from ...data.xmlio import Xml
 from ...errors import FormError
 from ...limits import Budget
 from ...xpath import Scope
-from ..model.binds import declare
 from ..model.model import Model
+from ..model.variables import declare
 from ..source.document import Document, Listener, kind
 from ..source.vocabulary import (
     ACTIONS,

@@ -10,9 +10,9 @@ from typing import Any
 from ...data.nodes import EMPTY, Element, Node, Root, string_value
 from ...data.tree import Tree
 from ...data.xmlio import Xml, build
+from ...engine import Engine
 from ...errors import BINDING, VERSION
 from ...xpath import Scope
-from ...xpath.sharing import catch_up
 from ...xpath.syntax import NCNAME
 from ..model.clock import Clock
 from ..model.dice import Dice
@@ -39,7 +39,8 @@ class Processor(Dispatcher):
 
     def __init__(self, document: Document, seed: int, data: dict[int, Xml]) -> None:
         super().__init__(document)
-        self.tree = Tree(self.budget)
+        self.engine = Engine(self.budget)
+        self.tree = Tree(self.engine)
         self.journal = self.tree.journal
         self.dice = Dice(seed, self.journal)
         self.messages: list[str] = []
@@ -103,6 +104,7 @@ class Processor(Dispatcher):
                 self.dispatch(OUTPUT_ERROR, widget.part.element, widget.item)
         for model in self.models.values():
             self._tell("xforms-ready", model)
+        self.advance(0)
 
     def settle(self) -> None:
         """Bring models and view up to date, telling nobody."""
@@ -110,19 +112,33 @@ class Processor(Dispatcher):
             for model in self.models.values():
                 model.settle()
                 model.flags.clear()
-            self.view.refresh()
-            self.view.notifications(None)
-            if not any(model.graph.entries for model in self.models.values()):
+            self.refresh_quietly()
+            if not any(model.schedule.pending() for model in self.models.values()):
                 return
             self.budget.iterate("the repeat indexes and the binds keep changing each other")
 
+    def refresh_quietly(self) -> None:
+        self.view.refresh()
+        self.view.notifications(None)
+
+    def abandon(self) -> None:
+        """Forget the work of a step that was under way."""
+        self.handling, self.updating, self.waiting = 0, False, False
+        self.view.inserted.clear()
+        for model in self.models.values():
+            model.flags.clear()
+            model.untyped.clear()
+
     def append(self, record: list[str], text: str) -> None:
         self.budget.keep_text(len(text))
-        record.append(text)
-        self.journal.record(self._retract, record)
+        self._push(record, text)
 
-    def _retract(self, record: list[str]) -> None:
-        self.journal.record(self.append, record, record.pop())
+    def _push(self, record: list[str], text: str) -> None:
+        record.append(text)
+        self.journal.record(self._pop, record)
+
+    def _pop(self, record: list[str]) -> None:
+        self.journal.record(self._push, record, record.pop())
 
     # Events
 
@@ -199,13 +215,13 @@ class Processor(Dispatcher):
                         self._announce(name, model)
                 continue
             self.view.trim_pending()
-            if not self.view.due:
+            if not self.view.outdated():
                 return
             self._refresh(None)
 
     def _next_to_update(self) -> Model | None:
         for model in self.models.values():
-            if model.graph.entries and not (model.flags or model.declined):
+            if not (model.flags or model.declined.value) and model.schedule.pending():
                 self.flag(model)  # as when a bind reads a repeat index that has moved
             if model.flags:
                 return model
@@ -217,7 +233,9 @@ class Processor(Dispatcher):
         proceed = self._tell(name, model)
         self.updating = outer
         if name == RECALCULATE:
-            model.declined = not proceed
+            self.journal.write(model.declined, not proceed)
+            if not proceed:
+                model.type_inserted()
         if proceed:
             self.carry_out(name, model)
 
@@ -233,9 +251,6 @@ class Processor(Dispatcher):
             self._refresh(model)
 
     def _refresh(self, model: Model | None) -> None:
-        for each in self.models.values():
-            if each.graph.entries:  # no recalculation has come first
-                catch_up(each.graph)
         self.view.refresh()
         for widget, event, choice in self.view.notifications(model):
             if not widget.disposed:
@@ -255,7 +270,6 @@ class Processor(Dispatcher):
             return
         for root in model.instances:
             self.tree.replace_element(root, self.initial_data(root))
-        model.follow_roots()
         for name in UPDATES:
             self._announce(name, model)
 
@@ -292,6 +306,8 @@ class Processor(Dispatcher):
         if isinstance(root, Root):
             model = self.roots[root]
             self.flag(model, structure=True)
+            if model.families:
+                model.untyped += info.get("inserted-nodes", ())
             if (instance := model.instances[root]) is not None:
                 self.dispatch(name, instance, None, info)
 

@@ -2,78 +2,91 @@
 
 from __future__ import annotations
 
-import gc
 from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
+from ...data.nodes import Node
 from ...data.xmlio import Xml
-from ...engine.cells import Changes
-from ...errors import FormError
+from ...engine import Changes
+from ...errors import FormError, LimitError
+from ...process import Workspace
 from .actions import Actions
 from .processor import Processor
 
 HISTORY = 1000  # steps that can be undone
 
 
-@contextmanager
-def collection_paused() -> Iterator[None]:
-    """Building a graph makes many objects and no garbage, so collecting meanwhile is wasted."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
-
-
 class Session:
     def __init__(self, processor: Processor) -> None:
-        self.processor = processor
+        self.processor, self.engine = processor, processor.engine
+        self.schedules = [model.schedule for model in processor.models.values()]
         processor.perform = Actions(processor).perform
         self.done: deque[Changes] = deque(maxlen=HISTORY)
         self.undone: list[Changes] = []
         self.last = Changes()
         self.events: list[tuple[str, Xml]] = []  # of the last step
+        self.behind = False  # the caches and the view have yet to follow the last going back
+        self._workspace = Workspace(processor.budget.limits.depth)
+        self._busy = False
         self._room = 0  # for cells of the view's state
 
     @contextmanager
-    def look(self) -> Iterator[None]:
-        """Work under the limits that changes nothing."""
+    def look(self, follow: bool = True) -> Iterator[None]:
+        """Work under the limits. Ctrl-C waits until the budget is next checked."""
+        if self._busy:
+            yield
+            return
         budget = self.processor.budget
-        budget.renew()
-        try:
-            with collection_paused():
+        with budget, self._workspace:
+            try:
+                self._busy = True
+                budget.renew()
+                for schedule in self.schedules:
+                    schedule.caches.sweep()
+                if self.behind and follow:
+                    self.processor.refresh_quietly()
+                    self.behind = False
                 yield
-        except RecursionError:
-            raise budget.limits.exceeded("depth", "the form is nested too deeply") from None
-        except MemoryError:
-            raise FormError("there is not enough memory") from None
+            except RecursionError:
+                raise budget.limits.exceeded("depth", "the form is nested too deeply") from None
+            except MemoryError:
+                raise FormError("there is not enough memory") from None
+            finally:
+                self._busy = False
 
     @contextmanager
     def step(self) -> Iterator[None]:
         """Work that either completes or leaves the form as it was."""
-        processor = self.processor
-        changes = processor.journal.changes = Changes()
-        processor.tree.begin_step()
-        processor.trace = []
+        processor, engine = self.processor, self.engine
         with self.look():
+            changes = self._begin(Changes())
+            processor.tree.begin_step()
+            processor.trace, engine.awake = [], True
             try:
                 yield
                 processor.update()
                 if processor.clock.delayed:
                     processor.advance(0)
+                processor.view.check()
             except BaseException:
                 self._revert(changes, None)
                 raise
-        processor.journal.changes = None
-        processor.tree.original.note_values(changes)
-        self.last, self.events = changes, processor.trace
-        if changes.values or changes.edits:
-            self.done.append(changes)
-            self.undone.clear()
-            self._prune()
+            engine.journal.changes, engine.awake = None, False
+            processor.tree.original.note_values(changes)
+            self.last, self.events = changes, processor.trace
+            if changes:
+                self.done.append(changes)
+                self.undone.clear()
+                self._prune()
+
+    def _begin(self, changes: Changes) -> Changes:
+        self.engine.journal.changes = changes
+        for schedule in self.schedules:
+            for task in schedule.waiting():  # left by a recalculation that a listener cancelled
+                if task.journalled:
+                    self.engine.journal.remember(task)
+        return changes
 
     def _prune(self) -> None:
         """Let go of what no undo can bring back, or a form would keep every board it has had."""
@@ -90,54 +103,70 @@ class Session:
             self._room = 2 * len(view.state) + len(tops) + len(self.done)
 
     def undo(self) -> None:
-        if not self.done:
-            raise FormError("there is nothing to undo")
-        self.undone.append(self._travel(self.done.pop()))
+        self._travel(self.done, self.undone, "undo")
 
     def redo(self) -> None:
-        if not self.undone:
-            raise FormError("there is nothing to redo")
-        self.done.append(self._travel(self.undone.pop()))
+        self._travel(self.undone, self.done, "redo")
 
-    def _travel(self, changes: Changes) -> Changes:
-        """Take changes back, and return those that would make them again."""
-        self.last, self.events = Changes(), []
-        with self.look():
-            self._revert(changes, self.last)
-        return self.last
+    def _travel(
+        self, source: deque[Changes] | list[Changes], to: deque[Changes] | list[Changes], name: str
+    ) -> None:
+        if not source:
+            raise FormError(f"there is nothing to {name}")
+        with self.look(follow=False):
+            self.last, self.events = Changes(), []
+            self._revert(source.pop(), self.last)
+            to.append(self.last)
 
     def _revert(self, changes: Changes, reverse: Changes | None) -> None:
-        processor = self.processor
-        processor.handling, processor.updating, processor.waiting = 0, False, False
-        processor.view.inserted.clear()
-        processor.budget.renew()
-        processor.journal.changes = reverse
-        processor.journal.revert(changes)
-        self.restore(patient=True)
+        """It evaluates nothing and checks no limit, so it cannot fail or be interrupted."""
+        engine = self.engine
+        engine.journal.changes, engine.awake = reverse, False
+        self.processor.abandon()
+        engine.journal.revert(changes)
+        engine.journal.changes, self.behind = None, True
+        for schedule in self.schedules:
+            schedule.requeue()
 
-    def restore(self, patient: bool) -> None:
-        """Rebuild what is derived from data that has been put in place, leaving the data as it is.
+    def resume(self) -> None:
+        """Find what the values of a saved game depend on, and leave them as they are.
 
-        An ordinary recalculation finds what supports each value. Where history or chance makes a
-        value come out differently, it is put back, and then only its inputs are noted.
+        A recalculation from blank finds the support of each value. Where a cycle has several
+        solutions, or a recalculation had been cancelled, it may give other values than were saved.
+        Those are put back, and evaluated once more only to see what they read.
         """
-        processor, journal = self.processor, self.processor.journal
-        graphs = [model.graph for model in processor.models.values()]
-        drift = journal.changes = Changes()
-        processor.budget.renew()
-        with suppress(FormError):
-            processor.settle()
-        journal.changes = None
-        journal.revert(drift)
-        processor.budget.renew()
-        if patient:  # stopping now would leave a running form unusable
-            processor.budget.waive()
+        processor, journal = self.processor, self.engine.journal
+        drift = self._begin(Changes())
         try:
-            for graph in graphs:
-                graph.frozen = True
-            processor.settle()
-        finally:
-            for graph in graphs:
-                graph.frozen = False
+            self._settle(keep_all=False)
+        except FormError as error:
+            if isinstance(error, LimitError) and "'seconds'" in error.message:
+                raise
+            self._revert(drift, None)
+            drift, self.engine.awake = Changes(), True
+            processor.budget.renew()
+        journal.changes = None
+        saved = {*processor.view.state.values(), processor.dice.drawn}
+        for cell, value in drift.values.items():
+            if cell in saved or (isinstance(cell, Node) and None not in (value, cell.value)):
+                journal.write(cell, value)
+        with processor.dice.at("aside"):
+            self._settle(keep_all=True)
         for model in processor.models.values():
-            model.put_off(drift.values)
+            model.declined.value = bool(model.schedule.differing)
+            for calculation in model.schedule.differing:
+                calculation.wake()
+            model.schedule.differing.clear()
+            model.schedule.keeps_history = model.schedule.keeps_all = False
+
+    def _settle(self, keep_all: bool) -> None:
+        for schedule in self.schedules:
+            schedule.keeps_history, schedule.keeps_all = True, keep_all
+        self.processor.settle()
+
+    def invariant(self) -> None:
+        """For tests: assert all that holds between steps."""
+        with self.look():
+            assert not self.engine.awake and self.engine.journal.changes is None
+            for model in self.processor.models.values():
+                model.invariant()

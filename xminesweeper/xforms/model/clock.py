@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ...data.nodes import Node
 from ...data.xmlio import Xml
-from ...engine.cells import Cell, Journal
+from ...engine import Cell, Journal
 
 
 class Delayed(NamedTuple):
@@ -24,11 +24,11 @@ class Delayed(NamedTuple):
         return self.name, self.target, self.items
 
 
-class Clock(Cell):
+class Clock(Cell[int]):
     """Its value is the milliseconds that have been waited."""
 
     def __init__(self, journal: Journal) -> None:
-        super().__init__()
+        super().__init__(0)
         self.journal = journal
         self.delayed: list[Delayed] = []  # soonest first
         self._keys: set[object] = set()
@@ -40,6 +40,11 @@ class Clock(Cell):
     def now(self) -> float:
         """The time of day, in seconds since 1970: the real one, unless waiting has outrun it."""
         return float(max(time(), self.origin + self.value / 1000))
+
+    def until_next(self) -> int | None:
+        """The milliseconds until the next event whose target is still there."""
+        waiting = (e for e in self.delayed if not any(node.deleted for node in e.items))
+        return next((event.due - self.value for event in waiting), None)
 
     def postpone(self, event: Delayed) -> None:
         """Unless one of its name already waits for the same target."""

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from random import Random
 
-from ...engine.cells import Cell, Journal
+from ...engine import Cell, Journal
 
 _BLOCK = 256
 

@@ -2,27 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import cast
 
 from lxml import etree
 
-from ...data.nodes import SUBTREE, XML, Element, Group, Node, Root, path, string_value, walk
+from ...data.nodes import SUBTREE, XML, Element, Node, Root, path, string_value, walk
 from ...data.tree import XSI_TYPE, Tree
 from ...data.xmlio import Xml, build_root, parse
-from ...engine.cells import Cell, Reader, Reads
+from ...engine import UNTRACKED, Cell, Memo, Reads, Rule, Schedule, Unsettled
 from ...errors import BINDING, COMPUTE, LINK, FormError, brief
-from ...recalc import Computation, Graph, Unsettled
 from ...xpath import Scope
 from ...xpath.functions import LIBRARY
-from ...xpath.live import keeper
+from ...xpath.lookups import group_of
 from ...xpath.resolve import INTRINSICS
 from ...xpath.values import SPACE, in_order
 from ..source.document import Document, children, own_text
-from .binds import Bind, Selection, claim_of, facts
+from .binds import Bind, Claim, claim_of, facts
 from .clock import Clock
 from .datatypes import Datatype, Schemas
 from .dice import Dice
+from .selections import BindSelection, Top, retype
 
 XSI_NIL = XSI_TYPE.replace("}type", "}nil")
 
@@ -42,18 +43,21 @@ class Model:
         serial: int,
     ) -> None:
         self.document, self.element, self.tree, self.dice = document, element, tree, dice
-        self.budget, self.memo, self.random, self.index = tree.budget, tree.memo, dice.roll, index
+        self.budget, self.random, self.index = tree.budget, dice.roll, index
         self.root_of, self.now = tree.root_of, clock.now
-        self.graph = Graph(tree.journal, tree.budget)
+        self.engine, self.schedule = tree.engine, Schedule(tree.engine)
+        self.caches = self.schedule.caches
         self.flags: set[str] = set()  # the deferred updates, by the names of their events
         self.stated: set[str] = set()  # the properties that some bind gives
         self.draws = False
-        self.declined = False  # a listener cancelled the last recalculation
-        self.contested: dict[tuple[Selection, str, Node], None] = {}
+        self.declined = Cell(False)  # a listener cancelled the last recalculation
+        # By property and node, the binds that wait for another to let go of it.
+        self.contested: dict[tuple[str, Node], tuple[tuple[BindSelection, Node], ...]] = {}
+        self.untyped: list[Node] = []  # inserted since the last recalculation
+        self._typed_early: dict[Node, bool] = {}
         if element is not None:
             self._check_requirements(element)
         self.schemas = Schemas(document, element)
-        self._verdicts: dict[Node, _Verdict] = {}
         declared = [] if element is None else children(element, "instance")
         self.lazy = not declared and serial not in data
         self.instances: dict[Root, Xml | None] = {
@@ -62,14 +66,13 @@ class Model:
         }
         self._roots = {root.id or "": root for root in reversed(self.instances)}
         self.default = self._roots[""] = next(iter(self.instances))
-        self.scope = Scope(self, self.default.element)
+        self._scope = Scope(self, self.default.element)
+        self.top = Top(Rule(self.schedule), self)
         self.binds = (
             [] if element is None else [Bind(self, e, None) for e in children(element, "bind")]
         )
         self.by_element = {bind.element: bind for top in self.binds for bind in top.walk()}
         self.families = {b.typing.datatype.family for b in self.by_element.values() if b.typing}
-        self.selections: list[Selection] = []
-        self._anchors: list[Node] = []
 
     def _check_requirements(self, element: Xml) -> None:
         defined = {definition.name for definition in self.document.functions}
@@ -103,34 +106,52 @@ class Model:
 
     # Updates
 
-    def follow_roots(self) -> None:
-        """An action may have replaced the element at the top of an instance."""
-        if self.scope.node is not self.default.element:
-            self.scope = Scope(self, self.default.element)
+    @property
+    def scope(self) -> Scope:
+        """An action may replace the element at the top of the default instance."""
+        if self._scope.node.parent is not self.default:
+            self._scope = Scope(self, self.default.element)
+        return self._scope
 
-    def _start_binds(self) -> None:
-        anchors: list[Node] = [root.element for root in self.instances]
-        self.follow_roots()
-        if anchors == self._anchors:
-            return
-        if anchors[:1] == self._anchors[:1]:  # the default instance has stayed
-            gone, self._anchors = set(self._anchors) - set(anchors), anchors
-            self.selections = [selection.outliving(gone) for selection in self.selections]
-        else:
-            while self.selections:
-                self.selections.pop().stop()
-            self._anchors = anchors
-            self.selections = [selection for bind in self.binds for selection in bind.start()]
+    def type_inserted(self) -> None:
+        """Give inserted nodes their types before the recalculation, or `false` would be true."""
+        tops, self.untyped = self.untyped, []
+        elements = (node for top in tops if not top.deleted for node in walk(top))
+        nodes = [node for element in elements for node in (element, *element.attributes.values())]
+        for bind in (bind for bind in self.by_element.values() if bind.typing):
+            with suppress(FormError):  # the recalculation meets it again, if it lasts
+                for node in self._selected_among(bind, nodes):
+                    if node.type is None:
+                        retype(self.tree.journal, node, bind.typing)
+                        self.tree.journal.put(self._typed_early, node, True)
+
+    def _selected_among(self, bind: Bind, nodes: list[Node]) -> list[Node]:
+        if bind.matcher and (anchor := bind.anchor(bind.start, UNTRACKED)):
+            pattern = bind.matcher.pattern
+            reached = [node for node in nodes if pattern.reaches(anchor, node, len(pattern.steps))]
+            return bind.matcher.passing(reached, self.scope, [])
+        selected = set(self.select(bind, self.default, []))
+        return [node for node in nodes if node in selected]
+
+    def _untype_inserted(self) -> None:
+        """The binds' own selections are about to do it."""
+        self.untyped.clear()
+        for node in list(self._typed_early):
+            retype(self.tree.journal, node, None)
+            self.tree.journal.put(self._typed_early, node, None)
+
+    def claims(self) -> Iterator[Claim]:
+        for selection in self.top.walk():
+            for name in selection.bind.properties if isinstance(selection, BindSelection) else ():
+                yield from filter(None, (claim_of(node, name) for node in selection.members))
 
     def rebuild(self) -> None:
-        """An explicit rebuild: bind new nodes now, and make the next recalculation a full one."""
-        self._start_binds()
-        self.graph.select()
-        for selection in (part for top in self.selections for part in top.walk()):
-            for name, formula in selection.bind.formulas.items():
-                for node in selection.members() if formula.volatile else ():
-                    if (claim := claim_of(node, name)) and not claim.stale:
-                        claim.wake()
+        """An explicit rebuild: bind new nodes now, and have random() and now() called again."""
+        self._untype_inserted()
+        self.schedule.select()
+        for claim in self.claims():
+            if claim.rule.volatile:
+                claim.wake()
 
     def recalculate(self) -> None:
         if self.draws:
@@ -138,47 +159,38 @@ class Model:
         self.settle()
 
     def settle(self) -> None:
-        self._start_binds()
+        self._untype_inserted()
         try:
-            self.graph.settle()
-            while self.contested:
-                self._hand_over()
-                self.graph.settle()
+            self.schedule.settle()
         except Unsettled as cycle:
             raise self._report(cycle) from None
-
-    def put_off(self, cells: Iterable[Cell]) -> None:
-        """Leave a cancelled recalculation to be done, for values that differ from their rules."""
-        observers = self.document.listeners.get("xforms-recalculate", {}).values()
-        if not any(listener.cancels for listeners in observers for listener in listeners):
-            return
-        for task in (cell.writer for cell in cells if isinstance(cell.writer, Computation)):
-            if task.rule.graph is self.graph and not (task.reads_self or task.rule.volatile):
-                task.wake()
-                self.declined = True
-
-    def _hand_over(self) -> None:
-        """Give contested properties to the binds that waited, now that all have had their say."""
-        claims = list(self.contested)
-        self.contested.clear()
-        if not any([selection.claim(name, node) for selection, name, node in claims]):
-            selection, name, node = claims[0]
-            other = node.type.bind.ref if name == "type" else claim_of(node, name).rule.source  # type: ignore[union-attr]
+        for (name, _), ((selection, node), *_) in self.contested.items():
+            claim = claim_of(node, name)
+            other = claim.rule.source if claim else node.type.bind.ref
             message = f"{path(node)} already has '{name}', from the bind on line {other.line}"
             raise self.document.error(selection.bind.element, message, BINDING)
 
     def _report(self, cycle: Unsettled) -> FormError:
-        lines = [cycle.limit.message]
-        for computation, values in list(cycle.history.items())[:6]:
-            source = computation.rule.source
-            went = ", ".join([*map(brief, values), "…", brief(computation.cell.value)])
-            lines.append(f"  {path(computation.cell)} went through {went}")
+        lines = []
+        for claim, values in list(cast("dict[Claim, list[object]]", cycle.values).items())[:6]:
+            source = claim.rule.source
+            shown = [brief(str(value)) for value in (*values, claim.cell.value)]
+            went = ", ".join([*shown[:-1], "…", shown[-1]])
+            lines.append(f"  {path(claim.node)} went through {went}")
             lines.append(
                 f"    by the bind on line {source.line}: {' '.join(source.text.split())[:200]}"
             )
-        error = FormError(lines[0], self.document.file, source.line, COMPUTE)
-        error.excerpt = "\n".join(lines[1:])
+        error = FormError(cycle.limit.message, self.document.file, source.line, COMPUTE)
+        error.excerpt = "\n".join(lines)
         return error
+
+    def invariant(self) -> None:
+        self.schedule.invariant()
+        if not self.declined.value:
+            assert not (self.schedule.pending() or self.contested or self._typed_early)
+            with self.dice.at("aside"):
+                for task in (*self.top.walk(), *self.claims()):
+                    task.invariant()
 
     # What expressions ask
 
@@ -213,7 +225,7 @@ class Model:
         for scope in map(bind.scope, self._contexts(bind.parent, near, reads)):
             self.budget.pace(reads)
             nodes = bind.ref(scope, reads)
-            places = (keeper(nodes, reads) or Group(nodes)).number()
+            places = group_of(nodes, reads).number()
             chosen = [node for node in near if node in places] or nodes
             found += [scope.at(node, places[node] + 1, len(nodes)) for node in chosen]
         return [scope for scope in found if scope.node in near] or found
@@ -272,10 +284,8 @@ class Model:
             return False
         if self.holds(node, "required", reads) and not string_value(node, reads):
             return False
-        if self.schemas.declares_elements and isinstance(top := node.top(), Root):
-            verdict = self._verdicts.get(top) or self._verdicts.setdefault(top, _Verdict(self, top))
-            if node in verdict.read(reads):
-                return False
+        if self.schemas.declares_elements and node in self._rejected(node.top(), reads):
+            return False
         declared = self._declared_type(node, reads)
         if self.families:
             reads.append(node.facts or facts(node))
@@ -289,25 +299,16 @@ class Model:
             declared = None
         return all(t.accepts(text, node) for t in (declared, node.type and node.type.datatype) if t)
 
+    def _rejected(self, root: Node, reads: Reads) -> frozenset[Node]:
+        """The nodes of an instance that its schemas reject. Any change has it validated again."""
+        if not isinstance(root, Root):
+            return frozenset()
 
-class _Verdict(Reader):
-    """The nodes of an instance that its schemas reject. Any change has it validated again."""
+        def validate(reads: Reads) -> frozenset[Node]:
+            nodes = walk(root)
+            reads += (root.group(SUBTREE), *nodes)
+            reads += (part for node in nodes for part in node.attributes.values())
+            return self.schemas.invalid_nodes(root)
 
-    def __init__(self, model: Model, root: Root) -> None:
-        super().__init__()
-        self.model, self.root, self.cell = model, root, Cell(frozenset())
-        self.stale = True
-
-    def wake(self) -> None:
-        self.stale = True
-        self.cell.notify()
-
-    def read(self, reads: Reads) -> Any:
-        if self.stale:
-            nodes = walk(self.root)
-            attributes = [part for node in nodes for part in node.attributes.values()]
-            self.link([self.root.group(SUBTREE), *nodes, *attributes])
-            self.cell.value = self.model.schemas.invalid_nodes(self.root)
-            self.stale = False
-        reads.append(self.cell)
-        return self.cell.value
+        rule = self.caches[self.schemas]
+        return Memo.of(rule, root, validate).read(reads) if rule.usable else validate(reads)

@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 from ...data.nodes import Node, string_value
 from ...data.xmlio import Xml, local_name
-from ...engine.cells import Reads
+from ...engine import Reads
 from ...errors import FormError
 from ...xpath import Expression, Scope
 from ...xpath.values import SPACES
-from ..model.binds import declare
 from ..model.datatypes import BINARY
 from ..model.model import Model
+from ..model.variables import declare
 from ..source.document import Document, child, kind, members, xforms_attribute
 from ..source.vocabulary import CONTAINERS
 
@@ -91,7 +91,7 @@ class Binding:
     def nodes(self, scope: Scope, reads: Reads) -> list[Node]:
         """The list may be the instance's own: copy it to keep it across an edit."""
         if self.bind is not None:
-            return self.bind.model.select(self.bind, scope.node, reads)  # type: ignore[no-any-return]
+            return self.bind.model.select(self.bind, scope.node, reads)
         return [] if self.ref is None else self.ref(scope, reads)
 
     def node(self, scope: Scope, reads: Reads) -> Node | None:

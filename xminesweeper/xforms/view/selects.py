@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from ...data.nodes import CHILDREN, SUBTREE, Node, walk
 from ...data.xmlio import Xml
-from ...engine.cells import Reads
+from ...engine import Reads
 from ...xpath import Expression, Scope
 from ...xpath.values import SPACE, SPACES
-from ..model.binds import declare
+from ..model.variables import declare
 from ..source.document import Document, child, kind, members
 from .binding import Binding, Caption, Content, Markup, Models, flatten, text_of, tidy
 

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from ...data.nodes import Node
 from ...data.xmlio import Xml
-from ...engine.cells import Cell, Journal, Reads
+from ...engine import Cell, Journal, Memo, Reads, Source
 from ...errors import FormError, LimitError
 from ...xpath import Scope
 from ...xpath.values import NAN, NUMBERS
-from ..model.binds import declare
 from ..model.dice import Dice
 from ..model.model import Model
+from ..model.variables import declare
 from ..source.document import Document
 from ..source.vocabulary import BUTTONS, CONTROLS, OUTPUT_ERROR
 from .binding import Models
@@ -34,18 +35,20 @@ class View:
         self.indexed = [part for part in self.parts.values() if part.indexed]
         self.triggers = [part for part in self.parts.values() if part.kind in BUTTONS]
         # All that the view keeps beside the data: "index", "case" and "pending" selection.
-        self.state: dict[tuple[str, Key], Cell] = {}
+        self.state: dict[tuple[str, Key], Cell[Any]] = {}
         self.inserted: dict[tuple[Node, str], list[Node]] = {}
-        self.focus = Cell()  # a key
+        self.focus = Cell[Key | None](None)
         self.started = Cell(False)
-        self.updates = 0
+        self.updates = self.updating = 0  # of widgets: so far, and under way
+        self.caches = [model.caches for model in models.values()]
         self.root = Widget(self, self.parts.root, None)
         self.due: dict[Widget, None] = {self.root: None}  # to be updated by the next refresh
         self.changed: dict[Widget, None] = {}  # listened to, and updated since they last told
         self.touched: dict[Widget, None] | None = None  # woken, for whoever keeps a rendering
+        self.unchecked: dict[Widget, None] | None = None  # see `check_each_step`
 
-    def cell(self, name: str, key: Key) -> Cell:
-        return self.state.get((name, key)) or self.state.setdefault((name, key), Cell())
+    def cell(self, name: str, key: Key) -> Cell[Any]:
+        return self.state.get((name, key)) or self.state.setdefault((name, key), Cell(None))
 
     def scope_at(self, element: Xml, part: Part, scope: Scope) -> Scope:
         return declare(self.document, scope, element, part.element)
@@ -57,14 +60,44 @@ class View:
             self.due[widget] = None
         if self.touched is not None:
             self.touched[widget] = None
+        if self.unchecked is not None:
+            self.unchecked[widget] = None
 
     def regrouped(self, repeat: Repeat) -> None:
         if repeat.part.eager:
             self.due[repeat] = None
 
+    def outdated(self) -> bool:
+        self.follow_inserts()
+        for caches in self.caches:
+            caches.flush()
+        return bool(self.due)
+
+    def check_each_step(self) -> None:
+        if self.unchecked is None:
+            widgets = [self.root]
+            for widget in widgets:
+                widgets += widget.built()
+            self.unchecked = dict.fromkeys(widgets)
+
+    def check(self) -> None:
+        """Update and build every widget that is shown, so that a fault in one is raised now."""
+        while self.unchecked:
+            widget = self.unchecked.popitem()[0]
+            try:
+                widget.fresh()
+                if isinstance(widget, Repeat):
+                    for node in list(widget.unbuilt()):
+                        widget.member(node)
+                elif widget.relevant:
+                    list(widget.children())
+            except BaseException:
+                self.unchecked[widget] = None
+                raise
+
     def refresh(self) -> None:
         """Update, and build, the widgets that each step keeps up to date."""
-        self.follow_inserts()
+        self.outdated()
         while self.due:
             self.model.budget.tick()
             widget = self.due.popitem()[0]
@@ -128,10 +161,10 @@ class View:
 
     def trim_pending(self) -> None:
         """A waiting choice lasts only while its control and its items are shown."""
-        pending = self.state.get(("pending", self.focus.value))
-        if pending is None or pending.value is None:
+        pending = (key := self.focus.value) and self.state.get(("pending", key))
+        if not (key and pending) or pending.value is None:
             return
-        control, kept = self.find(self.focus.value), None
+        control, kept = self.find(key), None
         if control is not None and control.relevant:
             kept = pending.value & {choice.identity for choice in control.choices}
         self.journal.write(pending, None if pending.value and not kept else kept)
@@ -175,11 +208,20 @@ class View:
         if not self.started.value:
             reads.append(self.started)
             return float(_start(part))
+        schedule = scope.model.schedule
+        if self.updating or not (schedule.settling or schedule.selecting):
+            return self._index_of(part, scope, reads)
+        # Undo brings back what a bind read, but not widgets. A memo is found again by its question.
+        self._index_of(part, scope, [])
+        rule = scope.model.caches[part]
+        return Memo.of(rule, None, partial(self._index_of, part, scope.model.scope)).read(reads)
+
+    def _index_of(self, part: Part, scope: Scope, reads: Reads) -> float:
         # Short of the repeat itself, the empty one around it must be kept up to date.
         repeat = next(filter(None, (self.locate(p, scope.item, reads) for p in part.lineage())))
         if scope.event is not ASKED:
             for widget in repeat.lineage():
-                widget.pinned = widget.pinned or Cell()
+                widget.pinned = widget.pinned or Source()
                 reads.append(widget.pinned)
         return float(self.index(repeat, reads)) if repeat.part is part else 0.0
 

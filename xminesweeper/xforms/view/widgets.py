@@ -7,18 +7,17 @@ journalled. It is made when first asked for, and redone only after something tha
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ...data.nodes import EMPTY, Group, Nested, Node, path, placed, string_value
-from ...engine.cells import Cell, Reader, Reads
+from ...engine import Observer, Reads, Source
 from ...errors import BINDING, FormError, brief
 from ...xpath import Scope
 from ...xpath.functions import LIBRARY
-from ...xpath.live import keeper
-from ...xpath.sharing import SharedRule, shared_behind
-from ..model.binds import declare
+from ...xpath.lookups import group_of
 from ..model.datatypes import BINARY, NUMERIC, ORDERED
+from ..model.variables import declare
 from ..source.vocabulary import BUTTONS, CONTROLS
 from .binding import Markup, read_image, tidy
 from .parts import Part
@@ -28,7 +27,7 @@ _TYPED = ("input", "secret", "textarea")
 _RESTRICTED = {"range": ORDERED, "upload": (*BINARY, "anyURI")}
 
 
-class Widget(Reader, Nested):
+class Widget(Observer, Nested):
     """A group, a case or a host element; the base of the others.
 
     `inner` is the context of what is inside it, and is None while it is not relevant.
@@ -45,19 +44,20 @@ class Widget(Reader, Nested):
     value = ""
     family: str | None = None  # of its node's datatype
     readonly = required = False
-    # A bind may depend on it, so each step keeps it up to date. The cell tells when that ends.
-    pinned: Cell | None = None
+    # A bind may depend on it, so each step keeps it up to date. The source tells when that ends.
+    pinned: Source | None = None
     expanded = disposed = False
     valid = in_range = True
     notified: tuple[Any, ...] | None = None
     _children: list[Widget] | None = None
-    _shared: Collection[SharedRule] = ()  # whose tasks it has read
 
     def __init__(self, view: Any, part: Part, parent: Widget | None) -> None:
         self.view, self.part, self.parent = view, part, parent
         self.item: Item | None = parent and parent.item  # type: ignore[assignment]
-        self.reads = self.tests = ()
-        self.stale = True
+        self.reads = ()
+        self.dirty = True
+        if parent and view.unchecked is not None:
+            view.unchecked[self] = None
 
     @property
     def relevant(self) -> bool:
@@ -88,26 +88,26 @@ class Widget(Reader, Nested):
         return next((w for w in self.lineage() if w.part.kind == "switch"), self.view.root)
 
     def wake(self) -> None:
-        self.stale = True
-        self.view.woken(self)
+        if not self.dirty:
+            self.dirty = True
+            self.view.woken(self)
 
     def fresh(self) -> Any:
         """Itself, brought up to date along with those around it."""
         if self.parent is not None:
             self.parent.fresh()
-        if self.stale or self._shared:
+        if self.dirty or self.sources:
             self.update()
         return self
 
     def update(self) -> None:
-        for rule in () if self.stale else self._shared:
-            rule.catch_up()
-        if not self.stale:
+        if not self.outdated():
             return
         reads: Reads = []
         self.view.model.budget.tick()
-        before, self.stale = self.inner, False
+        before, self.dirty = self.inner, False
         self.view.updates += 1
+        self.view.updating += 1
         try:
             if self.part.draws:
                 places = [placed(node, reads) for node in self.items]
@@ -115,20 +115,20 @@ class Widget(Reader, Nested):
                     self.evaluate(reads)
             else:
                 self.evaluate(reads)
+            if len(reads) > 64:
+                self.view.model.budget.keep_links(len({*reads}) - len(self.reads))
         except BaseException:
             self.inner = before
             self.wake()
             raise
-        if reads != self.reads:
-            self.view.model.budget.keep_links(max(len(self.link(reads)) - 64, 0))
-            if shared := shared_behind(reads):
-                self._shared = shared
+        finally:
+            self.view.updating -= 1
+        self.observe(reads)
         if self.inner is not None:
             self.last_scope = self.inner
         if self.inner is not before:
             for widget in self.built():
-                if not widget.stale:
-                    widget.wake()
+                widget.wake()
         if self.part.listened:
             self.view.changed[self] = None
 
@@ -188,7 +188,7 @@ class Widget(Reader, Nested):
         if self._children is None:
             self._children = [_create(self.view, inner, self) for inner in self.part.children]
         widget = self._children[part.index]
-        if widget.stale or widget._shared:
+        if widget.dirty or widget.sources:
             widget.update()
         return widget
 
@@ -204,7 +204,9 @@ class Widget(Reader, Nested):
 
     def dispose(self) -> None:
         self.link(())
-        self.inner, self.stale, self.disposed = None, False, True
+        self.inner, self.dirty, self.disposed = None, False, True
+        if self.pinned:
+            self.pinned.notify()
         for widget in self.built():
             widget.dispose()
 
@@ -336,7 +338,7 @@ class Repeat(Widget):
     def __init__(self, view: Any, part: Part, parent: Widget | None) -> None:
         super().__init__(view, part, parent)
         self.nodes: list[Node] = []
-        self.collection = Cell()  # wakes its readers when `nodes` changes
+        self.collection = Source()  # wakes its readers when `nodes` changes
         self._items: dict[Node, Item] = {}
         self.version = 0  # counts those changes
         self._group = Group(self.nodes)
@@ -347,7 +349,7 @@ class Repeat(Widget):
         assert binding is not None
         nodes = [] if scope is None else binding.nodes(scope, reads)
         # A list that the data keeps is shared, so that an append costs no pass over the rest.
-        group = keeper(nodes, reads) or Group(list(nodes))
+        group = group_of(nodes, reads)
         self.inner = scope
         if scope is not None:
             self.describe(scope, reads)
@@ -377,7 +379,7 @@ class Repeat(Widget):
             item = self._items[node] = Item(self, node)
             if self.part.eager and any(part.eager for part in self.part.children):
                 self.view.due[item] = None  # whoever asked for it, its listeners must be built
-        if item.stale:
+        if item.dirty:
             item.update()
         return item
 

@@ -1,0 +1,174 @@
+"""Settling the calculations of a recursive rank.
+
+The *full pass* blanks all that may rest on a dirty calculation, and derives it again. That alone
+is right, but it visits a whole board for one click. So the *quick pass* goes first: it retracts
+only the values whose reads have changed, and lets blanks take new ones. Both keep the invariant.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator
+
+from ..errors import LimitError
+from .calculation import Calculation
+from .evaluation import Evaluator, Unsettled
+from .rules import Rank, Task
+
+
+def settle(evaluator: Evaluator, rank: Rank) -> None:
+    if evaluator.engine.shortcuts:
+        _quick_pass(evaluator, rank)
+    if rank.held or rank.ready:
+        _FullPass(evaluator, rank).run()
+
+
+def _quick_pass(evaluator: Evaluator, rank: Rank) -> None:
+    """Leaves the rest in the queues, once it is taking the same values back again and again."""
+    held, ready, tick = rank.held, rank.ready, evaluator.engine.budget.tick
+    history: list[Calculation] = []  # only the full pass knows when their inputs are final
+    revisited: set[Calculation] = set()
+    revisits = 0
+    try:
+        while (queue := held or ready) and revisits <= 2 * len(revisited):
+            calculation = queue.popleft()
+            if not calculation.dirty:
+                continue
+            if (calculation.history or evaluator.keeps_all) and evaluator.is_history(calculation):
+                history.append(calculation)
+                continue
+            try:
+                tick()
+                blank = calculation.blank()
+                if has_value := calculation.cell.value != blank:
+                    revisited.add(calculation)
+                    revisits += 1
+                if not has_value or calculation.acyclic is rank:
+                    value = evaluator.evaluate(calculation)
+                    if calculation.acyclic is not rank:
+                        calculation.check_acyclic(rank)
+                    if not has_value or calculation.acyclic is rank:
+                        if value != calculation.cell.value:
+                            calculation.age = evaluator.clock = evaluator.clock + 1
+                            evaluator.store(calculation, value)
+                        continue
+                    calculation.dirty = True
+                evaluator.assign(calculation.cell, blank)
+                ready.append(calculation)
+            except BaseException:
+                calculation.dirty = True
+                ready.appendleft(calculation)
+                raise
+    finally:
+        ready.extend(history)
+
+
+class _FullPass:
+    """Derives each strongly connected component from blank, after all that it reads.
+
+    What a calculation reads depends on values, so the components are found on the way, by the
+    path-based method. A result is withheld until each read is final or in the same component.
+    """
+
+    def __init__(self, evaluator: Evaluator, rank: Rank) -> None:
+        self.evaluator, self.rank = evaluator, rank
+        self.region: dict[Task, Calculation] = {}  # those that are not final yet
+        self.stack: list[Calculation] = []  # those of them that have been visited
+        self.places: dict[Task, int] = {}  # on the stack
+        self.bounds: list[int] = []  # where on the stack each open component begins
+        self.results: dict[Calculation, object] = {}
+        self.woken: list[Calculation] = []  # outside the component that was being solved
+        self.values: dict[Calculation, list[object]] = {}  # for the report, if it does not settle
+
+    def run(self) -> None:
+        try:
+            self._blank()
+            path: list[Iterator[Calculation]] = [iter(list(self.region.values()))]
+            while path:  # a stack of visits, since a chain may be longer than Python's own stack
+                if (reached := next(path[-1], None)) is None:
+                    path.pop()
+                elif (place := self.places.get(reached)) is not None:
+                    while self.bounds[-1] > place:
+                        self.bounds.pop()
+                elif reached in self.region:
+                    path.append(self._visit(reached))
+        finally:
+            for calculation in self.region.values():
+                calculation.dirty = True
+            self.rank.ready.extend(c for c in (*self.region.values(), *self.woken) if c.dirty)
+
+    def _take_queued(self) -> Iterator[Calculation]:
+        while queue := self.rank.held or self.rank.ready:
+            if (calculation := queue.popleft()).dirty:
+                yield calculation
+
+    def _blank(self) -> None:
+        evaluator, region = self.evaluator, self.region
+        while found := [c for c in self._take_queued() if c not in region]:
+            region.update(zip(found, found, strict=True))
+            for calculation in found:
+                evaluator.engine.journal.remember(calculation)
+                calculation.dirty, calculation.acyclic = True, None
+                for reader in calculation.dependents():
+                    if reader not in region:
+                        evaluator.engine.journal.remember(reader)
+                        found.append(region.setdefault(reader, reader))
+            for calculation in found:
+                evaluator.engine.budget.tick()
+                if not evaluator.is_state(calculation):
+                    evaluator.store(calculation, calculation.blank())
+
+    def _visit(self, first: Calculation) -> Iterator[Calculation]:
+        """Yields each calculation that must be visited before it can go on."""
+        stack, bounds, evaluator = self.stack, self.bounds, self.evaluator
+        start = end = self.places[first] = len(stack)
+        stack.append(first)
+        bounds.append(start)
+        # History goes last, so that it sees as few values in passing as it can.
+        work: tuple[deque[Calculation], deque[Calculation]] = deque(), deque()
+        while True:
+            for member in stack[end:]:
+                work[member.history].append(member)
+            end = len(stack)
+            if not (queue := work[0] or work[1]):
+                break
+            if (member := queue[0]).dirty:
+                yield from self._evaluate(member)
+                if bounds[-1] != start:
+                    return  # it is part of a larger component, which is solved further out
+                continue
+            if (result := self.results[queue.popleft()]) != member.cell.value:
+                self._count(member, repeated=member.cell.value != member.blank())
+                member.age = evaluator.clock = evaluator.clock + 1
+                evaluator.store(member, result)
+                for reader in self._take_queued():
+                    inside = self.places.get(reader, -1) >= start
+                    (work[reader.history] if inside else self.woken).append(reader)
+        if end == start + 1 and not evaluator.is_history(first):
+            first.check_acyclic(self.rank)
+        for member in stack[bounds.pop() :]:
+            del self.region[member], self.places[member], self.results[member]
+        del stack[start:]
+
+    def _evaluate(self, member: Calculation) -> Iterator[Calculation]:
+        while member.dirty:
+            self.evaluator.engine.budget.tick()
+            self.results[member] = self.evaluator.evaluate(member, on_cycle=True)
+            for source in member.reads:
+                if source.writer in self.region:
+                    yield self.region[source.writer]
+                    if member.dirty:  # so its later reads may be of a branch that it will not take
+                        break
+
+    def _count(self, member: Calculation, repeated: bool) -> None:
+        if not repeated:
+            return
+        if member in self.values or len(self.values) < 1000:
+            values = self.values.setdefault(member, [])
+            if len(values) < 4:
+                values.append(member.cell.value)
+        try:
+            self.evaluator.engine.budget.iterate("a cycle does not settle")
+        except LimitError as limit:
+            busy = {member: values for member, values in self.values.items() if len(values) == 4}
+            raise Unsettled(limit, busy or self.values) from None

@@ -1,0 +1,135 @@
+"""Running one calculation, and storing its result."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import Any
+
+from ..errors import FormError, LimitError
+from .calculation import Calculation
+from .cells import Cell, Reads, Source, frozen
+from .rules import Agenda, Engine
+
+
+class Reranked(Exception):
+    """An evaluation read a value that may not be final yet, so its result is thrown away."""
+
+
+class Unsettled(Exception):
+    """A cycle used up the iterations. `values` has the first values of some of its members."""
+
+    def __init__(self, limit: LimitError, values: dict[Calculation, list[object]]) -> None:
+        self.limit, self.values = limit, values
+
+
+class Evaluator(Agenda):
+    def __init__(self, engine: Engine) -> None:
+        super().__init__(engine)
+        self.clock = 0
+        self.start: dict[Source, object] = {}  # the values that this recalculation has replaced
+        self.earlier_reads: dict[Calculation, Collection[Source]] = {}
+        # Resuming a game: values that are history are kept, and then every stored value is.
+        self.keeps_history = self.keeps_all = False
+        self.differing: dict[Calculation, None] = {}  # kept, though their rules say otherwise
+
+    def is_history(self, calculation: Calculation) -> bool:
+        return (calculation.history and calculation.rule.volatile) or self.is_state(calculation)
+
+    def is_state(self, calculation: Calculation) -> bool:
+        if self.keeps_all and calculation.rule.stored:
+            return True
+        return calculation.history and calculation.holds_state()
+
+    def evaluate(self, calculation: Calculation, on_cycle: bool = False) -> object:
+        """Its result, not yet stored. It is now clean, and depends on what it read.
+
+        If it may be `on_cycle`, its reads are recorded in order, as one list. Once it has left
+        blank there it also keeps its earlier reads: its first support may be its only real one.
+        """
+        reads: Reads = []
+        tests: Reads = reads if on_cycle or not self.engine.shortcuts else []
+        if (calculation.history or self.keeps_all) and self.is_history(calculation):
+            value = self._evaluate_history(calculation, reads)
+            on_cycle = on_cycle and (self.keeps_all or not calculation.holds_state())
+        else:
+            value = self.attempt(calculation, reads, tests)
+        if on_cycle and calculation.cell.value != calculation.blank():
+            reads = [*dict.fromkeys((*calculation.reads, *calculation.watched, *reads))]
+        if (read := frozen(reads)) != calculation.reads:
+            self._depend(calculation, calculation.link(read))
+        if (tested := () if on_cycle or tests is reads else frozen(tests)) != calculation.watched:
+            self._depend(calculation, calculation.watch(tested))
+        if self.unsorted:
+            raise Reranked
+        calculation.dirty = False
+        return value
+
+    def attempt(self, calculation: Calculation, reads: Reads, tests: Reads) -> object:
+        """A fault is only noted, since an input may be on its way to another value."""
+        try:
+            value = calculation.evaluate(reads, tests)
+            if self.failed:
+                self.failed.pop(calculation, None)
+        except FormError as error:
+            self.failed[calculation] = calculation.explain(error)
+            if self.engine.budget.expired:
+                raise
+            value = calculation.cell.value
+        self.engine.work += len(reads) // 20 or 1
+        return value
+
+    def _depend(self, calculation: Calculation, new: Collection[Source]) -> None:
+        calculation.discover(new)
+        if len(new) > 64:
+            self.engine.budget.keep_links(len(new))
+        rank = calculation.acyclic
+        if rank and any(source.writer and source.writer.rule.rank is rank for source in new):
+            calculation.forget_acyclic()
+
+    def _evaluate_history(self, calculation: Calculation, reads: Reads) -> object:
+        """It is evaluated only if an input has changed, and not just passed through blank."""
+        cell, start = calculation.cell, self.start
+        earlier = self.earlier_reads.setdefault(calculation, calculation.reads)
+        kept = start.get(cell, cell.value)
+        changed = (isinstance(s, Cell) and start.get(s, s.value) != s.value for s in earlier)
+        if not (self.keeps_history or calculation in self.provoked or any(changed)):
+            self.failed.pop(calculation, None)
+            reads += earlier
+            return kept
+        value = self._read_plainly(calculation, reads)
+        if not (self.keeps_history and calculation.rule.stored):
+            return value
+        self.differing.pop(calculation, None)
+        if value != kept and not (calculation.rule.volatile or calculation.holds_state()):
+            self.differing[calculation] = None
+        return kept
+
+    def _read_plainly(self, calculation: Calculation, reads: Reads) -> object:
+        state = calculation.holds_state()
+        with self.engine.plainly():
+            value = self.attempt(calculation, reads, reads)
+        if state:
+            reads[:] = [source for source in reads if source is not calculation.cell]
+        return value
+
+    def store(self, calculation: Calculation, value: object) -> None:
+        cell = calculation.cell
+        if value == cell.value:
+            return
+        if type(value) is str and len(value) > 64:
+            self.engine.budget.keep_text(len(value) - len(cell.value))
+        self.assign(cell, value)
+        if calculation.history and not calculation.dirty:
+            self.provoked.add(calculation)
+            if calculation.holds_state():  # which branch it takes next may depend on that state
+                reads: Reads = []
+                self._read_plainly(calculation, reads)
+                self.failed.pop(calculation, None)
+                calculation.discover(calculation.link(frozen(reads)))
+
+    def assign(self, cell: Cell[Any], value: object) -> None:
+        if cell not in self.start:
+            self.start[cell] = cell.value
+            if (changes := self.engine.journal.changes) is not None:
+                changes.values.setdefault(cell, cell.value)
+        cell.set(value)

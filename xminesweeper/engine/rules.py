@@ -1,0 +1,230 @@
+"""Tasks, and the order in which they run.
+
+A rule stands for all the tasks made from one expression. Rules are ranked by what their tasks have
+been seen to read, so a task runs after its inputs, and once. Rules that read each other share a
+rank, which is then *recursive*: only there can tasks be on a cycle.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from heapq import heappush
+from typing import TYPE_CHECKING
+
+from ..errors import FormError
+from ..limits import Budget
+from .cells import Reader, Source, added, remove
+from .components import components
+from .journal import Journal
+
+if TYPE_CHECKING:
+    from .calculation import Calculation
+
+# Whether a task is dirty, what it reads and watches, and a calculation's `acyclic`.
+State = tuple[bool, Collection[Source], Collection[Source], "Rank | None"]
+
+
+class Engine:
+    """What the models of one form share."""
+
+    shortcuts = True  # the one switch: without it there is no cache, and no read is left out
+
+    def __init__(self, budget: Budget) -> None:
+        self.budget = budget
+        self.journal = Journal()
+        self.work = 0  # evaluations; a long one counts once for every 20 reads
+        # Outside a step, and while one is taken back, every calculated value is already right.
+        # Caches and the view still hear of changes then, but no other task does.
+        self.awake = True
+
+    @contextmanager
+    def plainly(self) -> Iterator[None]:
+        shortcuts, self.shortcuts = self.shortcuts, False
+        try:
+            yield
+        finally:
+            self.shortcuts = shortcuts
+
+
+class Rank:
+    """Some rules that read each other, or one on its own, with their dirty tasks."""
+
+    def __init__(self, order: int, size: int = 1) -> None:
+        self.order, self.size = order, size
+        self.recursive = self.queued = False
+        self.due: deque[Rule] = deque()  # rules of caches and of selections
+        self.held: deque[Calculation] = deque()  # their values may rest on themselves
+        self.ready: deque[Calculation] = deque()
+
+
+class Rule:
+    calculates = False
+    literals: frozenset[str | None] | None = None  # see `Source`
+
+    def __init__(self, agenda: Agenda) -> None:
+        self.agenda, self.engine = agenda, agenda.engine
+        self.inputs: dict[Rule, None] = {}
+        self.rank = Rank(-len(agenda.rules))  # first, until it is seen to read another
+        self.waiting: deque[Task] = deque()
+        self.queued = False
+        agenda.rules.append(self)
+
+    def follow(self, other: Rule) -> None:
+        """Note that a task of this rule depends on one of `other`."""
+        self.inputs[other] = None
+        within = other.rank is self.rank and self.rank.recursive
+        if other.agenda is self.agenda and other.rank.order >= self.rank.order and not within:
+            self.agenda.unsorted = True
+
+    def joined(self) -> None:
+        """It has just been found to share a rank with other rules."""
+
+
+class Task(Reader):
+    """One piece of derived state."""
+
+    __slots__ = ("rule", "watched")
+
+    journalled = True
+    acyclic: Rank | None = None
+
+    def __init__(self, rule: Rule) -> None:
+        super().__init__()
+        self.rule = rule
+        self.watched: Collection[Source] = ()
+
+    def wake(self) -> None:
+        if not self.dirty and self.rule.engine.awake:
+            self.rule.engine.journal.remember(self)
+            self.dirty = True
+            self.enqueue()
+
+    def hear(self, source: Source, detail: object) -> None:
+        """A source that it watches has changed."""
+        self.wake()
+
+    def watch(self, sources: Collection[Source]) -> Collection[Source]:
+        """`link`, as a watcher."""
+        new = sources
+        if self.watched:
+            old, new = set(self.watched), set(sources)
+            for source in old - new:
+                remove(source.watchers, self)
+            new -= old
+        for source in new:
+            source.watchers = added(source.watchers, self)
+        self.watched = sources
+        return new
+
+    def enqueue(self) -> None:
+        rule = self.rule
+        rule.waiting.append(self)
+        if not rule.queued:
+            rule.queued = True
+            rule.rank.due.append(rule)
+            rule.agenda.push(rule.rank)
+
+    def run(self) -> None:
+        """Do the work, and stop being dirty."""
+        raise NotImplementedError
+
+    def explain(self, error: FormError) -> FormError:
+        """Say where in the form a fault of this task arose."""
+        return error
+
+    def discover(self, sources: Iterable[Source]) -> None:
+        inputs = self.rule.inputs
+        for source in sources:
+            if (writer := source.writer) is not None and writer.rule not in inputs:
+                self.rule.follow(writer.rule)
+
+    def dispose(self) -> None:
+        self.rule.engine.journal.remember(self)
+        self.link(())
+        self.watch(())
+        self.dirty = False  # so that the agenda passes over it
+        self.rule.agenda.failed.pop(self, None)
+
+    def state(self) -> State:
+        return self.dirty, self.reads, self.watched, self.acyclic
+
+    def restore(self, state: State) -> None:
+        self.dirty, reads, watched, _ = state
+        self.link(_revived(reads))
+        self.watch(_revived(watched))
+        if self.dirty:
+            self.enqueue()
+
+    def invariant(self) -> None:
+        super().invariant()
+        assert all(self in source.watchers for source in self.watched)
+
+    def revive(self, output: Source) -> Source:
+        """What a reader that undo has brought back should read in place of one of its outputs."""
+        return output
+
+
+def _revived(sources: Collection[Source]) -> Collection[Source]:
+    return tuple([s.writer.revive(s) if s.writer else s for s in sources])
+
+
+class Agenda:
+    """The ranks that have dirty tasks, lowest first."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+        self.rules: list[Rule] = []
+        self.heap: list[tuple[int, Rank]] = []
+        self.unsorted = True  # a rule has read one that is not ranked before it
+        self.current: Rank | None = None  # whose calculations are running
+        self.failed: dict[Task, FormError] = {}
+        self.provoked: set[Task] = set()  # woken by more than a calculated value in passing
+
+    def push(self, rank: Rank) -> None:
+        if not rank.queued:
+            rank.queued = True
+            heappush(self.heap, (rank.order, rank))
+
+    def waiting(self) -> Iterator[Task]:
+        for _, rank in self.heap:
+            queues: list[Iterable[Task]] = [*(r.waiting for r in rank.due), rank.held, rank.ready]
+            yield from (task for queue in queues for task in queue if task.dirty)
+
+    def requeue(self) -> None:
+        """Queue the dirty tasks afresh, and let go of the others."""
+        tasks = dict.fromkeys(self.waiting())
+        for _, rank in self.heap:
+            for rule in rank.due:
+                rule.queued = False
+                rule.waiting.clear()
+            rank.queued, rank.due, rank.held, rank.ready = False, deque(), deque(), deque()
+        self.heap.clear()
+        for task in tasks:
+            task.enqueue()
+
+    def sort(self) -> None:
+        """What decides which nodes are calculated goes as early as its inputs allow."""
+        starts = sorted(self.rules, key=lambda rule: rule.calculates)
+        serials = {rule: serial for serial, rule in enumerate(self.rules)}
+        groups = components(
+            starts,
+            lambda r: sorted(filter(serials.__contains__, r.inputs), key=serials.__getitem__),
+        )
+        late: set[Rule] = set()
+        for rules in groups:
+            if any(rule.calculates or not late.isdisjoint(rule.inputs) for rule in rules):
+                late.update(rules)
+        merged: list[Rule] = []
+        for order, rules in enumerate(sorted(groups, key=lambda rules: rules[0] in late), 1):
+            if (rank := rules[0].rank).size != len(rules):
+                rank = Rank(order, len(rules))
+                merged += rules
+            rank.order, rank.recursive = order, len(rules) > 1 or rules[0] in rules[0].inputs
+            for rule in rules:
+                rule.rank = rank
+        self.unsorted = False
+        self.requeue()
+        for rule in merged:
+            rule.joined()

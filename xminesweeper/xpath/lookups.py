@@ -1,0 +1,223 @@
+"""Finding the nodes that match a pattern: in an index if they are many, or else one by one."""
+
+from __future__ import annotations
+
+from bisect import bisect, bisect_left
+from collections.abc import Callable, Collection, Hashable
+from typing import Any, NamedTuple, cast
+
+from ..data.nodes import EDITS, ELEMENTS, FEW, Group, Node, document_order, walk
+from ..engine import UNTRACKED, CacheRule, Cell, Index, Reads, Source
+from .patterns import Pattern
+from .scope import Scope
+from .values import in_order, only_numbers
+
+Code = Callable[[Node, Scope, Reads, Reads], Any]
+Keys = Collection[Hashable]
+
+MEMBER = (True,)  # the keys of a member when the pattern has none
+
+
+class Matcher(NamedTuple):
+    """A pattern, compiled. There is one for each pattern, so its `path` can stand for it."""
+
+    pattern: Pattern
+    path: Code
+    test: Code | None
+    key: Code | None
+    by_key: Matcher | None  # the same without the test, if it has both
+
+    def candidates(self, anchor: Node, scope: Scope, reads: Reads = UNTRACKED) -> list[Node]:
+        return cast("list[Node]", self.path(anchor, scope, reads, reads))
+
+    def keys(self, node: Node, scope: Scope, reads: Reads) -> Keys:
+        if self.test is not None and not self.test(node, scope, reads, reads):
+            return ()
+        if self.key is None:
+            return MEMBER
+        return as_keys(self.key(node, scope, reads, reads), self.pattern.numeric)
+
+    def passing(self, nodes: Collection[Node], scope: Scope, reads: Reads) -> list[Node]:
+        if (test := self.test) is None:
+            return list(nodes)
+        return [node for node in nodes if test(node, scope, reads, reads)]
+
+
+def as_keys(value: str | float | list[str], numeric: bool) -> Keys:
+    if not isinstance(value, list):
+        return (value,) if value == value else ()
+    keys: list[str] | list[float] = only_numbers(value) if numeric else value
+    return tuple(keys) if len(keys) < 2 else set(keys)
+
+
+class PathIndex(Index[Node]):
+    """The matches of a pattern below one anchor."""
+
+    def __init__(self, rule: CacheRule, matcher: Matcher, anchor: Node, scope: Scope) -> None:
+        super().__init__(rule, anchor)
+        self.matcher, self.anchor, self.scope = matcher, anchor, scope
+        self.subtrees: dict[Node, bool] = {}  # inserted (True) or deleted since the last survey
+        self.only_test = None if matcher.key else matcher.test
+        self.last_step = matcher.pattern.steps[-1][1]
+
+    def detached(self) -> bool:
+        return self.anchor.deleted  # `..` and `/` record no reads
+
+    def keys_of(self, candidate: Node, reads: Reads) -> Keys:
+        if (test := self.only_test) is not None:
+            return MEMBER if test(candidate, self.scope, reads, reads) else ()
+        return self.matcher.keys(candidate, self.scope, reads)
+
+    def hear(self, source: Source, detail: object) -> None:
+        if not isinstance(node := detail, Node):  # only EDITS gives one
+            return super().hear(source, detail)
+        if node.children or node.attributes or self.last_step.matches(node):
+            if self.subtrees.setdefault(node, node.parent is not None) and node.parent is None:
+                del self.subtrees[node]  # it has come and gone unseen
+            self.wake()
+
+    def survey(self) -> None:
+        if not self.watched:
+            self.untested = dict.fromkeys(self.matcher.candidates(self.anchor, self.scope))
+            for node in [node for node in self.keys if node not in self.untested]:
+                self.remove(node)
+            known, self.keys = self.keys, dict.fromkeys(self.untested, ())
+            self.keys.update(known)
+            self.watch({self.anchor.group(EDITS): self.anchor})
+            self.subtrees.clear()
+            if self.keys and not (self.matcher.test or self.matcher.key or known or self.answers):
+                self.keys = dict.fromkeys(self.keys, MEMBER)  # there is nothing to test
+                self.members[True], self.untested = self.untested, {}
+                self.rule.engine.work += len(self.keys)
+        pattern, test = self.matcher.pattern, self.last_step
+        for subtree in self.subtrees:
+            nodes = walk(subtree) if subtree.children else [subtree]
+            if test.kind == "attribute":
+                nodes += [attribute for node in nodes for attribute in node.attributes.values()]
+            for node in nodes:
+                if node.name != test.name and "*" not in test.name:
+                    continue
+                if pattern.reaches(self.anchor, node, len(pattern.steps)):
+                    self.keys.setdefault(node, ())
+                    self.untested[node] = None
+                else:
+                    self.remove(node)
+        self.subtrees.clear()
+
+    def moved(self, answer: Cell[object], key: Hashable, nodes: list[Node]) -> None:
+        """An answer's value is its members in document order, once someone has asked for that."""
+        if not isinstance(ordered := answer.value, Group):
+            return
+        if len(nodes) > 16 or len(set(nodes)) < len(nodes):
+            answer.value = None  # one pass later costs less than many searches now
+            return
+        members = self.members.get(key, ())
+        for node in sorted(nodes, key=members.__contains__):
+            if node not in members:
+                ordered.remove(node)
+                continue
+            place, others = document_order(node), ordered.nodes
+            last = not others or place > document_order(others[-1])
+            ordered.insert(len(others) if last else bisect(others, place, key=document_order), node)
+
+    def find(self, keys: Keys, ordered: bool, reads: Reads) -> Collection[Node]:
+        self.refresh()
+        if len(keys) != 1:
+            answers = [self.answer(key, reads) for key in keys]
+            return in_order({node: None for a in answers for node in self.members.get(a.key, ())})
+        (key,) = keys
+        answer, members = self.answer(key, reads), self.members.get(key, ())
+        if not ordered:
+            return members
+        if answer.value is None:
+            if len(members) < 2:
+                return list(members)
+            if len(members) * 8 < len(self.keys):
+                answer.value = Group(in_order(members))
+            else:
+                candidates = self.matcher.candidates(self.anchor, self.scope)
+                answer.value = Group([node for node in candidates if node in members])
+        return cast(Group, answer.value).nodes
+
+
+def _index(matcher: Matcher, anchor: Node, share: bool, scope: Scope) -> PathIndex | None:
+    """The index that can serve now, if one is worth having. A new one needs `share`."""
+    rule = scope.model.caches[matcher.path]
+    index = cast("PathIndex | None", rule.caches.get(anchor))
+    if not ((index or share) and rule.usable) or anchor.deleted:
+        return None
+    if index is None and (
+        len(anchor.children) >= FEW
+        or matcher.pattern.steps[0][0].startswith("descendant")
+        or len(matcher.candidates(anchor, scope)) >= FEW
+    ):
+        index = PathIndex(rule, matcher, anchor, scope.model.scope)
+    return index
+
+
+def select(
+    matcher: Matcher,
+    anchor: Node | None,
+    keys: Keys,
+    ordered: bool,
+    share: bool,
+    scope: Scope,
+    reads: Reads,
+) -> Collection[Node]:
+    """The matching nodes that have one of `keys`."""
+    if anchor is None:
+        return []
+    if index := _index(matcher, anchor, share, scope):
+        return index.find(keys, ordered, reads)
+    # On a cycle through the test, an index of the keys alone may still serve.
+    if matcher.by_key and (index := _index(matcher.by_key, anchor, share, scope)):
+        return matcher.passing(index.find(keys, True, reads), scope, reads)
+    return _scan(matcher, anchor, keys, scope, reads)
+
+
+def select_beside(
+    matcher: Matcher, whole: Matcher, anchor: Node | None, keys: Keys, scope: Scope, reads: Reads
+) -> list[Node]:
+    """The same among the siblings on one side. Those of both sides, `whole`, share one index."""
+    if anchor is None or (parent := anchor.parent) is None:
+        return []
+    index = None
+    if anchor.kind == "element" and len(parent.group(anchor.name).nodes) >= FEW:
+        index = _index(whole, parent, True, scope)
+        index = index or (whole.by_key and _index(whole.by_key, parent, True, scope))
+    if index is None:
+        return _scan(matcher, anchor, keys, scope, reads)
+    nodes = cast("list[Node]", index.find(keys, True, reads))
+    places = parent.group(ELEMENTS).number()
+
+    def place(node: Node) -> int:
+        return places[node.below(parent)]
+
+    if matcher.pattern.steps[0][0] == "following-sibling":
+        nodes = nodes[bisect(nodes, places[anchor], key=place) :]
+    else:
+        nodes = nodes[: bisect_left(nodes, places[anchor], key=place)]
+    return nodes if index.matcher is whole else matcher.passing(nodes, scope, reads)
+
+
+def _scan(matcher: Matcher, anchor: Node, keys: Keys, scope: Scope, reads: Reads) -> list[Node]:
+    """It reads the same calculated values as a look-up would, so size never makes a cycle."""
+    scope.model.budget.pace(reads)
+    candidates, wanted = matcher.candidates(anchor, scope, reads), set(keys)
+    if matcher.key is None:
+        return matcher.passing(candidates, scope, reads)
+    if matcher.by_key:
+        own: Reads = []
+        keyed = [n for n in candidates if not wanted.isdisjoint(matcher.by_key.keys(n, scope, own))]
+        rank = scope.model.caches.agenda.current
+        if not any(source.writer and source.writer.rule.rank is rank for source in own):
+            reads += own
+            return matcher.passing(keyed, scope, reads)
+    return [n for n in candidates if not wanted.isdisjoint(matcher.keys(n, scope, reads))]
+
+
+def group_of(nodes: list[Node], reads: Reads) -> Group:
+    """The group that keeps this very list up to date, if that was read last; or else a new one."""
+    last = reads[-1] if reads else None
+    group = last.value if isinstance(last, Cell) else last
+    return group if isinstance(group, Group) and group.nodes is nodes else Group(list(nodes))

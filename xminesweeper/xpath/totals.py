@@ -1,0 +1,103 @@
+"""A sum or the like over many nodes, as a memo: taken once for all who read it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from itertools import accumulate
+from operator import add
+from typing import NamedTuple, TypeVar, cast
+
+from ..data.nodes import ELEMENTS, Node
+from ..engine import CacheRule, Memo, Reads
+from .axes import children
+from .functions import LIBRARY
+from .lookups import Code
+from .scope import Scope
+from .values import numbers, strings
+
+V = TypeVar("V")
+
+MANY = 48  # reads; with fewer, each reader may as well make its own
+
+# How each function's result for some numbers takes in the next.
+FOLDS: dict[str, Callable[[float, float], float]] = {
+    "sum": add,
+    "min": LIBRARY["min of two"].call,
+    "max": LIBRARY["max of two"].call,
+    "least of": lambda a, b: min(a, b) if a == a else b,
+    "greatest of": lambda a, b: max(a, b) if a == a else b,
+}
+
+
+class _Total(Memo[V]):
+    """Its question is an anchor, and the keys that its code looks up from there."""
+
+    def __init__(
+        self, rule: CacheRule, code: Callable[..., V], anchor: Node, scope: Scope, *keys: Hashable
+    ) -> None:
+        self.anchor, scope = anchor, scope.model.scope
+        super().__init__(rule, (anchor, *keys), lambda r: code(anchor, scope, r, r, *keys))
+
+    def detached(self) -> bool:
+        return self.anchor.deleted  # `..` and `/` record no reads
+
+
+def aggregate(
+    code: Callable[..., V], anchor: Node, share: bool, scope: Scope, reads: Reads, *keys: Hashable
+) -> V:
+    rule = scope.model.caches[code]
+    memo = cast("_Total[V] | None", rule.caches.get((anchor, *keys)))
+    if memo is not None and rule.usable and not anchor.deleted:
+        return memo.read(reads)
+    own: Reads = []
+    value = code(anchor, scope, own, own, *keys)
+    if len(own) < MANY or not (share and rule.usable) or anchor.deleted:
+        reads += own
+        return value
+    memo = _Total(rule, code, anchor, scope, *keys)
+    memo.keep(value, own)
+    return memo.read(reads)
+
+
+class Totals(NamedTuple):
+    """A running total over the siblings on one side.
+
+    Called on a parent, it gives each row's result, exactly as the row would take it alone.
+    """
+
+    function: str | None  # None counts
+    nodes: Code  # what all the rows hold, in document order
+    name: str  # of the rows
+    forward: bool
+
+    def __call__(self, parent: Node, scope: Scope, reads: Reads, tests: Reads) -> dict[Node, float]:
+        nodes, rows = self.nodes(parent, scope, reads, tests), children(parent, self.name, reads)
+        texts = strings(nodes, reads) if self.function else ["1"] * len(nodes)
+        call, fold = LIBRARY[self.function or "sum"].call, FOLDS[self.function or "sum"]
+        if self.forward:
+            nodes, rows, texts = nodes[::-1], rows[::-1], texts[::-1]
+        values = [call(texts[:1]), *numbers(texts[1:])]
+        if self.forward and fold is add and not _add_in_any_order(values):
+            return {}
+        results = accumulate(values, (lambda a, b: fold(b, a)) if self.forward else fold)
+        after = {node.below(parent): result for node, result in zip(nodes, results, strict=False)}
+        before, result = {}, call([])
+        for row in rows:
+            before[row], result = result, after.get(row, result)
+        return before
+
+
+def _add_in_any_order(values: list[float]) -> bool:
+    return all(map(float.is_integer, values)) and sum(map(abs, values)) < 2**53
+
+
+def running(totals: Totals, row: Node | None, scope: Scope, reads: Reads) -> float | None:
+    """None where the row must take it alone, or may as well."""
+    if row is None or row.kind != "element" or totals.name not in (row.name, ELEMENTS):
+        return None
+    if (parent := row.parent) is None or len(parent.group(totals.name).nodes) < MANY:
+        return None
+    if not (rule := scope.model.caches[totals]).usable or parent.deleted:
+        return None
+    memo = cast("_Total[dict[Node, float]] | None", rule.caches.get((parent,)))
+    return (memo or _Total(rule, totals.__call__, parent, scope)).read(reads, row).get(row)
