@@ -56,7 +56,7 @@ class Assets:
         return self._take_in(type, data)
 
     def image(self, data: bytes | None) -> str | None:
-        """An address for an output's data, typed by what it is: `image/*` would not do."""
+        """A `data:` address for an image. Its bytes give the type, as a form may say `image/*`."""
         if not data:
             return None
         kind = next((kind for start, kind in _SIGNATURES.items() if data.startswith(start)), None)

@@ -21,6 +21,8 @@ from ..xforms.source.document import Document, own_text
 from ..xforms.source.vocabulary import XFORMS
 from .assets import Assets
 
+Token = Any  # a token or a rule from tinycss2, which has no types
+
 # No HTML element has these names, so even with no prefix they mean the XForms ones.
 _ONLY_XFORMS = set(
     "group repeat trigger case select1 secret range upload submit hint help alert item".split()
@@ -37,19 +39,16 @@ _PSEUDO_ELEMENTS = {
     "repeat-index": " .xforms-repeat-item-selected",
 }
 _APPEARANCE = re.compile(r"""\[appearance=["']?(\w+)["']?]""")
+_SOURCES = ("style", "link", "xml-stylesheet")
 _GROUPING = ("media", "supports", "layer", "container", "scope")
 
 
 def stylesheets(document: Document, assets: Assets) -> list[str]:
-    """The form's own, in order. One that is missing is passed over."""
+    """The CSS of each of the form's stylesheets, in order. A missing file is skipped."""
     sheets = []
     for source in (*reversed(list(document.root.itersiblings(preceding=True))), *document.elements):
         name = local_name(source) if isinstance(source.tag, str) else getattr(source, "target", "")
-        if source.get("type", "text/css") != "text/css" or name not in (
-            "style",
-            "link",
-            "xml-stylesheet",
-        ):
+        if name not in _SOURCES or source.get("type", "text/css") != "text/css":
             continue
         if name == "style":
             # Old pages hide their CSS from old browsers in a comment.
@@ -86,14 +85,14 @@ class Sheet:
             return ""
         if path in self.trail:
             return ""
-        self.assets.spend(len(data) + 10_000)
+        self.assets.spend(len(data) + 10_000)  # the extra bounds the number of tiny imports
         rules, _ = tinycss2.parse_stylesheet_bytes(data, skip_comments=True)
         return Sheet(self.assets, (*self.trail, path)).rules(rules)
 
-    def rules(self, rules: list[Any]) -> str:
+    def rules(self, rules: list[Token]) -> str:
         return "".join(map(self._rule, rules))
 
-    def _rule(self, rule: Any) -> str:
+    def _rule(self, rule: Token) -> str:
         if rule.type == "whitespace":
             return "\n"
         if rule.type == "declaration":
@@ -105,14 +104,11 @@ class Sheet:
             return ""
         keyword, words = rule.lower_at_keyword, [t for t in rule.prelude if t.type != "whitespace"]
         if keyword == "namespace" and words:
-            self.prefixes[getattr(words[0], "value", None) if len(words) > 1 else None] = _address(
-                words[-1]
-            )
+            prefix = getattr(words[0], "value", None) if len(words) > 1 else None
+            self.prefixes[prefix] = _address(words[-1])
         if keyword == "import" and words:
-            css, media = (
-                self.include(_address(words[0])),
-                " ".join(self.values([w]) for w in words[1:]),
-            )
+            css = self.include(_address(words[0]))
+            media = " ".join(self.values([word]) for word in words[1:])
             return f"@media {media} {{{css}}}" if media else css
         if keyword in ("namespace", "import", "charset"):
             return ""
@@ -122,15 +118,15 @@ class Sheet:
         inner = self._block if keyword in _GROUPING else self.values
         return f"{head}{{{inner(rule.content)}}}"
 
-    def _block(self, content: list[Any]) -> str:
+    def _block(self, content: list[Token]) -> str:
         parts = tinycss2.parse_blocks_contents(content, skip_comments=True, skip_whitespace=True)
         return self.rules(parts)
 
-    def values(self, tokens: list[Any]) -> str:
+    def values(self, tokens: list[Token]) -> str:
         self._embed(tokens)
-        return tinycss2.serialize([token for token in tokens if token.type != "error"])  # type: ignore[no-any-return]
+        return str(tinycss2.serialize([token for token in tokens if token.type != "error"]))
 
-    def _embed(self, tokens: list[Any], images: bool = False) -> None:
+    def _embed(self, tokens: list[Token], images: bool = False) -> None:
         for index, token in enumerate(tokens):
             name = getattr(token, "lower_name", "")
             if token.type == "url" or name in ("url", "src") or (images and token.type == "string"):
@@ -142,10 +138,10 @@ class Sheet:
             elif token.type.endswith("block"):
                 self._embed(token.content)
 
-    def _selector(self, tokens: list[Any]) -> Iterator[str]:
+    def _selector(self, tokens: list[Token]) -> Iterator[str]:
         at, host = 0, False  # whether this compound selector names a host element
 
-        def ahead(offset: int) -> Any:
+        def ahead(offset: int) -> Token:
             token = tokens[at + offset] if 0 <= at + offset < len(tokens) else None
             return token.value if token is not None and token.type in ("ident", "literal") else None
 
@@ -179,7 +175,7 @@ def _class(name: str) -> str:
     return '[class*="xforms-"]' if name == "*" else "." + serialize_identifier(f"xforms-{name}")
 
 
-def _address(token: Any) -> str:
+def _address(token: Token) -> str:
     if token.type == "function":
         return next((part.value for part in token.arguments if part.type == "string"), "")
     return str(getattr(token, "value", ""))

@@ -1,4 +1,4 @@
-"""Which of the host document's markup a page keeps: what shows something, and runs nothing."""
+"""Filtering the host document's markup: a page keeps what is displayed, and drops all script."""
 
 from __future__ import annotations
 
@@ -9,6 +9,8 @@ from html import escape
 from ..data.xmlio import Xml, local_name
 from . import css
 from .assets import Assets, link
+
+Attributes = dict[str, object]  # of an HTML element; see `start_tag` for the values
 
 SVG = "{http://www.w3.org/2000/svg}"
 VOID = set("br hr img col wbr area input".split())
@@ -51,9 +53,9 @@ def tag_of(element: Xml) -> str | None:
     if element.tag.startswith(SVG):
         known = name in _SVG or re.fullmatch("fe[A-Z][A-Za-z]*", name)
         return name if known else None if name in _DROPPED or name == "animate" else "g"
-    return (
-        name if name in _HTML else None if name in _DROPPED else "div" if name == "form" else "span"
-    )
+    if name in _HTML:
+        return name
+    return None if name in _DROPPED else "div" if name == "form" else "span"
 
 
 def attributes_of(element: Xml, values: Mapping[str, str], assets: Assets) -> dict[str, str]:

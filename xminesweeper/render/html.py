@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from functools import cache, cached_property
 from html import escape
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 from ..data.xmlio import Xml, local_name
 from ..xforms.source.document import kind, own_text
@@ -16,27 +17,18 @@ from ..xforms.view.view import Key, View
 from ..xforms.view.widgets import Control, Item, Repeat, Widget
 from . import css, fields
 from .assets import Assets
-from .host import RUNNING, STRICT, SVG, attributes_of, start_tag, tag_of, wrap
+from .host import RUNNING, STRICT, SVG, Attributes, attributes_of, start_tag, tag_of, wrap
 
 POLICY = "default-src 'none'; img-src data:; font-src data:; style-src 'unsafe-inline'"
 LIVE_FORM = "xf-form"  # the id of the HTML form through which a live page posts
 
-# Where markup stands, which decides what may wrap it.
+# A `place` is the kind of content being written, and its value is the tag that can wrap a widget
+# there. BARE is directly inside a table or a list, where HTML allows no wrapper. A `mark` is the
+# class that such a wrapper would have had, which goes on the elements inside it instead.
 FLOW, PARAGRAPH, BARE, DRAWING, LETTERING = "div", "span", "", "g", "tspan"
-_PASSED = (
-    "id",
-    "class",
-    "style",
-    "title",
-    "hidden",
-    "lang",
-    "dir",
-    "role",
-    "tabindex",
-    "accesskey",
-    "inputmode",
-)
+# The host attributes that an XForms element keeps. The first go on a control's field or button.
 _FOR_FIELD = ("role", "tabindex", "accesskey", "inputmode")
+_PASSED = (*_FOR_FIELD, "id", "class", "style", "title", "hidden", "lang", "dir")
 
 
 def render(view: View) -> str:
@@ -64,10 +56,10 @@ class Renderer:
         self.top = next(root.iterchildren("{*}body"), root) if self.hosted else root
         # Data and drawings have titles too, and those are not the page's.
         self.title = root.find("{*}head/{*}title" if self.hosted else "{*}title")
-        self._fixed: dict[Xml, dict[str, str]] = {}
+        self._fixed: dict[Xml, dict[str, str]] = {}  # attributes that cannot change, cached
 
     def serial(self, widget: Widget) -> int:
-        """A number for a widget, which outlasts its being rebuilt."""
+        """The number by which the page names a widget. It stays the same after a rebuild."""
         key = widget.key
         if key not in self.serials:
             self.serials[key] = serial = next(self._numbers)
@@ -103,23 +95,22 @@ class Renderer:
         return attributes_of(element, values, self.assets)
 
     def _holder(self, element: Xml) -> Widget:
-        return self.view.locate(self.view.parts.around(element), None, [])  # type: ignore[no-any-return]
+        """The widget of `html`, `body` or `title`, or else the nearest one around it."""
+        holder = self.view.locate(self.view.parts.around(element), None, [])
+        return cast(Widget, holder)  # only a part inside a repeat can be without one
 
     def body(self) -> str:
         self.assets.spent = 0
         if self.hosted or kind(self.top) == "form":
             holder = self._holder(self.top)
-            return (
-                self._inside(holder, FLOW)
-                if holder.part.element is self.top
-                else self._content(self.top, holder, FLOW)
-            )
+            if holder.part.element is self.top:
+                return self._inside(holder, FLOW)
+            return self._content(self.top, holder, FLOW)
         return self._element(self.top, self.view.root.fresh(), FLOW)
 
     # Structure
 
     def _content(self, element: Xml, outer: Widget, place: str, mark: str = "") -> str:
-        """`mark` is a class for the topmost elements, where nothing can wrap them."""
         pieces = [escape(element.text, False)] if element.text else []
         for part in element:
             if isinstance(part.tag, str):
@@ -129,7 +120,7 @@ class Renderer:
         html = "".join(pieces)
         # The indentation of a form is not worth repeating for every item.
         if isinstance(outer, Item) and element is outer.part.element and "<" in html:
-            # In running text, though, it parts one item's words from the next's.
+            # In running text, though, one space must stay to separate the items.
             space = place in (PARAGRAPH, LETTERING) and (html[0].isspace() or html[-1].isspace())
             return html.strip(" \t\n") + " " * space
         return html
@@ -140,7 +131,8 @@ class Renderer:
         if kind(element) is not None or (tag := tag_of(element)) is None:
             return ""
         inner = self._content(element, outer, _place_inside(element, tag, place))
-        return wrap(tag, _marked(self._host_attributes(element, {}), mark), inner)
+        host = self._host_attributes(element, {})
+        return wrap(tag, _marked(host, mark) if mark else host, inner)
 
     def _host_attributes(self, element: Xml, values: dict[str, str]) -> dict[str, str]:
         if not values and element in self._fixed:
@@ -160,9 +152,8 @@ class Renderer:
             return self._markup(widget.texts["label"], place)
         tag, attributes, label = self.shell(widget, place, mark)
         if not tag:
-            return self._inside(
-                widget, place, attributes["class"] if isinstance(widget, Item) else mark
-            )
+            mark = str(attributes["class"]) if isinstance(widget, Item) else mark
+            return self._inside(widget, place, mark)
         if kind(widget.part.element) is None and not isinstance(widget, Item):
             place = _place_inside(widget.part.element, tag, place)
         return wrap(tag, attributes, label + self._inside(widget, place))
@@ -173,21 +164,18 @@ class Renderer:
         self.view.model.budget.tick()
         return "".join([self.widget(item, place) for item in widget.children()])
 
-    def shell(self, widget: Widget, place: str, mark: str) -> tuple[str, dict[str, Any], str]:
+    def shell(self, widget: Widget, place: str, mark: str) -> tuple[str, Mapping[str, object], str]:
         """A container's tag (empty if it cannot have one), its attributes, and its label."""
         element = widget.part.element
         if isinstance(widget, Item):
             repeat = widget.parent
             index = self.view.index(repeat, []) if repeat.part.indexed else 0
             current = index and repeat.nodes[index - 1] is widget.node
-            return (
-                place,
-                {"class": "xforms-repeat-item" + " xforms-repeat-item-selected" * current},
-                "",
-            )
+            classes = "xforms-repeat-item" + " xforms-repeat-item-selected" * current
+            return place, {"class": classes}, ""
         if kind(element) is None:
-            attributes = self._host_attributes(element, widget.attributes)
-            return tag_of(element) or "template", _marked(attributes, mark), ""
+            host = self._host_attributes(element, widget.attributes)
+            return tag_of(element) or "template", _marked(host, mark) if mark else host, ""
         label = ""
         if place in (FLOW, PARAGRAPH):
             label = self._text(widget, "label")
@@ -195,13 +183,13 @@ class Renderer:
             label += self._text(widget, "hint") + self._text(widget, "help")
         attributes = self._own_attributes(widget, f"xforms-{widget.part.kind}")
         if label and widget.text("label") and "role" not in attributes:
-            attributes |= {"role": "group", "aria-label": widget.text("label") or ""}
+            attributes |= {"role": "group", "aria-label": widget.text("label")}
         return place, attributes, label
 
     # Controls
 
-    def _own_attributes(self, widget: Widget, classes: str) -> dict[str, Any]:
-        """Those of an XForms element: its host attributes, and classes for its kind and state."""
+    def _own_attributes(self, widget: Widget, classes: str) -> Attributes:
+        """An XForms element's host attributes, with classes for its kind and state."""
         if appearance := widget.attribute("appearance"):
             classes += " xforms-appearance-" + "-".join(appearance.replace(":", " ").split())
         classes += " xforms-enabled"
@@ -223,18 +211,14 @@ class Renderer:
         outer = self._own_attributes(control, classes + " xforms-checkbox" * control.checkbox)
         if place in (DRAWING, LETTERING):
             return self._drawn(control, place, outer)
-        own: dict[str, Any] = {}
+        own: Attributes = {}
         if name != "output":
             own = {n: outer.pop(n) for n in list(outer) if n in _FOR_FIELD or n.startswith("aria-")}
         if name in BUTTONS:
             own |= {"type": "button", "disabled": control.readonly}
             if self.live:
-                own |= {
-                    "type": "submit",
-                    "name": "activate",
-                    "value": self.serial(control),
-                    "form": LIVE_FORM,
-                }
+                serial = self.serial(control)
+                own |= {"type": "submit", "name": "activate", "value": serial, "form": LIVE_FORM}
             if "hint" in control.texts:
                 own["title"] = control.text("hint")
             button = wrap("button", own, self._text(control, "label"))
@@ -256,23 +240,19 @@ class Renderer:
                 own |= {"name": f"field-{serial}", "form": LIVE_FORM, "data-xf-incremental": eager}
             if described := " ".join(filter(None, map(control.text, notes))):
                 own.setdefault("aria-description", described)
-            label = self._text(control, "label", own["id"])
+            label = self._text(control, "label", f"xf-{serial}")
             value = fields.field(control, own, self._inline)
         value = wrap("span", {"class": "xforms-value"}, value)
         return wrap("span", outer, label + value + "".join(notes.values()))
 
-    def _drawn(self, control: Control, place: str, attributes: dict[str, Any]) -> str:
+    def _drawn(self, control: Control, place: str, attributes: Attributes) -> str:
         """Inside SVG there are no fields: a trigger is its label, and others are their values."""
         if control.part.kind in BUTTONS:
-            label = (
-                self._inline(control.texts["label"].runs, place) if "label" in control.texts else ""
-            )
+            runs = control.texts["label"].runs if "label" in control.texts else []
+            label = self._inline(runs, place)
             if self.live and not control.readonly:
-                attributes |= {
-                    "data-xf-activate": self.serial(control),
-                    "tabindex": 0,
-                    "role": "button",
-                }
+                serial = self.serial(control)
+                attributes |= {"data-xf-activate": serial, "tabindex": 0, "role": "button"}
             return wrap(place, attributes, label)
         text = "" if control.part.kind == "secret" else control.value
         return wrap("text" if place == DRAWING else place, attributes, escape(text))
@@ -300,24 +280,20 @@ class Renderer:
     def _markup(self, markup: Markup, place: str) -> str:
         element, name = markup.element, kind(markup.element)
         if address := self.assets.image(markup.image):
-            return wrap(
-                "img", {"class": "xforms-output", "src": address, "alt": tidy(markup.runs)[:99]}
-            )
+            alt = tidy(markup.runs)[:99]
+            return wrap("img", {"class": "xforms-output", "src": address, "alt": alt})
         if name is None:
-            tag, attributes = tag_of(element), self._host_attributes(element, markup.attributes)
-            return (
-                wrap(tag, attributes, self._inline(markup.runs, _place_inside(element, tag, place)))
-                if tag
-                else ""
-            )
+            tag, host = tag_of(element), self._host_attributes(element, markup.attributes)
+            if not tag:
+                return ""
+            return wrap(tag, host, self._inline(markup.runs, _place_inside(element, tag, place)))
         attributes = _marked(self._passed(markup), f"xforms-{name}")
         tag = "text" if place == DRAWING else LETTERING if place == LETTERING else PARAGRAPH
         return wrap(tag, attributes, self._inline(markup.runs, place))
 
 
-def _marked(attributes: dict[str, str], classes: str) -> dict[str, Any]:
-    if not classes:
-        return attributes
+def _marked(attributes: dict[str, str], classes: str) -> Attributes:
+    """A copy, with `classes` before any that it has."""
     own = attributes.get("class")
     return {**attributes, "class": f"{classes} {own}" if own else classes}
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from ..xforms.view.view import View
 from ..xforms.view.widgets import Control, Item, Repeat, Widget
@@ -14,7 +15,7 @@ class _Shown(NamedTuple):
 
     place: str
     mark: str
-    look: Any  # all that is its own, leaving out the widgets inside it
+    look: Sequence[object]  # to detect a change: a leaf's HTML, or a container's `_look`
     anchored: bool  # it has an element of its own, marked with its serial
 
 
@@ -24,9 +25,9 @@ class LiveRenderer(Renderer):
     def __init__(self, view: View) -> None:
         super().__init__(view)
         self._shown: dict[Widget, _Shown] = {}
-        self._current: dict[Repeat, Item] = {}  # of the repeats that have an index
+        self._current: dict[Repeat, Item] = {}  # the selected item of each indexed repeat
         self._touched: dict[Widget, None] = {}
-        self._room = 0  # for widgets and serials, before those that have gone are looked for
+        self._room = 0  # the size that the tables may reach before `_forget` prunes them
         view.touched = self._touched
 
     def body(self) -> str:
@@ -38,7 +39,7 @@ class LiveRenderer(Renderer):
         return html
 
     def _forget(self) -> None:
-        """Let go of deleted items, or a page would keep every board that it has ever shown."""
+        """Drop deleted widgets, or a page would keep every board that it has ever shown."""
         if len(self._shown) + len(self.keys) > self._room:
             self._shown = {w: shown for w, shown in self._shown.items() if not w.disposed}
             present = {widget.key for widget in self._shown}
@@ -48,7 +49,7 @@ class LiveRenderer(Renderer):
 
     def widget(self, widget: Widget, place: str, mark: str = "") -> str:
         html = super().widget(widget, place, mark)
-        look = html if _is_leaf(widget) else self._look(widget, place, mark)
+        look: Sequence[object] = html if _is_leaf(widget) else self._look(widget, place, mark)
         anchored = bool(html and look[0])
         self._shown[widget] = _Shown(place, mark, look, anchored)
         if isinstance(widget, Repeat) and widget.part.indexed:
@@ -58,7 +59,8 @@ class LiveRenderer(Renderer):
         end = html.index(">")
         return f'{html[:end]} data-xf="{self.serial(widget)}"{html[end:]}'
 
-    def _look(self, widget: Widget, place: str, mark: str) -> Any:
+    def _look(self, widget: Widget, place: str, mark: str) -> Sequence[object]:
+        """What a container shows, apart from the widgets inside it. The first item is its tag."""
         if not widget.relevant:
             return ("",)
         version = widget.version if isinstance(widget, Repeat) else None
@@ -94,7 +96,7 @@ class LiveRenderer(Renderer):
         return patches
 
     def _compare(self, widget: Widget, shown: _Shown, changed: dict[Widget, str | None]) -> bool:
-        """Note the element to replace if a widget has changed, and say whether there is one."""
+        """If a widget has changed, add the element to replace. False if the whole page must be."""
         html = None
         if _is_leaf(widget):
             html = self.widget(widget, shown.place, shown.mark)

@@ -12,20 +12,7 @@ from ..xforms.source.vocabulary import BUTTONS, CONTROLS
 from ..xforms.view.view import View
 from ..xforms.view.widgets import Control, Repeat, Widget
 from .text_controls import caption, collapsed, notes, preserved, printable, show
-from .text_layout import (
-    BOLD,
-    GLUE,
-    RED,
-    WORDS,
-    Cell,
-    Flow,
-    Row,
-    coloured,
-    columns,
-    grid,
-    plain,
-    table,
-)
+from .text_layout import BOLD, GLUE, RED, WORDS, Cell, Flow, Row, columns, grid, painter, table
 
 __all__ = ["printable", "render"]
 
@@ -64,7 +51,7 @@ class _Box(NamedTuple):
         return int(found[1]) if found else default
 
     def items(self) -> list[_Box]:
-        """Those of a repeat."""
+        """A repeat's relevant items."""
         return [_Box("", self.element, item) for item in self.widget.children() if item.relevant]
 
     def children(self) -> Iterator[_Box | str]:
@@ -81,7 +68,7 @@ class _Box(NamedTuple):
             yield child.tail or ""
 
     def leaves(self, *wanted: str) -> Iterator[_Box | str]:
-        """What it shows, looking through all wrappers but the `wanted` kinds."""
+        """The text, controls and `wanted` elements inside it, with other wrappers opened up."""
         for child in self.children():
             if isinstance(child, str):
                 yield from [child] if child.strip() else ()
@@ -117,7 +104,7 @@ def _resolve(element: Xml, outer: Widget) -> list[_Box]:
 
 class _Writer:
     def __init__(self, color: bool) -> None:
-        self.paint = coloured if color else plain
+        self.paint = painter(color)
         self.in_grid = self.in_pre = False
 
     def write(self, content: Iterable[_Box | str], flow: Flow, inline: bool) -> None:

@@ -12,7 +12,7 @@ from ..xforms.view.widgets import Control, Widget
 from ..xpath.values import SPACES, TRUTHS
 from .text_layout import DIM, GLUE, RED, Paint
 
-# The control characters but tab and newline, and those that turn the text around.
+# The control characters but tab and newline, and those that override the direction of text.
 _OBEYED = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -47,7 +47,7 @@ def _strings(runs: list[Run]) -> Iterator[str]:
 
 
 def show(control: Control, paint: Paint, in_grid: bool = False) -> str:
-    """In a grid, a minimal control is bare: its row and column name it, and `!` is its alert."""
+    """A control as text. In a grid, a minimal one has no label, and `!` stands for its alert."""
     kind, label = control.part.kind, caption(control, "label")
     minimal = control.attribute("appearance") == "minimal"
     bare = minimal and in_grid
@@ -110,7 +110,7 @@ def _field(control: Control, label: str, minimal: bool) -> str:
 
 
 def _trimmed(value: str) -> str:
-    """Several lines may be a picture, so the first keeps its indent like the rest."""
+    """Strip a value. One of several lines may be ASCII art, so it keeps its first indent."""
     core = value.strip(" \n")
     return value[: value.index(core)].rpartition("\n")[2] + core if "\n" in core else core
 

@@ -21,12 +21,9 @@ _DIGITS = dict(
 _WIDEST = 60  # a wider cell sticks out, so that it does not pad every other row to its size
 
 
-def coloured(text: str, style: str) -> str:
-    return f"\x1b[{style}m{text}\x1b[0m" if text else ""
-
-
-def plain(text: str, style: str) -> str:
-    return text
+def painter(color: bool) -> Paint:
+    """A function that gives text a style, or leaves it as it is when `color` is off."""
+    return lambda text, style: f"\x1b[{style}m{text}\x1b[0m" if color and text else text
 
 
 def columns(text: str) -> int:
@@ -76,7 +73,7 @@ class Flow:
         self._lines: list[str] = []
         self._pieces: list[str] = []
         self._space = False
-        self.last = ""  # what the present line ends with, in the caller's terms
+        self.last = ""  # the `kind` of the last text added to the current line
 
     @property
     def after_words(self) -> bool:
