@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+from typing import cast
 
 from lxml import etree
 
@@ -39,7 +40,7 @@ class Draft(Document):
 
     def note(self, error: FormError) -> None:
         if NOTHING not in error.message:
-            error.locate(self.file, self.root.sourceline)  # type: ignore[arg-type]
+            error.locate(self.file, cast(int, self.root.sourceline))
             self.faults.setdefault((error.file, error.line, error.message), error)
 
     def fault(self, element: Xml, message: str) -> None:
@@ -55,10 +56,11 @@ class Draft(Document):
             self.note(self.limits.exceeded("depth", "the form is nested too deeply"))
 
     def unfit(self, element: Xml) -> bool:
+        """Whether an element is a misfit, or is inside one."""
         return not self.misfits.isdisjoint((element, *element.iterancestors()))
 
     def set_aside_misfits(self) -> None:
-        """Turn them into the one element whose content the engine never looks at."""
+        """Rename each misfit to `<extension>`, whose content the engine ignores."""
         for element in self.misfits:
             if kind(element) != "var":  # an expression may still name it
                 element.tag = f"{{{XFORMS}}}extension"
@@ -69,7 +71,7 @@ class Draft(Document):
     def redefine_functions(self) -> None:
         self.functions = self._define_functions()
 
-    # The engine's own checks, made to go on
+    # Overrides of the engine's checks, which note a fault and carry on
 
     def _check(self, element: Xml, name: str) -> None:
         if name in ATTRIBUTES:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from lxml import etree
 
@@ -13,7 +13,7 @@ from ..xforms.source.document import children, kind
 from ..xforms.source.vocabulary import ACTIONS, ATTRIBUTES, MODEL, PROPERTIES, XFORMS
 from ..xforms.view.binding import Template, verbatim
 from ..xpath import Names, Term
-from ..xpath.resolve import Resolver, convert
+from ..xpath.resolve import Resolver, _Place, convert
 from ..xpath.syntax import Syntax, XPathError, parse
 from .draft import NOTHING, Draft
 
@@ -51,7 +51,7 @@ class _Lenient(Resolver):
 
     errors: list[XPathError]
 
-    def resolve(self, syntax: Syntax, place: Any) -> Term:
+    def resolve(self, syntax: Syntax, place: _Place) -> Term:
         depth = self.depth
         try:
             return super().resolve(syntax, place)

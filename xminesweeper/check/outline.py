@@ -18,7 +18,7 @@ class Shape:
         self.members: dict[str, set[Shape]] = {}  # children and attributes, by name
 
     def adopt(self, member: Shape) -> bool:
-        """Say whether the link is new."""
+        """Add a child or an attribute, and say whether it is new here."""
         new = self not in member.parents
         self.members.setdefault(member.name, set()).add(member)
         member.parents.add(self)

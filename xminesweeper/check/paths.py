@@ -46,23 +46,24 @@ class Paths:
         self.draft, self.sites, self.processor = draft, sites, processor
         self.roots = {root: outline(root) for root in processor.roots}
         self.known = everything(set(self.roots.values()))
-        # Nothing can be said against a name where some of the data is unknown.
+        # If an instance could not be read, any name might be in it, so none is reported.
         self.blind = bool(unread)
         self.functions = {
             definition.name: (element, definition.parameters)
             for element, definition in zip(draft.of_kind("function"), draft.functions, strict=True)
         }
         self.parameters = dict(self.functions.values())
-        # What may be in each variable, parameter, result and bind; an element's own is under "".
+        # The shapes that each variable, result or bind may hold, under (element, ""). A function's
+        # parameters are under (function, "$name"), and its context under (function, ".").
         self.flows: dict[tuple[Xml, str], Shapes] = defaultdict(set)
         self.grew = self.generous = self.judging = False
 
     def check(self) -> None:
         self.processor.budget.renew()
         self._grow()
-        self.generous = True
+        self.generous = True  # from now on, see past faulty inserts
         self._grow()
-        self.judging = True
+        self.judging = True  # the outline is complete, so this pass reports
         self._pass()
 
     def _grow(self) -> None:
@@ -154,7 +155,8 @@ class Paths:
 
     def _insert(self, copies: Shapes, parents: Shapes) -> None:
         if self.generous and bool(copies) != bool(parents):
-            # Half of it is at fault. Let that half be anything, or one slip would bring many more.
+            # The origin or the target finds nothing, which is reported. Let it match anything, or
+            # every path to the inserted nodes would be reported too.
             copies, parents = copies or self.known, parents or self.known
         for parent in parents:
             self.processor.budget.tick()

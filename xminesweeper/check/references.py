@@ -25,7 +25,7 @@ _TARGETS = {
 }
 _REPEAT_PREFIXES = ("repeat-", f"{{{XFORMS}}}repeat-")
 _BUILT_IN = PREDEFINED | {"contextmenu"}
-# Names that other event systems have taught, which nothing here ever sends.
+# Event names that authors bring from HTML, and the XForms events that they mean.
 _HABITS = {
     "click": "DOMActivate",
     "change": "xforms-value-changed",
@@ -98,7 +98,7 @@ def _check_binding(draft: Draft, element: Xml) -> None:
 
 
 def check_events(draft: Draft) -> None:
-    """A form may hear of its own events from outside, so only a near miss counts against one."""
+    """Report misspelt events. An unknown name alone is no fault: a caller may dispatch it."""
     heard = {element: (_listener(element, "event") or "").split() for element in draft.elements}
     sent = {element: _literal(element, "name") for element in draft.of_kind("dispatch")}
     all_heard, all_sent = {name for names in heard.values() for name in names}, set(sent.values())

@@ -1,6 +1,8 @@
-"""Loading the mended form for real, again after each fault, with its cause disarmed."""
+"""Loading the mended form. After a fault, the element to blame is disabled for another try."""
 
 from __future__ import annotations
+
+from typing import cast
 
 from lxml import etree
 
@@ -41,7 +43,7 @@ class Rehearsal:
             try:
                 with Session(processor).look():
                     self._start(processor, faulty=bool(self.draft.faults))
-                    self._find_barren_cycles(processor)
+                    self._report_nan_cycles(processor)
                 return
             except FormError as error:
                 if not self._survive(error):
@@ -72,7 +74,7 @@ class Rehearsal:
             element
             for element in draft.elements
             if (element.get("src", element.get("resource")) == error.file and elsewhere)
-            or (element.sourceline == error.line and not elsewhere)  # type: ignore[comparison-overlap]
+            or (cast(int, element.sourceline) == error.line and not elsewhere)
         ]
         return any(self._disarm(element, error) for element in reversed(suspects))
 
@@ -93,7 +95,7 @@ class Rehearsal:
             element.set("ref", NOTHING)
         return before != (element.items(), len(element), len(self.unread))
 
-    def _find_barren_cycles(self, processor: Processor) -> None:
+    def _report_nan_cycles(self, processor: Processor) -> None:
         cycles, blanks = _cycles_of_nan(processor)
         if cycles and blanks:
             # A cycle that only waits for someone to fill in a field is no fault.
@@ -119,7 +121,7 @@ class Rehearsal:
 
 
 def _drop_requirement(model: Xml) -> None:
-    """One at a time, in the order in which the engine looks at them."""
+    """Remove the model's version, else its functions, else its schemas: the engine's order."""
     for name in ("version", "functions"):
         if name in model.attrib:
             del model.attrib[name]
