@@ -8,7 +8,7 @@ import os
 import signal
 import sys
 from importlib import import_module
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import click
 
@@ -37,15 +37,14 @@ class _Commands(click.Group):
                 return None
             hint = suggest(cmd_name, COMMANDS) or f"; the commands are {', '.join(COMMANDS)}"
             ctx.fail(f"there is no command {cmd_name!r}{hint}")
-        command: click.Command = getattr(
-            import_module(f".{COMMANDS[cmd_name]}", __name__), cmd_name
-        )
+        module = import_module(f".{COMMANDS[cmd_name]}", __name__)
+        command: click.Command = getattr(module, cmd_name)
         return command
 
-    def invoke(self, ctx: click.Context) -> Any:
+    def invoke(self, ctx: click.Context) -> None:
         # Left to click, both of these would exit with 1, which here means that a test failed.
         try:
-            result = super().invoke(ctx)
+            super().invoke(ctx)
             sys.stdout.flush()
         except BrokenPipeError:
             _abandon_output()
@@ -56,7 +55,6 @@ class _Commands(click.Group):
             from ..render.text import printable
 
             raise click.UsageError(printable(error.format_message()), error.ctx) from None
-        return result
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -66,7 +64,7 @@ def commands() -> None:
 
 
 def _abandon_output() -> None:
-    """Python flushes again as it exits, and would complain."""
+    """Discard pending output, or Python would fail again when it flushes at exit."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
@@ -79,9 +77,9 @@ def _prepare_streams() -> None:
 
 
 def main() -> None:
-    """Set the process up, as only its owner may, and run the command."""
+    """Run the command, after the process-wide set-up that a library must not do."""
     _prepare_streams()
-    # Unwinding, where the default is to die on the spot, removes any half-written file.
+    # Exit by an exception on SIGTERM, so that clean-up code removes any half-written file.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     # Start-up makes many objects and little garbage, and at the end none needs collecting.
     gc.set_threshold(200_000)

@@ -1,4 +1,4 @@
-"""Writing for a person: no escapes but our own, and a sign of life during long work."""
+"""Terminal output: a form's control characters are made harmless, and long work shows a timer."""
 
 from __future__ import annotations
 

@@ -7,7 +7,7 @@ import re
 import sys
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
-from typing import IO, Any, BinaryIO, cast
+from typing import BinaryIO, TextIO, cast
 
 import click
 
@@ -71,16 +71,16 @@ def clues(path: str, style: str | None, to: str | None) -> None:
     xml                    an instance for the minesweeper form
     """
     try:
-        with click.open_file(path, "rb") as file, _progress(file, "reading"):
+        with cast(BinaryIO, click.open_file(path, "rb")) as file, _progress(file, "reading"):
             name = "<stdin>" if path == "-" else path
-            sheet = grids.read(cast(BinaryIO, file), style, name)
+            sheet = grids.read(file, style, name)
     except OSError as error:
         raise FormError(f"cannot read {path}: {error.strerror}") from None
     _print(replace(sheet, style=to or sheet.style), solved=True)
 
 
-def _progress(stream: IO[Any], activity: str) -> AbstractContextManager[None]:
-    """None is shown over a grid that is being typed or printed on the terminal."""
+def _progress(stream: BinaryIO | TextIO, activity: str) -> AbstractContextManager[None]:
+    """Show progress, unless the grid itself is being typed or printed on the terminal."""
     return nullcontext() if stream.isatty() else Console().working(activity)
 
 

@@ -6,7 +6,7 @@ import math
 import os
 import sys
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import click
 
@@ -16,17 +16,17 @@ from ..limits import Limits
 if TYPE_CHECKING:
     from ..api.form import Form
 
-F = TypeVar("F", bound=Callable[..., Any])
+F = TypeVar("F", bound=Callable[..., object])
 Pairs = tuple[tuple[str, str], ...]
 
 limit_option = click.option(
     "--limit",
-    "limit",
     nargs=2,
     multiple=True,
     metavar="NAME N",
     help=f"Change a limit: {', '.join(vars(Limits()))}.",
 )
+trace_option = click.option("--trace", is_flag=True, help="List each step's events and changes.")
 _OPTIONS = (
     click.argument("source", metavar="[FORM]", required=False),
     click.option("--seed", type=int, metavar="N", help="The same seed gives the same game."),
@@ -119,11 +119,11 @@ def standard_input(limits: Limits) -> bytes:
 
 
 def parse_limits(pairs: Pairs) -> Limits:
-    known, chosen = vars(Limits()), {}
+    values = dict(vars(Limits()))
     for typed, text in pairs:
         name = typed.replace("-", "_")
-        if name not in known:
-            hint = suggest(name, known) or f"; the limits are {', '.join(known)}"
+        if name not in values:
+            hint = suggest(name, values) or f"; the limits are {', '.join(values)}"
             raise FormError(f"there is no limit {brief(typed)}{hint}")
         try:
             number = float(text)
@@ -131,5 +131,5 @@ def parse_limits(pairs: Pairs) -> Limits:
             number = math.nan
         if not 0 < number <= 1e15 or not (number.is_integer() or name == "seconds"):
             raise FormError(f"--limit {name} takes a number such as 5000000, not {brief(text)}")
-        chosen[name] = int(number) if number.is_integer() else number
-    return Limits(**chosen)  # type: ignore[arg-type]
+        values[name] = int(number) if number.is_integer() else number
+    return Limits(**values)

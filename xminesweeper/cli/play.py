@@ -21,7 +21,7 @@ from .transcript import Transcript
 
 @click.command()
 @loading.options
-@click.option("--trace", is_flag=True, help="List each step's events and changes.")
+@loading.trace_option
 def play(trace: bool, **options: Any) -> None:
     """Type steps at a prompt, and see the view after each.
 
@@ -80,7 +80,7 @@ def _update(transcript: Transcript) -> None:
 
 
 def _is_cell(line: str) -> bool:
-    """One number alone is more likely half of a position than meant for some other repeat."""
+    """Whether a line such as `3,5` is short for a click. A lone number is more likely a slip."""
     return bool(POSITIONS.fullmatch(line)) and not line.isdigit()
 
 

@@ -40,7 +40,7 @@ class _Interleaved(click.Command):
 )
 @click.option("-o", "--output", metavar="FILE", help="Write the result here; implies a format.")
 @click.option("--save", metavar="FILE", help="Save the final state, for --resume.")
-@click.option("--trace", is_flag=True, help="List each step's events and changes.")
+@loading.trace_option
 def run(
     do: tuple[str, ...],
     script: tuple[str, ...],
@@ -80,7 +80,7 @@ def run(
         raise FormError("-o and --save name the same file")
     format = format or _FORMATS.get(os.path.splitext(output or "")[1].lower(), "text")
     steps = _steps(do, script, start.limits)
-    # Markup on standard output is for a program to read, so talk goes elsewhere.
+    # Markup on standard output is for a program to read, so messages go to standard error.
     console = Console(sys.stderr if format != "text" and output is None else sys.stdout)
     with console.working("loading"):
         form = start.start()

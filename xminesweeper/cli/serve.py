@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import click
 
@@ -39,7 +39,7 @@ def serve(host: str, port: int, inspect: bool, visitors: int, **options: Any) ->
         raise FormError(
             'serve needs the web extra: in the project\'s folder, run pip install ".[web]"'
         )
-    from waitress.server import create_server
+    from waitress.server import MultiSocketServer, create_server
 
     from .. import bundled_forms
     from ..server import create_app
@@ -59,10 +59,10 @@ def serve(host: str, port: int, inspect: bool, visitors: int, **options: Any) ->
         if error.line is None:
             raise
         console.warn(f"xminesweeper: {error}")
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a queue is no fault
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever requests wait
     app = create_app(given.start, watched, host, inspect, visitors)
     try:
-        server: Any = create_server(
+        server = create_server(
             app,
             host=host,
             port=port,
@@ -75,7 +75,9 @@ def serve(host: str, port: int, inspect: bool, visitors: int, **options: Any) ->
         raise FormError(
             f"cannot listen on {host}, port {port}: {reason}; try another --port"
         ) from None
-    port = getattr(server, "effective_port", None) or server.effective_listen[0][1]
+    # A name such as localhost may have several addresses, and then there is a socket for each.
+    several = cast(MultiSocketServer, server)  # what waitress gives for a host with many addresses
+    bound = getattr(server, "effective_port", None) or several.effective_listen[0][1]
     shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
-    console.say(f"Serving at http://{shown}:{port}/ (Ctrl-C stops it)")
+    console.say(f"Serving at http://{shown}:{bound}/ (Ctrl-C stops it)")
     server.run()

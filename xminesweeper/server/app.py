@@ -7,7 +7,6 @@ import json
 import socket
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
 from urllib.parse import urlsplit
 
 from flask import Flask, Response, abort, request
@@ -63,7 +62,7 @@ def _is_ours(name: str, host: str) -> bool:
     if host not in ("0.0.0.0", "::"):
         return False
     try:
-        # Unlike a name, an address cannot be pointed at us by someone else's page.
+        # Any IP address is safe: DNS rebinding needs a host name.
         return bool(ipaddress.ip_address(name))
     except ValueError:
         return name == socket.gethostname().lower()
@@ -145,9 +144,10 @@ class Site:
                     return _json({**state, "page": self._whole(game, state)}, done)
             except FormError:
                 return _json({"reload": True})
+            answer: dict[str, object] = {**state}
             if self.inspect:
-                state["inspection"] = pages.inspection(game.form, request.form.get("explain", ""))
-            return _json({**state, "patches": patches})
+                answer["inspection"] = pages.inspection(game.form, request.form.get("explain", ""))
+            return _json({**answer, "patches": patches})
 
     def _act(self, game: Game, whole: bool) -> bool:
         """Do what was posted, and say whether it all went well."""
@@ -163,13 +163,13 @@ class Site:
         except FormError as error:
             game.faults.append(str(error))
             return False
-        # Time passes first, so that a delay which a field starts is not already over.
+        # Advance the clock first, or a delay that a field starts now would end too early.
         timely = game.attempt(game.catch_up)
         # A refused field does not cost the others their values, but it does stop the button.
         entered = [game.attempt(change) for change in changes]
         return all(entered) and game.attempt(lambda: _press(game)) and timely
 
-    def _state(self, game: Game) -> dict[str, Any]:
+    def _state(self, game: Game) -> pages.State:
         messages, faults = game.news()
         return {
             "revision": game.revision,
@@ -179,7 +179,7 @@ class Site:
             "notices": pages.notices(messages, faults),
         }
 
-    def _whole(self, game: Game, state: dict[str, Any]) -> str:
+    def _whole(self, game: Game, state: pages.State) -> str:
         xpath, panel = request.values.get("explain", ""), ""
         if self.inspect:
             panel = pages.inspector(pages.inspection(game.form, xpath), xpath)
@@ -205,5 +205,5 @@ def _named() -> set[str]:
     return fields | {posted.get(name, "") for name in ("focus", "activate", "contextmenu")}
 
 
-def _json(body: dict[str, Any], done: bool = True) -> Response:
+def _json(body: dict[str, object], done: bool = True) -> Response:
     return Response(json.dumps(body), 200 if done else 400, mimetype="application/json")

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Mapping
 from html import escape
-from typing import Any
+from typing import NotRequired, TypedDict
 
 from lxml import etree
 
@@ -15,16 +16,27 @@ _MOST_CHARS = 200_000
 _HEAD = '<link rel="stylesheet" href="static/live.css"><script src="static/live.js" defer></script>'
 
 
+class State(TypedDict):
+    """What live.js is told of a game, with each page and after each step."""
+
+    revision: str  # of the game
+    version: str  # of the form's files
+    next: int | None  # milliseconds until a delayed event is due
+    contextmenu: bool  # the form listens for right clicks
+    notices: str
+    focus: NotRequired[int | None]
+
+
 def notices(messages: list[str], faults: list[str]) -> str:
     said = "".join(f'<p class="xforms-message">{escape(text)}</p>' for text in messages[-10:])
     return said + "".join(f'<pre class="xf-fault">{escape(text)}</pre>' for text in faults)
 
 
-def _state(state: dict[str, Any]) -> str:
+def _state(state: Mapping[str, object]) -> str:
     return f'<meta name="xf-state" content="{escape(json.dumps(state))}">'
 
 
-def whole(game: Game, state: dict[str, Any], panel: str) -> str:
+def whole(game: Game, state: State, panel: str) -> str:
     head = _HEAD + _state(state)
     if state["next"] is not None:
         seconds = max(1, round(state["next"] / 1000))

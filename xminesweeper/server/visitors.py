@@ -13,7 +13,7 @@ from .. import Form, FormError
 
 
 class Game:
-    """Hold `lock` while using it."""
+    """One visitor's form and page. Hold `lock` while using it."""
 
     def __init__(self, form: Form, version: str) -> None:
         self.form, self.version = form, version
@@ -38,7 +38,7 @@ class Game:
         return True
 
     def catch_up(self) -> None:
-        """Let real time pass, but only up to the next event: a form waits for its visitor."""
+        """Advance the form's clock by the real time that has passed, up to its next event."""
         now, due = monotonic(), self.form.next_event
         elapsed, self._clock = round((now - self._clock) * 1000), now
         if due is not None:
@@ -81,7 +81,7 @@ class Visitors:
         game = Game(self.start(), version)
         with self._lock:
             while len(self._games) >= self.most:
-                # Those who only looked go first, so that a crawler cannot end anyone's game.
+                # Drop unplayed games first, so that a crawler cannot end anyone's game.
                 idle = (known for known, other in self._games.items() if not other.played)
                 del self._games[next(idle, None) or next(iter(self._games))]
             self._games[token] = game
