@@ -222,6 +222,20 @@ def test_state_hears_of_the_inputs_of_its_new_branch():
     assert seen == ["on", "on", "off"]
 
 
+def test_a_default_that_is_looked_up_uses_the_index():
+    data = "".join(f'<item id="{i}">{i}</item><use ref="{i}"/>' for i in range(1000))
+    form = build(data, calculate(use="if(. != '', ., //item[@id = current()/@ref] * 2)"))
+    assert values(form, "use[last()]") == ["1998"]
+    assert form.evaluations < 1000 * 6
+
+
+@pytest.mark.parametrize("size", [3, 100])
+def test_a_counter_hears_of_every_node_that_it_read_at_any_size(size):
+    form = build('<r k="2"/>' * size + "<n>0</n>", calculate(n=". + 1 + count(../r[@k = 1])"))
+    form.set("r[1]/@k", 3)
+    assert values(form, "n") == ["2"]
+
+
 def test_new_ids_follow_the_given_ones():
     rule = "if(. != '', ., max(../../r/@id[. != '']) + 1)"
     form = build('<r id="10"/><r id=""/><r id="20"/><r id=""/>', calculate(**{"r/@id": rule}))

@@ -21,7 +21,7 @@ class Calculation(Task):
     """Keeps `cell` equal to a formula's value.
 
     `history` says that the value may depend on more than its inputs: it is volatile, or it may
-    hold state. Evaluating it again could then be seen, so it takes no shortcut.
+    hold state.
 
     `acyclic` is its rank, while it and all the calculations of that rank behind it are known to be
     on no cycle. Such a value can simply be replaced, since nothing that it reads rests on it.

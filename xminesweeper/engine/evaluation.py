@@ -96,7 +96,7 @@ class Evaluator(Agenda):
             self.failed.pop(calculation, None)
             reads += earlier
             return kept
-        value = self._read_plainly(calculation, reads)
+        value = self._read_history(calculation, reads, at_rest=self.keeps_history)
         if not (self.keeps_history and calculation.rule.stored):
             return value
         self.differing.pop(calculation, None)
@@ -104,12 +104,18 @@ class Evaluator(Agenda):
             self.differing[calculation] = None
         return kept
 
-    def _read_plainly(self, calculation: Calculation, reads: Reads) -> object:
-        state = calculation.holds_state()
-        with self.engine.plainly():
-            value = self.attempt(calculation, reads, reads)
-        if state:
-            reads[:] = [source for source in reads if source is not calculation.cell]
+    def _read_history(self, calculation: Calculation, reads: Reads, at_rest: bool) -> object:
+        """Where one evaluation more or less could be seen, a shortcut must not decide whether it
+        happens. That is so if it is volatile, or would change its state even `at_rest`."""
+        own: Reads = []
+        plain = calculation.rule.volatile
+        value = None if plain else self.attempt(calculation, own, own)
+        if plain or (at_rest and value != calculation.cell.value):
+            with self.engine.plainly():
+                own = []
+                value = self.attempt(calculation, own, own)
+        itself = calculation.cell if calculation.holds_state() else None
+        reads += (source for source in own if source is not itself)
         return value
 
     def store(self, calculation: Calculation, value: object) -> None:
@@ -123,7 +129,7 @@ class Evaluator(Agenda):
             self.provoked.add(calculation)
             if calculation.holds_state():  # which branch it takes next may depend on that state
                 reads: Reads = []
-                self._read_plainly(calculation, reads)
+                self._read_history(calculation, reads, at_rest=True)
                 self.failed.pop(calculation, None)
                 calculation.discover(calculation.link(frozen(reads)))
 
