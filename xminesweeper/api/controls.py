@@ -8,6 +8,7 @@ from base64 import b64encode
 from ..data.nodes import path
 from ..errors import FormError, brief, suggest
 from ..xforms.actions.session import Session
+from ..xforms.model.scope import declare
 from ..xforms.source.document import children
 from ..xforms.source.vocabulary import BUTTONS
 from ..xforms.view import widgets
@@ -35,7 +36,8 @@ class Control:
         widget = self._widget
         if self._session.behind or widget.disposed or any(w.dirty for w in widget.lineage()):
             with self._session.look():
-                self._widget = self._processor.view.find(widget.key) or widget
+                if isinstance(found := self._processor.view.find(widget.key), widgets.Control):
+                    self._widget = found
         return self._widget
 
     def __repr__(self) -> str:
@@ -104,16 +106,15 @@ class Control:
         return path(scope.node) if scope else ""
 
     def _take_focus(self, writing: bool = False) -> widgets.Control:
-        widget = self._processor.view.find(self._widget.key)
-        gone = widget is None or not widget.relevant
-        if gone or (writing and widget.readonly):
-            fault = "no longer shown" if gone else "read-only"
+        widget = self._processor.view.control(self._widget.key)
+        if widget is None or (writing and widget.readonly):
+            fault = "no longer shown" if widget is None else "read-only"
             raise FormError(f"the {self.kind} {brief(self._widget.text('label') or '')} is {fault}")
         if self.focused or self._processor.dispatch(
             "xforms-focus", widget.part.element, widget.item
         ):
             self._processor.focus(widget)
-        return widget.fresh()  # type: ignore[no-any-return]
+        return widget.fresh()
 
     def focus(self) -> None:
         with self._session.step():
@@ -157,7 +158,8 @@ class Control:
             for name, text in ("filename", filename), ("mediatype", mediatype):
                 for element in children(widget.part.element, name):
                     binding = Binding(processor.document, processor.models, element)
-                    inner = binding.enter(processor.view.scope_at(element, widget.part, scope))
+                    inner = declare(processor.document, scope, element, widget.part.element)
+                    inner = binding.enter(inner)
                     if node := binding.node(inner, []):
                         processor.write(inner.model, node, as_text(text))
 

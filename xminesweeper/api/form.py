@@ -166,10 +166,10 @@ class Form:
 
     def evaluate(self, xpath: str) -> Value:
         with self._session.look():
-            value = self._queries.evaluate(xpath)
+            value: str | float | bool | list[Node] = self._queries.evaluate(xpath)
             if isinstance(value, list):
                 return list(map(self._queries.selected, value))
-            return value  # type: ignore[no-any-return]
+            return value
 
     def test(self, xpath: str) -> bool:
         """`evaluate`, converted as by XPath's boolean()."""

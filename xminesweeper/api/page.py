@@ -45,8 +45,7 @@ class Page:
     def _find(self, serial: str) -> widgets.Control | None:
         key = self._renderer.keys.get(int(serial)) if re.fullmatch("[0-9]{1,15}", serial) else None
         with self._session.look():
-            widget = self._view.find(key) if key and key[0].kind in _USABLE else None
-        return widget if widget is not None and widget.relevant else None
+            return self._view.control(key) if key and key[0].kind in _USABLE else None
 
     def _widget(self, serial: str) -> widgets.Control:
         if (widget := self._find(serial)) is None:

@@ -49,7 +49,7 @@ class Queries:
 
     def evaluate(self, text: str, type: str = "any") -> Any:
         scope, dice = self.processor.model.scope, self.processor.dice
-        positions: dict[str, Any] = {}
+        positions: dict[str, _Position] = {}
 
         def lift(found: re.Match[str]) -> str:
             if found[1]:

@@ -7,13 +7,12 @@ import re
 from base64 import b64decode, encodebytes
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
 
 from lxml import etree
 
 from ..data import files
 from ..data.nodes import CHILDREN, ELEMENTS, Element, Node, Root
-from ..data.xmlio import Xml, export, parse
+from ..data.xmlio import Xml, export, line_of, parse
 from ..errors import FormError, LimitError
 from ..limits import Limits
 from ..xforms.actions.processor import Processor
@@ -64,10 +63,16 @@ def write(processor: Processor, source: Source, path: Path) -> None:
         element.text, element.tail = text, "\n"
         return element
 
-    def add_at(tag: str, element: Xml, items: tuple[Node, ...], **attributes: Any) -> None:
+    def add_at(tag: str, element: Xml, items: tuple[Node, ...], **attributes: object) -> None:
         addresses = [_address(node) for node in items]
         if None not in addresses:
-            add(tag, element=numbers[element], items=" ".join(map(str, addresses)), **attributes)
+            add(
+                tag,
+                None,
+                element=numbers[element],
+                items=" ".join(map(str, addresses)),
+                **attributes,
+            )
 
     if source.path is None or source.bundled:
         # A bundled form goes along, so that the game outlives the release that it was begun in.
@@ -90,7 +95,7 @@ def write(processor: Processor, source: Source, path: Path) -> None:
             value = value.number if name == "case" else value
             if name == "pending":
                 control = view.find((part, items))
-                value = " ".join(map(str, control.selected if control else ()))
+                value = " ".join(map(str, control.selected if isinstance(control, Control) else ()))
             add_at(name, part.element, items, value=value)
     if view.focus.value is not None:
         add_at("focus", view.focus.value[0].element, view.focus.value[1])
@@ -128,8 +133,8 @@ class SavedGame:
         self.source = self._source(self._only("form"), Path(path).absolute().parent)
         self.seed = self._number(self._only("random"), "seed")
 
-    def _damaged(self, why: str, element: Any = None) -> FormError:
-        line = None if element is None else element.sourceline
+    def _damaged(self, why: str, element: Xml | None = None) -> FormError:
+        line = None if element is None else line_of(element)
         return FormError(f"the saved game is damaged: {why}", self.file, line)
 
     def _only(self, tag: str) -> Xml:
@@ -196,8 +201,11 @@ class SavedGame:
                     view.focus.value = key
                 elif entry.tag == "pending":
                     self.pending[key] = [abs(int(at)) for at in entry.get("value", "").split()]
+                elif entry.tag == "index":
+                    view.cell("index", key).value = self._number(entry, "value")
                 else:
-                    view.cell(entry.tag, key).value = self._state(entry, processor)
+                    case = processor.document.elements[self._number(entry, "value")]
+                    view.cell("case", key).value = view.parts[case]
             except (LookupError, ValueError):
                 raise self._damaged(f"<{entry.tag}> points at nothing", entry) from None
         view.started.set(True)
@@ -205,18 +213,10 @@ class SavedGame:
     def choose_again(self, view: View) -> None:
         """Put back the choices that were waiting, once the controls have their items."""
         for key, chosen in self.pending.items():
-            if isinstance(control := view.find(key), Control) and control.relevant:
+            if control := view.control(key):
                 view.cell("pending", key).set(control.identities(chosen))
         view.refresh()
         view.notifications(None)
-
-    def _state(self, entry: Xml, processor: Processor) -> Any:
-        value = self._number(entry, "value")
-        return (
-            value
-            if entry.tag == "index"
-            else processor.view.parts[processor.document.elements[value]]
-        )
 
 
 def _find(roots: list[Root], address: str) -> Node:

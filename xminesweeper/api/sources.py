@@ -10,7 +10,7 @@ from typing import NamedTuple
 from lxml import etree
 
 from ..data import files
-from ..data.xmlio import Xml, parse
+from ..data.xmlio import Xml, line_of, parse
 from ..errors import FormError, suggest
 from ..limits import Limits
 
@@ -42,8 +42,8 @@ class Source(NamedTuple):
         for element in root.iter(etree.Element):
             if not starts:
                 break
-            if (start := starts.pop(element.sourceline, 65535)) < 65535:  # type: ignore[call-overload]
-                element.sourceline = start
+            if (start := starts.pop(line_of(element) or 0, 65535)) < 65535:
+                element.sourceline = start  # type: ignore[assignment]
         return root
 
 

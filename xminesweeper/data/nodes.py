@@ -13,11 +13,13 @@ XML = "http://www.w3.org/XML/1998/namespace"
 # Keys of `Element.groups` beside the names of child elements.
 CHILDREN, ELEMENTS, SUBTREE = "#", "*", "//"
 EDITS = "!"  # like SUBTREE, but its readers are told which node was inserted or deleted
-# Nobody reads these, or those such as "text()". They only keep their members and number them.
+# These groups, and those such as "text()", only number their members. Nothing depends on them.
 ATTRIBUTES, NAMESPACES, LEAF_TEXT = "@", ":", "."
 NAMES = "?"  # present once every name among the children has its group
 
 FEW = 24  # with fewer nodes, looking at them all costs less than keeping a record
+
+Rank = tuple[int, int | str]  # the kind of node, then its place among those of that kind
 
 EMPTY: dict[Any, Any] = {}  # shared by every node that has none of something; never written
 
@@ -50,7 +52,7 @@ class Group(Source):
         return self.positions
 
     def index(self, node: Node, hint: int = 0) -> int | None:
-        """That of any node. Near `hint` or the last edit, it is found with no renumbering."""
+        """A node's index, or None. Trying near `hint` and the last edit saves renumbering."""
         if not self.positions:
             for at in self.edited, self.edited + 1, self.edited - 1, hint, hint - 1:
                 if 0 <= at < len(self.nodes) and self.nodes[at] is node:
@@ -142,7 +144,7 @@ class Node(Cell[Any], Nested):
         self.readers = self.watchers = ()
         self.writer = None
         self.boolean = False
-        self.type: Any = None  # `type` and `facts` belong to the binds
+        self.type: Any = None  # the binds keep their own records in `type` and `facts`
         self.facts: Source | None = None
 
     def group(self, key: str) -> Group:
@@ -188,7 +190,7 @@ class Node(Cell[Any], Nested):
     def qualified_name(self) -> str:
         return self.name
 
-    def rank(self) -> tuple[int, Any]:
+    def rank(self) -> Rank:
         """Sorts the nodes of one parent into document order."""
         assert self.parent is not None
         return 2, self.parent.group(CHILDREN).number()[self]
@@ -204,13 +206,13 @@ class Attribute(Node):
         prefix = next((p for p, uri in known.items() if p and uri == self.namespace), None)
         return f"{prefix}:{self.local_name}" if prefix else self.local_name
 
-    def rank(self) -> tuple[int, Any]:
+    def rank(self) -> Rank:
         assert self.parent is not None
         return 1, self.parent.group(ATTRIBUTES).number()[self]
 
 
 class Text(Node):
-    """With no value, it stands for the text of an element that holds its own."""
+    """If its value is None, it is a stand-in: the text is in the `value` of its parent."""
 
     __slots__ = ()
     kind = "text"
@@ -219,7 +221,7 @@ class Text(Node):
     def stands_in(self) -> bool:
         return self.value is None
 
-    def rank(self) -> tuple[int, Any]:
+    def rank(self) -> Rank:
         return (3, 0) if self.stands_in else super().rank()
 
 
@@ -237,7 +239,7 @@ class Namespace(Node):
     __slots__ = ()
     kind = "namespace"
 
-    def rank(self) -> tuple[int, Any]:
+    def rank(self) -> Rank:
         return 0, self.name
 
 
@@ -317,7 +319,7 @@ class Element(Node):
         return f"{self.prefix}:{self.local_name}" if self.prefix else self.local_name
 
     def leaf_text(self) -> Node:
-        """An edit may give this node the text for its own, and a rollback take that back."""
+        """The text node of a leaf. It is made on demand, since the leaf holds the text itself."""
         kept = self.group(LEAF_TEXT).nodes
         if not (kept and kept[0].stands_in):
             kept[:] = [Text("", None, self)]
@@ -364,7 +366,7 @@ def string_value(node: Node, reads: Reads) -> str:
     return "".join([part.value or "" for part in parts])
 
 
-def document_order(node: Node) -> list[tuple[int, Any]]:
+def document_order(node: Node) -> list[Rank]:
     """A sort key. No edit moves a node, so the order of two nodes is never a dependency."""
     key = []
     while node.parent is not None:
@@ -389,7 +391,7 @@ def path(node: Node) -> str:
 
 
 def placed(node: Node, reads: Reads) -> str:
-    """Its path, for a reader that must hear when that changes."""
+    """Its path, recording what would change it: a sibling inserted before it, for example."""
     for member in node.lineage():
         if member.parent is not None and member.kind != "attribute":
             key = _numbered_among(member) if member.kind == "element" else CHILDREN

@@ -210,7 +210,7 @@ class Tree:
                 named = parent.groups.get(node.name) or parent.group(node.name)
                 named.insert(_count_before(children.nodes, index, named, node.name), node)
                 if named.nodes[0] is node and len(named.nodes) > 1:
-                    named.nodes[1].notify()  # whoever read it as the first recorded nothing else
+                    named.nodes[1].notify()  # it was first, and `first_child` records only the node
                 if (elements := parent.groups.get(ELEMENTS)) is not None:
                     elements.insert(_count_before(children.nodes, index, elements, ELEMENTS), node)
             else:
@@ -252,7 +252,7 @@ class Tree:
             index = list(parent.attributes).index(node.name)
             del parent.attributes[node.name]
             _attributes_changed(parent)
-            node.notify()  # whoever read its value recorded nothing else
+            node.notify()  # its readers recorded only the node, not its parent
         else:
             if node.kind == "element":
                 if parent.group(node.name).remove(node) == 0:
@@ -301,7 +301,7 @@ class TypeAttribute(Attribute):
 
     __slots__ = ()
 
-    def set(self, value: Any) -> None:
+    def set(self, value: str) -> None:
         super().set(value)
         if self.parent is not None:
             _follow_xsi_type(self.parent)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import cache
 from sys import intern
-from typing import Any
+from typing import Any, cast
 
 from lxml import etree
 
@@ -19,6 +19,10 @@ Xml = etree._Element
 
 def local_name(element: Xml) -> str:
     return element.tag.rpartition("}")[2]
+
+
+def line_of(element: Xml) -> int | None:
+    return cast("int | None", element.sourceline)  # lxml-stubs has the wrong type for it
 
 
 @cache
@@ -162,7 +166,7 @@ def export(element: Element, parent: Xml | None = None) -> Xml:
     return copy
 
 
-def _export_note(node: Node) -> Any:
+def _export_note(node: Node) -> Xml:
     try:
         return etree.PI(node.name, node.value) if node.name else etree.Comment(node.value)
     except ValueError as error:

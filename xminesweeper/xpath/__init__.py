@@ -2,11 +2,11 @@
 
 Text passes through `syntax` (a tree), `resolve` (names, types and rewrites) and `generate`
 (Python code, which calls `axes`, `values`, `functions`, `lookups` and `totals`).
-`Expression` is the door.
+Other layers start from `Expression`.
 """
 
 from .expression import Expression
-from .scope import Environment, Scope
+from .scope import Environment, Member, Scope
 from .terms import Definition, Names, Term
 
-__all__ = ["Definition", "Environment", "Expression", "Names", "Scope", "Term"]
+__all__ = ["Definition", "Environment", "Expression", "Member", "Names", "Scope", "Term"]

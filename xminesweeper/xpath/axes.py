@@ -130,7 +130,7 @@ def children(node: Node, name: str, reads: Reads) -> list[Node]:
 
 
 def first_child(node: Node, name: str, reads: Reads) -> Node | None:
-    """For a caller that records the child: that wakes its readers when it stops being first."""
+    """The caller must record the child, which wakes its readers when it stops being first."""
     for child in node.children if len(node.children) < FEW else node.group(name).nodes:
         if child.name == name and child.kind == "element":
             return child
@@ -139,14 +139,14 @@ def first_child(node: Node, name: str, reads: Reads) -> Node | None:
 
 
 def numbered(node: Node, name: str, reads: Reads) -> list[Node]:
-    """The children of a name, for a caller that takes one by its position: an append is no news."""
+    """The children of a name, to be picked by position. An append does not wake the reader."""
     group = node.groups.get(name) or node.group(name)
     reads.append(group.order or group.watch_order())
     return group.nodes
 
 
 def past_end(node: Node | None, name: str, position: float, reads: Reads) -> None:
-    """Where there is no child at a position, an append may bring one."""
+    """Record that a position was past the last child, so that an append wakes the reader."""
     if node is not None and position >= 1.0:
         reads.append(node.group(name))
 

@@ -6,9 +6,11 @@ import math
 import re
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
-from typing import Any
 
+from ..data.nodes import Node
+from ..engine import Reads
 from .library import function
+from .scope import Scope
 from .values import NAN, SPACE
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -59,7 +61,7 @@ def _duration(text: str, weights: tuple[int, ...]) -> float:
 
 
 def _clock(name: str, write: Callable[[datetime], str]) -> None:
-    def read(scope: Any, reads: Any, node: Any) -> str:
+    def read(scope: Scope, reads: Reads, node: Node) -> str:
         return write(datetime.fromtimestamp(min(scope.model.now(), 2.5e11), UTC))
 
     function(f"{name}() string", "clock", scoped=True)(read)

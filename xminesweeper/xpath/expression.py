@@ -1,4 +1,4 @@
-"""An expression as it stands in a form: compiled when first needed, and able to place a fault."""
+"""An expression as it stands in a form: compiled when first needed. It locates its own errors."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from ..data.nodes import Node
 from ..engine import Reads
 from ..errors import FormError, excerpt
 from ..limits import Limits
-from .generate import generate
+from .generate import Compiled, generate
 from .resolve import Resolver, convert
 from .scope import Scope
 from .syntax import XPathError
@@ -25,7 +25,7 @@ def _resolve(text: str, names: Names, type: str, limits: Limits) -> tuple[Term, 
 
 
 @lru_cache(maxsize=4000)
-def _generate(text: str, names: Names, type: str, limits: Limits, share: bool) -> Any:
+def _generate(text: str, names: Names, type: str, limits: Limits, share: bool) -> Compiled:
     return generate(_resolve(text, names, type, limits)[1], share)
 
 
@@ -56,12 +56,12 @@ class Expression:
             raise self.explain(error) from None
 
     @cached_property
-    def function(self) -> Any:
+    def function(self) -> Compiled:
         _ = self.term
         return _generate(self.text, self.names, self.type, self.limits, self.share)
 
     def __call__(self, scope: Scope, reads: Reads | None = None, node: Node | None = None) -> Any:
-        """It starts from `node`, if one is given, while context() still gives that of the scope."""
+        """`node` replaces the context node, though context() still returns the scope's."""
         if reads is None:
             reads = []
         if scope.model.untyped and self._sees_types:
@@ -73,6 +73,7 @@ class Expression:
 
     @cached_property
     def _sees_types(self) -> bool:
+        """Whether its value might depend on the type that a bind gives some node."""
         return any(
             part.op in ("invoke", "variable", "compare_any", "anchor")
             or (part.op in ("boolean", "pick") and part.args[-1].type in ("nodes", "any"))
@@ -83,12 +84,12 @@ class Expression:
     def inputs(self, node: Node, scope: Scope) -> tuple[object, Reads]:
         """Its value and the cells that decide it, with no cache standing in for them."""
         reads: Reads = []
-        with scope.model.dice.at("aside"), scope.model.engine.plainly(), suppress(XPathError):
+        with scope.model.aside(), scope.model.engine.plainly(), suppress(XPathError):
             return self._plain(node, scope, reads, reads), reads
         return None, reads
 
     @cached_property
-    def _plain(self) -> Any:
+    def _plain(self) -> Compiled:
         return generate(convert(self.term, self.type), share=False, plain=True)
 
     def explain(self, error: FormError) -> FormError:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Callable
 from functools import reduce
 from operator import add
-from typing import Any
 
 from ..data.nodes import SUBTREE, XML, Node, walk
 from ..engine import Reads
@@ -48,12 +48,12 @@ def _lang(scope: Scope, reads: Reads, node: Node, wanted: str) -> bool:
 
 @function("bind(string) nodes", "node scope values unsafe", scoped=True)
 def _bind(scope: Scope, reads: Reads, node: Node, id: str) -> list[Node]:
-    return scope.model.bound(id, node, reads)  # type: ignore[no-any-return]
+    return scope.model.bound(id, node, reads)
 
 
 @function("index(string) number", "scope values unsafe", scoped=True)
 def _index(scope: Scope, reads: Reads, node: Node, id: str) -> float:
-    return scope.model.index(id, scope, reads)  # type: ignore[no-any-return]
+    return scope.model.index(id, scope, reads)
 
 
 @function("valid(list.) boolean", "scope values", scoped=True)
@@ -70,7 +70,7 @@ def _valid(scope: Scope, reads: Reads, node: Node, nodes: list[Node]) -> bool:
 
 
 @function("event(string) any", "scope values", scoped=True)
-def _event(scope: Scope, reads: Reads, node: Node, name: str) -> Any:
+def _event(scope: Scope, reads: Reads, node: Node, name: str) -> object:
     return scope.event.get(name, [])
 
 
@@ -175,7 +175,7 @@ function("min(strings, number?) number")(lambda texts: _extreme(min, numbers(tex
 function("max(strings, number?) number")(lambda texts: _extreme(max, numbers(texts)))
 
 
-def _extreme(choose: Any, among: list[float]) -> float:
+def _extreme(choose: Callable[[list[float]], float], among: list[float]) -> float:
     return choose(among) if among and not any(map(math.isnan, among)) else NAN
 
 
@@ -217,4 +217,4 @@ def _power(base: float, exponent: float) -> float:
 
 @function("random(boolean?) number", "random", scoped=True)
 def _random(scope: Scope, reads: Reads, node: Node, reseed: bool = False) -> float:
-    return scope.model.random()  # type: ignore[no-any-return]
+    return scope.model.random()

@@ -8,7 +8,7 @@ or a node or None where its term is `single`. Each method returns the code for i
 from __future__ import annotations
 
 from functools import lru_cache
-from typing import Any
+from typing import Any, Protocol
 
 from ..data.nodes import Node, Text
 from ..engine import Reads
@@ -45,16 +45,24 @@ _CONVERSIONS = {
 }
 
 
-def generate(term: Term, share: bool = True, plain: bool = False) -> Any:
-    """The function for a term. Its `literals` are the strings that it compares `T` with.
+class Compiled(Protocol):
+    """A generated function. `literals` are what it compares the cells in `tests` with."""
 
-    Unless `share`, it leaves no index or memo behind; if `plain`, it does not use them either.
+    literals: frozenset[str]
+
+    def __call__(self, node: Node, scope: Scope, reads: Reads, tests: Reads, /) -> Any: ...
+
+
+def generate(term: Term, share: bool = True, plain: bool = False) -> Compiled:
+    """The function for a term.
+
+    Without `share` it creates no index or memo. With `plain` it does not use existing ones either.
     """
     generator = Generator(share, plain)
     generator.emit("o = n")
     focus = Focus("n", "S.place(R)[0]", "S.place(R)[1]")
     generator.emit("return " + generator.value(term, focus))
-    function = generator.finish("n, S, R, T")
+    function: Compiled = generator.finish("n, S, R, T")
     function.literals = frozenset(generator.literals)
     return function
 
@@ -78,7 +86,7 @@ def _aggregator(term: Term, keys: int) -> Any:
 
 
 @lru_cache(maxsize=2000)
-def _apart(term: Term, share: bool) -> Any:
+def _apart(term: Term, share: bool) -> Compiled:
     """The function for a piece of an expression that starts from a node of its own."""
     return generate(term, share)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Sequence
 
 from ..data.nodes import Node, string_value
 from ..engine import Reads
@@ -35,7 +35,9 @@ _INDEX = Matcher(
 
 
 @function("id(any, list?) nodes", "node values", scoped=True)
-def _id(scope: Scope, reads: Reads, node: Node, ids: Any, within: Any = ()) -> list[Node]:
+def _id(
+    scope: Scope, reads: Reads, node: Node, ids: object, within: Sequence[Node] = ()
+) -> list[Node]:
     texts = strings(ids, reads) if isinstance(ids, list) else [to_string(ids, reads)]
     wanted = dict.fromkeys(token for text in texts for token in text.split())
     found = {}

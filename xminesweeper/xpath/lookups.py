@@ -19,7 +19,7 @@ MEMBER = (True,)  # the keys of a member when the pattern has none
 
 
 class Matcher(NamedTuple):
-    """A pattern, compiled. There is one for each pattern, so its `path` can stand for it."""
+    """A compiled pattern. Each pattern has just one, so `path` serves as its key in caches."""
 
     pattern: Pattern
     path: Code
@@ -73,7 +73,7 @@ class PathIndex(Index[Node]):
             return super().hear(source, detail)
         if node.children or node.attributes or self.last_step.matches(node):
             if self.subtrees.setdefault(node, node.parent is not None) and node.parent is None:
-                del self.subtrees[node]  # it has come and gone unseen
+                del self.subtrees[node]  # inserted and deleted before the index looked
             self.wake()
 
     def survey(self) -> None:
@@ -141,7 +141,7 @@ class PathIndex(Index[Node]):
 
 
 def _index(matcher: Matcher, anchor: Node, share: bool, scope: Scope) -> PathIndex | None:
-    """The index that can serve now, if one is worth having. A new one needs `share`."""
+    """An index that is usable now, or None. One is created only if `share` is set."""
     rule = scope.model.caches[matcher.path]
     index = cast("PathIndex | None", rule.caches.get(anchor))
     if not ((index or share) and rule.usable) or anchor.deleted:
@@ -178,7 +178,7 @@ def select(
 def select_beside(
     matcher: Matcher, whole: Matcher, anchor: Node | None, keys: Keys, scope: Scope, reads: Reads
 ) -> list[Node]:
-    """The same among the siblings on one side. Those of both sides, `whole`, share one index."""
+    """`select` among the siblings on one side, using the index of all of them, `whole`."""
     if anchor is None or (parent := anchor.parent) is None:
         return []
     index = None
@@ -201,7 +201,7 @@ def select_beside(
 
 
 def _scan(matcher: Matcher, anchor: Node, keys: Keys, scope: Scope, reads: Reads) -> list[Node]:
-    """It reads the same calculated values as a look-up would, so size never makes a cycle."""
+    """A scan reads the same calculated values as an index, so both find the same cycles."""
     scope.model.budget.pace(reads)
     candidates, wanted = matcher.candidates(anchor, scope, reads), set(keys)
     if matcher.key is None:

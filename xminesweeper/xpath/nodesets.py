@@ -12,7 +12,7 @@ from .resolve import convert, step
 from .terms import FOCUS, Term, conjunction, conjuncts, constant, context
 from .writer import Focus, Writer
 
-_CERTAIN = ("context", "current", "home", "root", "scope")  # never an empty node-set
+_CERTAIN = ("context", "current", "home", "root", "scope")  # these never give an empty node-set
 _TRIVIAL = (*_CERTAIN[:2], "constant", "local", "position", "size")
 OPERATORS = {"=": "==", "!=": "!=", "<": "<", "<=": "<=", ">": ">", ">=": ">="}
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from time import monotonic
-from typing import Any
+from typing import TYPE_CHECKING
 
 from ..data.nodes import Node
 from ..engine import Reads
@@ -16,6 +16,9 @@ from ..limits import Budget
 from .library import function
 from .scope import Scope
 from .syntax import XPathError
+
+if TYPE_CHECKING:
+    from regex import Match, Pattern
 
 _CLASSES = {
     r"\i": r"[\p{L}_:]",
@@ -31,7 +34,7 @@ _MOST_REPEATS = 100_000  # `regex` unrolls counted repeats when it compiles, and
 
 
 @lru_cache(maxsize=200)
-def _compile(pattern: str, flags: str) -> Any:
+def _compile(pattern: str, flags: str) -> Pattern[str]:
     import regex
 
     if unknown := set(flags) - set("smix"):
@@ -99,7 +102,7 @@ def _replace(
         r"\\.|\$[1-9][0-9]|\$[0-9]|[^\\$]+" if compiled.groups > 9 else r"\\.|\$[0-9]|[^\\$]+", new
     )
 
-    def expand(found: Any) -> str:
+    def expand(found: Match[str]) -> str:
         nonlocal length
         parts = []
         length -= len(found[0])
@@ -115,4 +118,4 @@ def _replace(
     with _time_left(budget) as seconds:
         if compiled.search("", timeout=seconds):
             raise XPathError(f"the regular expression {brief(pattern)} matches an empty string")
-        return compiled.sub(expand, text, timeout=seconds)  # type: ignore[no-any-return]
+        return compiled.sub(expand, text, timeout=seconds)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, Protocol
+from contextlib import AbstractContextManager
+from typing import Protocol, Self
 
 from ..data.nodes import EMPTY, Node, Root
 from ..engine import Caches, Engine, Reads
@@ -25,17 +26,24 @@ class Environment(Protocol):
     def root_of(self, node: Node) -> Node: ...
     def bound(self, id: str, node: Node, reads: Reads) -> list[Node]: ...
     def bind_scope(self, id: str, reads: Reads) -> Scope: ...
-    def index(self, id: str, scope: Scope, reads: Reads) -> float: ...
     def identifies(self, node: Node, reads: Reads) -> bool: ...
     def valid(self, node: Node, reads: Reads) -> bool: ...
     def relevant(self, node: Node, reads: Reads) -> bool: ...
     def type_inserted(self) -> None: ...
+    def index(self, id: str, scope: Scope, reads: Reads) -> float: ...
     def now(self) -> float: ...
     def random(self) -> float: ...
+    def aside(self) -> AbstractContextManager[object]: ...
 
 
 class Variable(Protocol):
-    def read(self, reads: Reads) -> Any: ...
+    def read(self, reads: Reads) -> object: ...
+
+
+class Member(Protocol):
+    """A repeat item or a bind's node, whose position changes as others come and go."""
+
+    def place(self, reads: Reads) -> tuple[int, int]: ...
 
 
 class Scope:
@@ -45,33 +53,33 @@ class Scope:
 
     def __init__(
         self,
-        model: Any,
+        model: Environment,
         node: Node,
         position: int = 1,
         size: int = 1,
         variables: Mapping[str, Variable] = EMPTY,
-        item: Any = None,
-        event: Mapping[str, Any] = EMPTY,
+        item: Member | None = None,
+        event: Mapping[str, object] = EMPTY,
     ) -> None:
         self.model = model
         self.node = node
-        self.position = position  # 0 stands for that of `item`, which moves as its repeat changes
+        self.position = position  # 0 means "ask `item`", so that the scope outlives a move
         self.size = size
         self.variables = variables
         self.item = item  # the innermost repeat item
         self.event = event
 
-    def at(self, node: Node, position: int = 1, size: int = 1, model: Any = None) -> Scope:
-        return Scope(
-            model or self.model, node, position, size, self.variables, self.item, self.event
-        )
+    def at(self, node: Node, position: int = 1, size: int = 1) -> Self:
+        return type(self)(self.model, node, position, size, self.variables, self.item, self.event)
 
-    def declare(self, name: str, variable: Variable) -> Scope:
+    def declare(self, name: str, variable: Variable) -> Self:
         scope = self.at(self.node, self.position, self.size)
         scope.variables = {**self.variables, name: variable}
         return scope
 
     def place(self, reads: Reads) -> tuple[float, float]:
         """The context position and size."""
-        position, size = (self.position, self.size) if self.position else self.item.place(reads)
+        if self.position or self.item is None:
+            return float(self.position), float(self.size)
+        position, size = self.item.place(reads)
         return float(position), float(size)

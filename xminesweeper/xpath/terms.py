@@ -28,7 +28,7 @@ class Names(NamedTuple):
     variables: tuple[tuple[str, str], ...] = ()  # each with its type, or "node" for at most one
     functions: tuple[Definition, ...] = ()
     in_bind: bool = False  # context() is then the bound node
-    paths: tuple[tuple[str, Term], ...] = ()  # that some of the variables can be replaced by
+    paths: tuple[tuple[str, Term], ...] = ()  # by variable, a path that can replace it
     binds: tuple[tuple[str, Term], ...] = ()  # the same for bind(), by id
 
 
@@ -86,7 +86,7 @@ class Term:
 
     @property
     def small(self) -> bool:
-        """Whether it may be written twice. If any could, nesting would double it at each level."""
+        """Whether a rewrite may copy it. Copying large terms could double code at each level."""
         return next(islice(self.parts(), 60, None), None) is None
 
     def parts(self) -> Iterator[Term]:

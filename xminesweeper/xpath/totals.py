@@ -17,7 +17,7 @@ from .values import numbers, strings
 
 V = TypeVar("V")
 
-MANY = 48  # reads; with fewer, each reader may as well make its own
+MANY = 48  # a total that reads fewer cells than this is not worth sharing
 
 # How each function's result for some numbers takes in the next.
 FOLDS: dict[str, Callable[[float, float], float]] = {
@@ -30,7 +30,7 @@ FOLDS: dict[str, Callable[[float, float], float]] = {
 
 
 class _Total(Memo[V]):
-    """Its question is an anchor, and the keys that its code looks up from there."""
+    """There is one for each anchor node and each set of keys looked up from there."""
 
     def __init__(
         self, rule: CacheRule, code: Callable[..., V], anchor: Node, scope: Scope, *keys: Hashable
@@ -92,7 +92,7 @@ def _add_in_any_order(values: list[float]) -> bool:
 
 
 def running(totals: Totals, row: Node | None, scope: Scope, reads: Reads) -> float | None:
-    """None where the row must take it alone, or may as well."""
+    """None if no shared total can be used, or it would not pay. The row then computes its own."""
     if row is None or row.kind != "element" or totals.name not in (row.name, ELEMENTS):
         return None
     if (parent := row.parent) is None or len(parent.group(totals.name).nodes) < MANY:

@@ -7,34 +7,35 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import chain, count
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ...data.nodes import CHILDREN, Element, Node, Root, string_value, walk
 from ...data.tree import XSI_TYPE
-from ...data.xmlio import Xml
+from ...data.xmlio import Xml, line_of
 from ...engine import Reads
 from ...errors import FormError, brief
-from ...xpath import Expression, Scope
+from ...xpath import Expression
 from ...xpath.values import NAN, SPACE
 from ..model.clock import Delayed
 from ..model.model import Model
-from ..model.variables import declare
+from ..model.scope import Scope, declare
 from ..source.document import children, kind, members, own_text
 from ..source.vocabulary import ACTIONS, UPDATES
 from ..view.binding import Binding, Caption, Content, flatten, text_of, tidy
+from ..view.widgets import Repeat, Widget
 from .processor import Processor
 
 
 class _Fixed(NamedTuple):
     """A variable in an action, which keeps the value that it was given."""
 
-    value: Any
+    value: object
 
-    def read(self, reads: Reads) -> Any:
+    def read(self, reads: Reads) -> object:
         return self.value
 
 
-def _present(value: Expression | None, element: Xml, scope: Scope) -> Any:
+def _present(value: Expression | None, element: Xml, scope: Scope) -> object:
     """An element's value or else its text, as it is now: a list may be the instance's own."""
     result = value(scope) if value else own_text(element)
     return list(result) if isinstance(result, list) else result
@@ -57,10 +58,8 @@ class Actions(dict[Xml, "Action"]):
 class Action:
     def __init__(self, actions: Actions, element: Xml) -> None:
         self.actions, self.element, self.kind = actions, element, kind(element) or ""
-        self.processor = actions.processor
-        self.document, self.tree, self.view = (
-            getattr(self.processor, n) for n in ("document", "tree", "view")
-        )
+        self.processor = processor = actions.processor
+        self.document, self.tree, self.view = processor.document, processor.tree, processor.view
         many = self.kind in ("insert", "delete")
         self.binding = Binding(self.document, self.processor.models, element, many)
         self.condition = self.expression("if", "boolean")
@@ -75,7 +74,7 @@ class Action:
         self._texts: dict[str, Content | Caption | None] = {}
 
     def expression(self, name: str, type: str) -> Expression | None:
-        return self.document.attribute(self.element, name, type)  # type: ignore[no-any-return]
+        return self.document.attribute(self.element, name, type)
 
     def text(self, name: str, scope: Scope) -> str | None:
         """What a child element says, or else an attribute."""
@@ -83,7 +82,6 @@ class Action:
             self._texts[name] = text_of(self.document, self.processor.models, self.element, name)
         if (source := self._texts[name]) is None:
             return None
-        scope = declare(self.document, scope, source.element, self.element)
         return flatten(source.markup(scope, []).runs).strip(SPACE)
 
     def run(self, scope: Scope) -> None:
@@ -99,7 +97,7 @@ class Action:
                 budget.iterate("a loop makes too many passes")
                 self._repeat(scope.at(node, position, len(nodes)))
         except FormError as error:
-            raise error.locate(self.document.file, self.element.sourceline) from None  # type: ignore[arg-type]
+            raise error.locate(self.document.file, line_of(self.element)) from None
 
     def _repeat(self, outer: Scope) -> None:
         binding, condition, loop = self.binding, self.condition, self.loop
@@ -146,11 +144,12 @@ class Action:
 
     def _insert(self, scope: Scope) -> None:
         nodes = self.binding.nodes(scope, [])
-        if not nodes and (self.binding.context is None or not isinstance(scope.node, Element)):
+        context = scope.node if not nodes and isinstance(scope.node, Element) else None
+        if not nodes and (self.binding.context is None or context is None):
             return
         origin = list(self.origin(scope)) if self.origin else nodes[-1:]
         location = nodes[self._location(nodes, scope) - 1] if nodes else scope.node
-        parent: Any = location.parent if nodes else location
+        parent = location.parent if nodes else context
         if (
             parent is None
             or scope.model.sealed(parent, [])
@@ -181,7 +180,7 @@ class Action:
             "insert-location-node": [location],
             "position": side,
         }
-        self.processor.announce_edit("xforms-insert", parent, info)
+        self.processor.announce_edit("xforms-insert", parent, info, inserted)
 
     def _side(self, scope: Scope) -> str:
         side = self.position if "{" not in self.position else self.text("position", scope) or ""
@@ -221,7 +220,7 @@ class Action:
         view, by_instance = self.view, dict[Node, list[Node]]()
         for node in doomed:
             by_instance.setdefault(node.top(), []).append(node)
-        parents = {node.parent: None for node in doomed} if view.indexed else {}
+        parents = {node.parent: None for node in doomed if node.parent} if view.indexed else {}
         current = {
             repeat: (index, repeat.nodes[index - 1])
             for parent in parents
@@ -245,18 +244,19 @@ class Action:
     # The view
 
     def _target(self, name: str, scope: Scope) -> Xml | None:
-        return self.document.ids.get(self.text(name, scope) or "")  # type: ignore[no-any-return]
+        return self.document.ids.get(self.text(name, scope) or "")
 
-    def _widget(self, name: str, scope: Scope, kind: str) -> Any:
+    def _widget(self, name: str, scope: Scope, kind: str) -> Widget | None:
         self.processor.update()
-        part = self.view.parts.get(self._target(name, scope))
+        target = self._target(name, scope)
+        part = None if target is None else self.view.parts.get(target)
         if part is None or part.kind != kind or not self.view.started.value:
             return None
         return self.view.locate(part, scope.item, [])
 
     def _setindex(self, scope: Scope) -> None:
         repeat, index = self._widget("repeat", scope, "repeat"), self.expression("index", "number")
-        if repeat is None or index is None or math.isnan(wanted := index(scope)):
+        if not isinstance(repeat, Repeat) or index is None or math.isnan(wanted := index(scope)):
             return
         size = len(repeat.nodes)
         position = math.floor(min(max(wanted, 0), size + 1) + 0.5)
@@ -272,7 +272,8 @@ class Action:
         switch = case.switch()
         if switch.item is not case.item:
             raise FormError("this case is repeated inside its switch, so it cannot be selected")
-        self.processor.dispatch("xforms-deselect", self.view.case(switch, []).element, switch.item)
+        if old := self.view.case(switch, []):
+            self.processor.dispatch("xforms-deselect", old.element, switch.item)
         self.processor.journal.write(self.view.cell("case", switch.key), case.part)
         self.processor.dispatch("xforms-select", case.part.element, case.item)
 
@@ -305,7 +306,7 @@ class Action:
             value = self.document.attribute(part, "value", "any")
             inner = declare(self.document, scope, part, self.element)
             info[part.get("name", "")] = _present(value, part, inner)
-        processor.send(name, target, scope.item, info=info, bubbles=bubbles, cancelable=cancelable)
+        processor.send(name, target, scope.item, info, bubbles, cancelable)
 
     def _update(self, scope: Scope) -> None:
         self.processor.carry_out(f"xforms-{self.kind}", scope.model, explicit=True)
@@ -320,14 +321,15 @@ class Action:
         address = self.text("resource", scope)
         if self.binding.expressed:
             node = self.binding.node(scope, []) if address is None else None
-            address = node and string_value(node, [])  # type: ignore[assignment]
+            address = string_value(node, []) if node else None
         if address:
             self.processor.append(self.processor.addresses, address)
 
     @cached_property
     def _content(self) -> Content:
-        content = Content(self.document, self.processor.models, self.element)
-        content.binding.context = None  # type: ignore[union-attr]  # `run` has applied it
+        content = Content(self.document, self.processor.models, self.element, self.element)
+        assert content.binding is not None
+        content.binding.context = None  # `run` has applied it
         return content
 
     def _message(self, scope: Scope) -> None:

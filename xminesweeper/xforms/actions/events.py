@@ -3,22 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import Any
 
 from ...data.nodes import EMPTY
-from ...data.xmlio import Xml
+from ...data.xmlio import Xml, line_of
 from ...errors import FormError
 from ...limits import Budget
-from ...xpath import Scope
+from ...xpath import Member
 from ..model.model import Model
-from ..model.variables import declare
+from ..model.scope import Scope, declare
 from ..source.document import Document, Listener, kind
-from ..source.vocabulary import (
-    ACTIONS,
-    CANCELABLE,
-    NOT_BUBBLING,
-    PREDEFINED,
-)
+from ..source.vocabulary import ACTIONS, CANCELABLE, NOT_BUBBLING, PREDEFINED
 from ..view.view import View
 from ..view.widgets import Item, Repeat
 
@@ -31,7 +25,7 @@ _PHASES = {
 
 
 def route(document: Document, event: str, target: Xml, bubbles: bool) -> list[list[Listener]]:
-    """Those of each observer: capturing from the root down, at the target, then bubbling."""
+    """The listeners, by observer: capturing from the root down, at the target, then bubbling."""
     observers = document.listeners.get(event, {})
     ancestors = list(target.iterancestors())
     phases = [(observer, True) for observer in reversed(ancestors)]
@@ -74,8 +68,8 @@ class Dispatcher:
         self,
         name: str,
         target: Xml,
-        near: Item | None = None,
-        info: Mapping[str, Any] = EMPTY,
+        near: Member | None = None,
+        info: Mapping[str, object] = EMPTY,
         bubbles: bool = True,
         cancelable: bool = True,
         within: Scope | None = None,
@@ -113,7 +107,7 @@ class Dispatcher:
                 break
         return proceed
 
-    def _copies(self, listener: Listener, near: Item | None) -> list[Item | None]:
+    def _copies(self, listener: Listener, near: Member | None) -> list[Member | None]:
         """The repeat items whose copy of a handler listens: all, if it observes from inside."""
         if listener.observer is None or not self.view.started.value:
             return [near]
@@ -121,12 +115,12 @@ class Dispatcher:
         items = [near]
         for part in reversed([*self.view.parts.around(listener.handler).lineage()]):
             if part.kind == "repeat" and part not in shared:
-                repeats = filter(None, (self.view.locate(part, item, []) for item in items))
-                items = [item for repeat in repeats for item in repeat.children()]
+                repeats = (self.view.locate(part, item, []) for item in items)
+                items = [item for r in repeats if isinstance(r, Repeat) for item in r.children()]
         return items
 
     def _context(
-        self, handler: Xml, event: str, near: Item | None, target: Xml, within: Scope | None
+        self, handler: Xml, event: str, near: Member | None, target: Xml, within: Scope | None
     ) -> Scope | None:
         """A handler's in-scope context, or None while it is disabled."""
         if within is not None and target in handler.iterancestors():
@@ -137,13 +131,15 @@ class Dispatcher:
             return declare(self.document, self.models.get(owner, self.model).scope, handler, None)
         widget = self.view.locate(part, near, [])
         if isinstance(widget, Repeat):
-            known = near.nodes if near else ()
+            known = near.nodes if isinstance(near, Item) else ()
             node = next((node for node in known if widget.position(node)), None)
             widget = self.view.enter(widget, node, []) or widget
-        scope = widget and (widget.last_scope if event == "xforms-disabled" else widget.inner)
+        if widget is None:
+            return None
+        scope = widget.last_scope if event == "xforms-disabled" else widget.inner
         return scope and declare(self.document, scope, handler, part.element)
 
-    def _handle(self, handler: Xml, scope: Scope, info: Mapping[str, Any]) -> None:
+    def _handle(self, handler: Xml, scope: Scope, info: Mapping[str, object]) -> None:
         if kind(handler) not in ACTIONS:
             return
         scope = scope.at(scope.node, scope.position, scope.size)
@@ -157,4 +153,4 @@ class Dispatcher:
                 self.update()
             self.budget.depth -= 1
         except FormError as error:
-            raise error.locate(self.document.file, handler.sourceline) from None  # type: ignore[arg-type]
+            raise error.locate(self.document.file, line_of(handler)) from None

@@ -3,30 +3,26 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import count
-from typing import Any
 
+from ... import xpath
 from ...data.nodes import EMPTY, Element, Node, Root, string_value
 from ...data.tree import Tree
 from ...data.xmlio import Xml, build
-from ...engine import Engine
+from ...engine import Engine, Reads
 from ...errors import BINDING, VERSION
-from ...xpath import Scope
 from ...xpath.syntax import NCNAME
 from ..model.clock import Clock
 from ..model.dice import Dice
 from ..model.model import Model
+from ..model.scope import Scope
 from ..source.document import Document, children, kind
-from ..source.vocabulary import (
-    CONTROLS,
-    OUTPUT_ERROR,
-    UPDATES,
-)
+from ..source.vocabulary import CONTROLS, OUTPUT_ERROR, UPDATES
 from ..view.binding import Binding
 from ..view.selects import Choice, key_of, stored
 from ..view.view import View
-from ..view.widgets import Control, Item, Repeat, Widget
+from ..view.widgets import Control, Repeat, Widget
 from .events import Dispatcher
 
 REBUILD, RECALCULATE, _, REFRESH = UPDATES
@@ -48,20 +44,15 @@ class Processor(Dispatcher):
         self.initial: dict[int, Xml] = {}  # in a resumed game, what `reset` returns to
         self.clock = Clock(self.journal)
         self.roots: dict[Root, Model] = {}
-        elements: list[Any] = list(document.of_kind("model"))
+        elements = list(document.of_kind("model"))
         if kind(document.root) == "form" and children(document.root, "instance", "bind"):
             elements.insert(0, document.root)
         _check_versions(document, elements)
-        for element in elements or [None]:
+        declared: Sequence[Xml | None] = elements
+        for element in declared or [None]:
+            serial = len(self.roots)
             model = Model(
-                document,
-                element,
-                self.tree,
-                self.dice,
-                self.clock,
-                self._index,
-                data,
-                len(self.roots),
+                document, element, self.tree, self.dice, self.clock, self._index, data, serial
             )
             self.models[element] = model
             self.roots.update(dict.fromkeys(model.instances, model))
@@ -70,8 +61,8 @@ class Processor(Dispatcher):
         self.waiting = False  # a delayed event is being handled
         self._make_lazy_instances()
 
-    def _index(self, id: str, scope: Scope, reads: Any) -> float:
-        return self.view.index_of(id, scope, reads)
+    def _index(self, model: Model, id: str, scope: xpath.Scope, reads: Reads) -> float:
+        return self.view.index_of(model, id, scope, reads)
 
     def _make_lazy_instances(self) -> None:
         for part in self.view.parts.values():
@@ -145,7 +136,15 @@ class Processor(Dispatcher):
     def _tell(self, name: str, model: Model) -> bool:
         return model.element is None or self.dispatch(name, model.element)
 
-    def send(self, name: str, target: Xml, near: Item | None, **options: Any) -> None:
+    def send(
+        self,
+        name: str,
+        target: Xml,
+        near: xpath.Member | None,
+        info: Mapping[str, object] = EMPTY,
+        bubbles: bool = True,
+        cancelable: bool = True,
+    ) -> None:
         """Dispatch any event to any element, then take its default action."""
         if target in self.models and name == "xforms-reset":
             self.reset(self.models[target])
@@ -155,7 +154,7 @@ class Processor(Dispatcher):
             if (widget := self.view.locate(part, near, [])) is None:
                 return
             near = widget.item
-        if not self.dispatch(name, target, near, **options):
+        if not self.dispatch(name, target, near, info, bubbles, cancelable):
             return
         if target in self.models and name in UPDATES:
             self.carry_out(name, self.models[target], explicit=True)
@@ -189,9 +188,10 @@ class Processor(Dispatcher):
         while event := self.clock.next_by(end):
             self.budget.iterate("delayed events keep coming")
             if widget := self.view.find((self.view.parts.around(event.target), event.items)):
-                options = {"bubbles": event.bubbles, "cancelable": event.cancelable}
                 self.waiting, outer = True, self.waiting
-                self.send(event.name, event.target, widget.item, **options)
+                self.send(
+                    event.name, event.target, widget.item, EMPTY, event.bubbles, event.cancelable
+                )
                 self.waiting = outer
                 self.update()
 
@@ -300,14 +300,16 @@ class Processor(Dispatcher):
             self.tree.write(node, text)
             self.flag(model)
 
-    def announce_edit(self, name: str, parent: Node, info: Mapping[str, Any]) -> None:
+    def announce_edit(
+        self, name: str, parent: Node, info: Mapping[str, object], inserted: Sequence[Node] = ()
+    ) -> None:
         """After an insert or a delete below `parent`."""
         root = parent.top()
         if isinstance(root, Root):
             model = self.roots[root]
             self.flag(model, structure=True)
             if model.families:
-                model.untyped += info.get("inserted-nodes", ())
+                model.untyped += inserted
             if (instance := model.instances[root]) is not None:
                 self.dispatch(name, instance, None, info)
 
@@ -322,7 +324,7 @@ class Processor(Dispatcher):
     def focus(self, control: Control) -> None:
         view, key = self.view, control.key
         moved = view.focus.value != key
-        if moved and view.focus.value and (old := view.find(view.focus.value)) and old.relevant:
+        if moved and view.focus.value and (old := view.control(view.focus.value)):
             self.journal.write(view.focus, None)
             self.commit(old)
             self.dispatch("DOMFocusOut", old.part.element, old.item)
@@ -361,11 +363,12 @@ class Processor(Dispatcher):
         present = stored(node, string_value(node, []), multiple, control.part.copies, [])
         offered = {key_of(choice, []) for choice in choices}
         wanted = {key_of(choices[at], []): choices[at] for at in chosen}
-        # What no item stands for is kept, unless there is room for only one thing.
+        # A stored value that matches no item is kept, unless the node can hold only one.
         roomy = multiple or control.part.copies
         kept = [key for key in present if key in wanted or (roomy and key not in offered)]
         if not control.part.copies:
-            self.write(scope.model, node, " ".join(filter(None, dict.fromkeys([*kept, *wanted]))))
+            values = filter(None, dict.fromkeys([*kept, *wanted]))
+            self.write(scope.model, node, " ".join(map(str, values)))
             return
         if not isinstance(node, Element):
             message = "a select that copies its items must be bound to an element"
@@ -373,13 +376,13 @@ class Processor(Dispatcher):
         if scope.model.sealed(node, []):
             return
         for key, old in present.items():
-            if key not in kept:
+            if key not in kept and old is not None:
                 self.tree.delete(old)
                 self.announce_edit("xforms-delete", node, {"deleted-nodes": [old]})
         for key, choice in wanted.items():
             if key not in present and choice.copy is not None:
                 self.tree.insert(node, len(node.children), copy := self.tree.copy(choice.copy))
-                self.announce_edit("xforms-insert", node, {"inserted-nodes": [copy]})
+                self.announce_edit("xforms-insert", node, {"inserted-nodes": [copy]}, [copy])
 
 
 def _check_versions(document: Document, models: list[Xml]) -> None:
@@ -393,9 +396,9 @@ def _check_versions(document: Document, models: list[Xml]) -> None:
             possible.intersection_update(versions)
 
 
-def _tab_order(container: Widget) -> list[Any]:
+def _tab_order(container: Widget) -> list[Control]:
     """The controls that take the focus. `navindex` counts within each container."""
-    found: list[Widget] = []
+    found: list[Control] = []
     for widget in sorted(container.children(), key=_navigation):
         if widget.relevant and widget.part.kind != "output":
             found += [widget] if isinstance(widget, Control) else _tab_order(widget)

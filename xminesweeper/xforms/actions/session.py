@@ -26,7 +26,7 @@ class Session:
         self.undone: list[Changes] = []
         self.last = Changes()
         self.events: list[tuple[str, Xml]] = []  # of the last step
-        self.behind = False  # the caches and the view have yet to follow the last going back
+        self.behind = False  # caches and view are not yet updated after an undo or rollback
         self._workspace = Workspace(processor.budget.limits.depth)
         self._busy = False
         self._room = 0  # for cells of the view's state
@@ -89,7 +89,7 @@ class Session:
         return changes
 
     def _prune(self) -> None:
-        """Let go of what no undo can bring back, or a form would keep every board it has had."""
+        """Drop state that no undo can reach, or a form would keep every board it has had."""
         tree, view = self.processor.tree, self.processor.view
         tree.original.prune(self.processor.roots, tree.size)
         if len(view.state) > self._room:

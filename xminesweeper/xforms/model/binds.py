@@ -5,19 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
+from ... import xpath
 from ...data.nodes import Node, path, placed
 from ...data.xmlio import Xml
 from ...engine import Calculation, Cell, Formula, Reads, Rule, Source
 from ...errors import COMPUTE, FormError
-from ...xpath import Expression, Scope, patterns, rewriting
+from ...xpath import Expression, patterns, rewriting
 from ...xpath.generate import matcher
 from ...xpath.lookups import Code
 from ...xpath.terms import PLACE, Term
 from ..source.document import children
 from ..source.vocabulary import PROPERTIES
 from .datatypes import Datatype
+from .scope import Scope, declare
 from .state import OwnPaths
-from .variables import declare
 
 if TYPE_CHECKING:
     from .model import Model
@@ -116,7 +117,7 @@ class Bind:
         sources = [p.source for p in self.properties.values()] + [b.ref for b in self.children]
         self.placed = any(source.term.uses & PLACE for source in sources)
         self.select = self.drawing(self.ref, "ref")
-        # With a pattern, it follows all of its nodes at once, whatever it is nested in.
+        # If its whole path is a pattern, one index finds its nodes in all of its parent's contexts.
         self.start = self.matcher = None
         found = patterns.match(self.path) if self.path and not self.placed else None
         if found and self.anchor(found[0], []):
@@ -133,7 +134,7 @@ class Bind:
         return None
 
     def drawing(self, source: Expression, name: str) -> Code:
-        """An expression's function, drawing random numbers by place if it draws at all."""
+        """An expression's function. Any random() in it is seeded by this bind and the node."""
         function: Code = source.function
         unseen = name != "calculate" and "scope" in source.term.uses
         if "random" in source.term.uses:
@@ -142,7 +143,7 @@ class Bind:
             return function
         dice, place = self.model.dice, f"{self.model.document.numbers[self.element]}/{name}"
 
-        def evaluate(node: Node, scope: Scope, reads: Reads, tests: Reads) -> object:
+        def evaluate(node: Node, scope: xpath.Scope, reads: Reads, tests: Reads) -> object:
             # Only a value is saved, so a selection or a property must come out the same each time.
             round = dice.round.value if name == "calculate" else ""
             where = path(node) if name == "calculate" else placed(node, reads)

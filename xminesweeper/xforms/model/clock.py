@@ -47,12 +47,12 @@ class Clock(Cell[int]):
         return next((event.due - self.value for event in waiting), None)
 
     def postpone(self, event: Delayed) -> None:
-        """Unless one of its name already waits for the same target."""
+        """Queue an event, unless one with the same name and target is already waiting."""
         if event.key not in self._keys:
             self._put(bisect(self.delayed, event.due, key=lambda other: other.due), event)
 
     def next_by(self, end: int) -> Delayed | None:
-        """Move on to the next event and give it up, or to `end` if none is due by then."""
+        """Advance to the next event and return it, or to `end` if none is due by then."""
         event = self._take(0) if self.delayed and self.delayed[0].due <= end else None
         self.journal.write(self, max(event.due, self.value) if event else end)
         return event

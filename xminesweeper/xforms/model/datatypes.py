@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from lxml import etree
 
 from ...data.files import read
 from ...data.nodes import Element, Node, Root, walk
-from ...data.xmlio import Xml, export, parse
+from ...data.xmlio import Xml, export, line_of, parse
 from ...errors import BINDING, LINK, FormError, suggest
 from ...xpath.values import Table
 from ..source.document import Document
@@ -160,7 +161,8 @@ class Schemas(etree.Resolver):
                 schema = parse(read(path, document.limits), address, document.limits)
                 self._add(key, schema, path.parent)
         except FormError as error:
-            raise error.locate(document.file, self.model.sourceline, LINK) from None  # type: ignore[union-attr, arg-type]
+            line = None if self.model is None else line_of(self.model)
+            raise error.locate(document.file, line, LINK) from None
         return key
 
     def _add(self, key: str, schema: Xml, base: Path | None) -> str:
@@ -240,7 +242,7 @@ class Schemas(etree.Resolver):
         uri = derivation.nsmap.get(prefix or None)
         return self._family(f"{{{uri}}}{base}" if uri else base) or "string"
 
-    def datatype(self, name: str, namespaces: Any) -> Datatype | None:
+    def datatype(self, name: str, namespaces: Mapping[str | None, str]) -> Datatype | None:
         """The type that a QName names. A bare name is one of the form's own, or else XForms'."""
         prefix, _, local = name.strip().rpartition(":")
         spaces = [namespaces.get(prefix)] if prefix else [namespaces.get(None), None, XFORMS]

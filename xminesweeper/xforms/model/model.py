@@ -3,26 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
+from functools import partial
 from typing import cast
 
 from lxml import etree
 
+from ... import xpath
 from ...data.nodes import SUBTREE, XML, Element, Node, Root, path, string_value, walk
 from ...data.tree import XSI_TYPE, Tree
-from ...data.xmlio import Xml, build_root, parse
+from ...data.xmlio import Xml, build_root, line_of, parse
 from ...engine import UNTRACKED, Cell, Memo, Reads, Rule, Schedule, Unsettled
 from ...errors import BINDING, COMPUTE, LINK, FormError, brief
-from ...xpath import Scope
 from ...xpath.functions import LIBRARY
 from ...xpath.lookups import group_of
 from ...xpath.resolve import INTRINSICS
 from ...xpath.values import SPACE, in_order
 from ..source.document import Document, children, own_text
-from .binds import Bind, Claim, claim_of, facts
+from .binds import Bind, Claim, Typing, claim_of, facts
 from .clock import Clock
 from .datatypes import Datatype, Schemas
 from .dice import Dice
+from .scope import Scope
 from .selections import BindSelection, Top, retype
 
 XSI_NIL = XSI_TYPE.replace("}type", "}nil")
@@ -38,12 +40,12 @@ class Model:
         tree: Tree,
         dice: Dice,
         clock: Clock,
-        index: Callable[[str, Scope, Reads], float],
+        index: Callable[[Model, str, xpath.Scope, Reads], float],
         data: dict[int, Xml],
         serial: int,
     ) -> None:
         self.document, self.element, self.tree, self.dice = document, element, tree, dice
-        self.budget, self.random, self.index = tree.budget, dice.roll, index
+        self.budget, self.random, self.index = tree.budget, dice.roll, partial(index, self)
         self.root_of, self.now = tree.root_of, clock.now
         self.engine, self.schedule = tree.engine, Schedule(tree.engine)
         self.caches = self.schedule.caches
@@ -51,7 +53,8 @@ class Model:
         self.stated: set[str] = set()  # the properties that some bind gives
         self.draws = False
         self.declined = Cell(False)  # a listener cancelled the last recalculation
-        # By property and node, the binds that wait for another to let go of it.
+        # Binds that would give a node a property that it has. An error, unless the first bind
+        # stops selecting the node in the same recalculation.
         self.contested: dict[tuple[str, Node], tuple[tuple[BindSelection, Node], ...]] = {}
         self.untyped: list[Node] = []  # inserted since the last recalculation
         self._typed_early: dict[Node, bool] = {}
@@ -91,7 +94,7 @@ class Model:
             data = self._initial_data(instance) if data is None else data
             return build_root(data, self.tree, instance.get("id"), serial)
         except FormError as error:
-            raise error.locate(self.document.file, instance.sourceline, LINK) from None  # type: ignore[arg-type]
+            raise error.locate(self.document.file, line_of(instance), LINK) from None
 
     def _initial_data(self, instance: Xml) -> Xml:
         document, inline = self.document, list(instance.iterchildren(etree.Element))
@@ -134,7 +137,7 @@ class Model:
         return [node for node in nodes if node in selected]
 
     def _untype_inserted(self) -> None:
-        """The binds' own selections are about to do it."""
+        """Undo `type_inserted`, because the binds are about to type those nodes properly."""
         self.untyped.clear()
         for node in list(self._typed_early):
             retype(self.tree.journal, node, None)
@@ -188,11 +191,15 @@ class Model:
         self.schedule.invariant()
         if not self.declined.value:
             assert not (self.schedule.pending() or self.contested or self._typed_early)
-            with self.dice.at("aside"):
+            with self.aside():
                 for task in (*self.top.walk(), *self.claims()):
                     task.invariant()
 
     # What expressions ask
+
+    def aside(self) -> AbstractContextManager[object]:
+        """Within it, random() draws nothing from the game's own sequence."""
+        return self.dice.at("aside")
 
     def instance(self, id: str) -> Root | None:
         return self._roots.get(id)
@@ -201,7 +208,7 @@ class Model:
         return self.select(self._bind(id), node, reads)
 
     def bind_scope(self, id: str, reads: Reads) -> Scope:
-        """That in which a top bind's `ref` is evaluated."""
+        """The scope in which an outermost bind's `ref` is evaluated."""
         return self._bind(id).scope(*self._contexts(None, [], reads))
 
     def _bind(self, id: str) -> Bind:
@@ -217,7 +224,7 @@ class Model:
         return lists[0] if len(lists) == 1 else in_order({n: 0 for nodes in lists for n in nodes})
 
     def _contexts(self, bind: Bind | None, near: list[Node], reads: Reads) -> list[Scope]:
-        """Those that a bind gives its children: the ones among `near`, if there are any."""
+        """The contexts that a bind gives its children. Those among `near` are preferred."""
         if bind is None:
             reads += [root.group("*") for root in self.instances]
             return [self.scope]
@@ -238,8 +245,9 @@ class Model:
 
     def datatype(self, node: Node, reads: Reads) -> Datatype | None:
         reads.append(node.facts or facts(node))
-        if node.type is not None:
-            return node.type.datatype  # type: ignore[no-any-return]
+        typing: Typing | None = node.type
+        if typing is not None:
+            return typing.datatype
         return self._declared_type(node, reads) or self.schemas.declared_for(node)
 
     def _declared_type(self, node: Node, reads: Reads) -> Datatype | None:
@@ -255,12 +263,14 @@ class Model:
         if name not in self.stated:
             return None
         reads.append(node.facts or facts(node))
-        if (claim := getattr(node.facts, name)) is None:
+        claim: Claim | None = getattr(node.facts, name)
+        if claim is None:
             return None
         reads.append(claim.cell)
-        if claim.cell.value is None and name == "constraint":
+        value: bool | None = claim.cell.value
+        if value is None and name == "constraint":
             return False  # blank, as anything on a cycle starts
-        return claim.cell.value  # type: ignore[no-any-return]
+        return value
 
     def relevant(self, node: Node, reads: Reads) -> bool:
         return "relevant" not in self.stated or not any(

@@ -9,10 +9,10 @@ from ...data.nodes import Node, path
 from ...data.tree import declares_boolean
 from ...engine import Cell, Journal, Reads, Rule, Source, State, Task, frozen
 from ...errors import BINDING, FormError
-from ...xpath import Scope
 from ...xpath.lookups import MEMBER, select
 from ...xpath.values import in_order
 from .binds import Bind, Claim, Typing, claim_of, facts
+from .scope import Scope
 
 if TYPE_CHECKING:
     from .model import Model
@@ -30,7 +30,7 @@ class Selection(Task):
         self.wake()
 
     def select(self, reads: Reads) -> Collection[Node]:
-        """A list, unless they are the many members of an index."""
+        """The selected nodes: a list, or an index's own collection, which is not copied."""
         raise NotImplementedError
 
     def adopt(self, nodes: list[Node], selected: Collection[Node]) -> None:

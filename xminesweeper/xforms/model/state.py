@@ -12,13 +12,14 @@ from collections.abc import Iterator, Mapping
 from ...data.nodes import Node
 from ...data.xmlio import Xml
 from ...engine import UNTRACKED
-from ...xpath import Expression, Scope
+from ...xpath import Expression
 from ...xpath.functions import LIBRARY
 from ...xpath.generate import generate
 from ...xpath.lookups import Code
 from ...xpath.resolve import Resolver, convert
 from ...xpath.syntax import Syntax, parse
 from ..source.document import Document
+from .scope import Scope
 
 # The paths that variables stand for, and under "." that of the context node, where there is one.
 Paths = Mapping[str, Syntax | None]

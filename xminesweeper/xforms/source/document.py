@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from lxml import etree
 
 from ...data.files import Folder
 from ...data.nodes import XML
-from ...data.xmlio import Xml
+from ...data.xmlio import Xml, line_of
 from ...errors import BINDING, COMPUTE, FormError, suggest
 from ...limits import Limits
 from ...xpath import Definition, Expression, Names, Term
@@ -96,7 +96,7 @@ class Document:
             self._listen(element)
 
     def error(self, element: Xml, message: str, event: str | None = None) -> FormError:
-        return FormError(message, self.file, element.sourceline, event)  # type: ignore[arg-type]
+        return FormError(message, self.file, line_of(element), event)
 
     def of_kind(self, name: str) -> Iterator[Xml]:
         return (element for element in self.elements if element.tag == _PREFIX + name)
@@ -163,9 +163,8 @@ class Document:
             if ids := _BIND_CALL.findall(text):
                 paths = ((id, self._bind_path(id)) for id in ids)
                 names = names._replace(binds=tuple((id, path) for id, path in paths if path))
-            line: Any = element.sourceline
             self._expressions[key] = Expression(
-                text, names, type, self.limits, self.file, line, event
+                text, names, type, self.limits, self.file, line_of(element), event
             )
         return self._expressions[key]
 
@@ -183,7 +182,7 @@ class Document:
             if len(self.elements) >= self.limits.nodes:
                 raise self.limits.exceeded("nodes", "the form has too many elements")
         except FormError as error:
-            raise error.locate(self.file, element.sourceline) from None  # type: ignore[arg-type]
+            raise error.locate(self.file, line_of(element)) from None
         self.elements.append(element)
         self.variables[element] = variables
         if id := element.get("id") or element.get(f"{{{XML}}}id"):
@@ -270,8 +269,9 @@ class Document:
             try:
                 Resolver(names, self.limits, inline=False).expression(text)
             except FormError as error:
-                line: Any = part.sourceline
-                place = Expression(text, names, "any", self.limits, self.file, line, COMPUTE)
+                place = Expression(
+                    text, names, "any", self.limits, self.file, line_of(part), COMPUTE
+                )
                 raise place.explain(error) from None
             seen.append((part.get("name", ""), "any"))
 

@@ -12,11 +12,11 @@ from ...data.nodes import Node, string_value
 from ...data.xmlio import Xml, local_name
 from ...engine import Reads
 from ...errors import FormError
-from ...xpath import Expression, Scope
+from ...xpath import Expression
 from ...xpath.values import SPACES
 from ..model.datatypes import BINARY
 from ..model.model import Model
-from ..model.variables import declare
+from ..model.scope import Scope, declare
 from ..source.document import Document, child, kind, members, xforms_attribute
 from ..source.vocabulary import CONTAINERS
 
@@ -76,10 +76,11 @@ class Binding:
         """The in-scope context, once `model` is taken into account."""
         if self.model is None or self.model is scope.model:
             return scope
-        return scope.at(self.model.scope.node, model=self.model)
+        node = self.model.scope.node
+        return Scope(self.model, node, 1, 1, scope.variables, scope.item, scope.event)
 
     def narrow(self, scope: Scope, reads: Reads) -> Scope | None:
-        """The same, once `context` is too. None if that selects nothing."""
+        """The context once `model` and `context` are applied. None if that selects nothing."""
         if self.model is not None and self.model is not scope.model:
             reads.append(self.model.default.group("*"))
             scope = self.enter(scope)
@@ -96,7 +97,8 @@ class Binding:
 
     def node(self, scope: Scope, reads: Reads) -> Node | None:
         if self.ref is not None:
-            return self.ref(scope, reads)  # type: ignore[no-any-return]
+            node: Node | None = self.ref(scope, reads)
+            return node
         return next(iter(self.nodes(scope, reads)), None)
 
     def expressions(self) -> Iterator[Expression]:
@@ -204,22 +206,25 @@ def read_image(document: Document, text: str, family: str | None) -> bytes | Non
 
 
 class Content:
-    """An element whose content is text: from a binding, a `value`, a file, or what is inside it."""
+    """An element whose content is text: from a binding, a `value`, a file, or what is inside it.
 
-    def __init__(self, document: Document, models: Models, element: Xml) -> None:
-        self.document, self.element, self.kind = document, element, kind(element)
+    `markup` takes the scope of the ancestor `outer`, and adds the variables declared in between.
+    """
+
+    def __init__(self, document: Document, models: Models, element: Xml, outer: Xml) -> None:
+        self.document, self.element, self.outer, self.kind = document, element, outer, kind(element)
         self.binding = Binding(document, models, element) if self.kind else None
         self.value = document.attribute(element, "value", "string") if self.kind else None
         self.templates = {} if self.kind == "message" else templates(document, element)
-        self.label = child(element, "label") if self.kind == "output" else None
         self.pieces: list[str | Content] = [element.text] if element.text else []
         if self.kind == "output":
-            self.pieces = [] if self.label is None else [Content(document, models, self.label)]
+            label = child(element, "label")
+            self.pieces = [] if label is None else [Content(document, models, label, element)]
             return
         for part in element:
             name = local_name(part) if isinstance(part.tag, str) else None
             if name not in (None, "script", "style") and kind(part) in (None, "output"):
-                self.pieces.append(Content(document, models, part))
+                self.pieces.append(Content(document, models, part, element))
             if part.tail:
                 self.pieces.append(part.tail)
         if self.kind and (address := element.get("src")) is not None:
@@ -227,6 +232,7 @@ class Content:
                 self.pieces = [document.folder.read(address).decode("utf-8-sig", "replace")]
 
     def markup(self, scope: Scope, reads: Reads) -> Markup:
+        scope = declare(self.document, scope, self.element, self.outer)
         runs = self.runs(scope, reads)
         if self.kind == "output" and self.element.get("mediatype", "").startswith("image/"):
             node = self.binding.node(self.binding.enter(scope), reads) if self.binding else None
@@ -256,10 +262,7 @@ class Content:
         if text is not None and (self.kind != "output" or not self.pieces):
             return [text]
         runs: list[Run] = [
-            piece
-            if isinstance(piece, str)
-            else piece.markup(declare(self.document, scope, piece.element, self.element), reads)
-            for piece in self.pieces
+            piece if isinstance(piece, str) else piece.markup(scope, reads) for piece in self.pieces
         ]
         return runs if text is None else [*runs, " ", text]
 
@@ -291,6 +294,6 @@ def text_of(
     if part is None and kind(element) not in CONTAINERS:
         part = next(members(element, name), None)
     if part is not None:
-        return Content(document, models, part)
+        return Content(document, models, part, element)
     text = element.get(name)
     return None if text is None else Caption(document, element, text)

@@ -47,7 +47,7 @@ class Part(Nested):
         named = [*TEXTS, "mediatype"] if kind == "output" else TEXTS if own else ()
         self.texts = {n: text for n in named if (text := text_of(document, models, element, n))}
         if kind == "label":
-            self.texts = {"label": Content(document, models, element)}
+            self.texts = {"label": Content(document, models, element, element)}
         self.templates = {} if kind in ("root", "label") else templates(document, element)
         self.choices = [
             Choices(document, models, e, element)

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Hashable, Iterator
+from typing import NamedTuple
 
 from ...data.nodes import CHILDREN, SUBTREE, Node, walk
 from ...data.xmlio import Xml
 from ...engine import Reads
-from ...xpath import Expression, Scope
+from ...xpath import Expression
 from ...xpath.values import SPACE, SPACES
-from ..model.variables import declare
+from ..model.scope import Scope, declare
 from ..source.document import Document, child, kind, members
-from .binding import Binding, Caption, Content, Markup, Models, flatten, text_of, tidy
+from .binding import Binding, Markup, Models, flatten, text_of, tidy
 
 KINDS = ("item", "itemset", "choices")
+
+Identity = tuple[Xml, str, Node | None]
+Stored = dict[Hashable, Node | None]  # a copy's key gives its node; a value's gives None
 
 
 class Choice(NamedTuple):
@@ -29,7 +32,7 @@ class Choice(NamedTuple):
     scope: Scope
 
     @property
-    def identity(self) -> tuple[Xml, str, Node | None]:
+    def identity(self) -> Identity:
         """The same for the same item, though its label or its place has changed."""
         return self.element, self.value, self.copy
 
@@ -41,12 +44,8 @@ class Choices:
         self.document, self.element, self.outer, self.kind = document, element, outer, kind(element)
         self.binding = Binding(document, models, element, many=True)
         self.label = text_of(document, models, element, "label")
-        value, copy = child(element, "value"), child(element, "copy")
-        self.value = (
-            text_of(document, models, element, "value")
-            if value is None
-            else Content(document, models, value)
-        )
+        self.value = text_of(document, models, element, "value")
+        copy = child(element, "copy")
         self.copier = element if copy is None else copy
         self.copy = None if copy is None else Binding(document, models, copy)
         self.children = [Choices(document, models, e, element) for e in members(element, *KINDS)]
@@ -71,30 +70,28 @@ class Choices:
             ]
         for scope in scopes:
             scope.model.budget.pace(reads)
-            markup = self._markup(self.label, scope, reads) if self.label else None
+            markup = self.label.markup(scope, reads) if self.label else None
             label = tidy(markup.runs) if markup else ""
             if self.kind == "choices":
                 for part in self.children:
                     yield from part.evaluate(scope, reads, (*groups, label) if label else groups)
                 continue
-            value = flatten(self._markup(self.value, scope, reads).runs) if self.value else label
-            copy = None
-            if self.copy and (inner := self.copy.narrow(self._at(self.copier, scope), reads)):
-                copy = self.copy.node(inner, reads) if self.copy.expressed else inner.node
+            value = flatten(self.value.markup(scope, reads).runs) if self.value else label
+            copy = self._copied(self.copy, scope, reads) if self.copy else None
             yield Choice(label, markup, value.strip(SPACE), copy, groups, self.element, scope)
 
-    def _at(self, inner: Xml, scope: Scope) -> Scope:
-        return declare(self.document, scope, inner, self.element)
-
-    def _markup(self, text: Content | Caption, scope: Scope, reads: Reads) -> Markup:
-        return text.markup(self._at(text.element, scope), reads)
+    def _copied(self, copy: Binding, scope: Scope, reads: Reads) -> Node | None:
+        inner = copy.narrow(declare(self.document, scope, self.copier, self.element), reads)
+        if inner is None:
+            return None
+        return copy.node(inner, reads) if copy.expressed else inner.node
 
     def expressions(self) -> Iterator[Expression]:
         for part in (self.binding, self.label, self.value, self.copy, *self.children):
             yield from part.expressions() if part else ()
 
 
-def fingerprint(node: Node, reads: Reads) -> Any:
+def fingerprint(node: Node, reads: Reads) -> Hashable:
     """Equal for subtrees with the same names, attributes and text, however they are indented."""
     reads.append(node.group(SUBTREE))
     found = []
@@ -107,7 +104,7 @@ def fingerprint(node: Node, reads: Reads) -> Any:
     return tuple(found)
 
 
-def stored(node: Node, text: str, multiple: bool, copies: bool, reads: Reads) -> dict[Any, Any]:
+def stored(node: Node, text: str, multiple: bool, copies: bool, reads: Reads) -> Stored:
     """What a select's node holds, by the key that `key_of` gives an item for the same."""
     if copies:
         reads.append(node.group(CHILDREN))
@@ -115,5 +112,5 @@ def stored(node: Node, text: str, multiple: bool, copies: bool, reads: Reads) ->
     return dict.fromkeys(filter(None, SPACES.split(text) if multiple else [text.strip(SPACE)]))
 
 
-def key_of(choice: Choice, reads: Reads) -> Any:
+def key_of(choice: Choice, reads: Reads) -> Hashable:
     return choice.value if choice.copy is None else fingerprint(choice.copy, reads)

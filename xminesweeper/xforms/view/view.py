@@ -2,27 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, Literal, overload
 
+from ... import xpath
 from ...data.nodes import Node
-from ...data.xmlio import Xml
 from ...engine import Cell, Journal, Memo, Reads, Source
 from ...errors import FormError, LimitError
-from ...xpath import Scope
 from ...xpath.values import NAN, NUMBERS
 from ..model.dice import Dice
 from ..model.model import Model
-from ..model.variables import declare
 from ..source.document import Document
 from ..source.vocabulary import BUTTONS, CONTROLS, OUTPUT_ERROR
 from .binding import Models
 from .parts import Part, Parts
-from .selects import Choice
+from .selects import Choice, Identity
 from .widgets import Control, Item, Repeat, Widget
 
-ASKED: Mapping[str, Any] = {}  # the event of a scope whose result nobody keeps up to date
+# The `event` of a caller's one-off query, by which index() knows not to pin any widgets.
+ASKED: Mapping[str, object] = {}
 
 Key = tuple[Part, tuple[Node, ...]]  # names a widget, whether or not it has been built
 
@@ -43,15 +42,18 @@ class View:
         self.caches = [model.caches for model in models.values()]
         self.root = Widget(self, self.parts.root, None)
         self.due: dict[Widget, None] = {self.root: None}  # to be updated by the next refresh
-        self.changed: dict[Widget, None] = {}  # listened to, and updated since they last told
+        self.changed: dict[Widget, None] = {}  # updated since their listeners were last notified
         self.touched: dict[Widget, None] | None = None  # woken, for whoever keeps a rendering
         self.unchecked: dict[Widget, None] | None = None  # see `check_each_step`
 
+    @overload
+    def cell(self, name: Literal["index"], key: Key) -> Cell[int | None]: ...
+    @overload
+    def cell(self, name: Literal["case"], key: Key) -> Cell[Part | None]: ...
+    @overload
+    def cell(self, name: Literal["pending"], key: Key) -> Cell[frozenset[Identity] | None]: ...
     def cell(self, name: str, key: Key) -> Cell[Any]:
         return self.state.get((name, key)) or self.state.setdefault((name, key), Cell(None))
-
-    def scope_at(self, element: Xml, part: Part, scope: Scope) -> Scope:
-        return declare(self.document, scope, element, part.element)
 
     # Refreshing
 
@@ -109,7 +111,7 @@ class View:
                 if widget.part.eager or not own:
                     self.due[widget] = None
                     raise
-                # A mere look may have pinned it, so its fault is for those who ask for it again.
+                # Only pinned, so do not fail the step: whoever still needs it will meet the error.
                 pin, widget.pinned = widget.pinned, None
                 self.due.pop(widget, None)
                 if pin:
@@ -128,7 +130,7 @@ class View:
             widget.expanded = True
 
     def notifications(self, model: Model | None) -> list[tuple[Widget, str, Choice | None]]:
-        """The events that a refresh of one model, or of all, owes to the controls."""
+        """The events that a refresh of one model, or of all, must send to the controls."""
         owed: list[tuple[Widget, str, Choice | None]] = []
         for widget in sorted(self.changed, key=_order) if self.changed else ():
             scope = widget.inner or widget.last_scope
@@ -152,7 +154,7 @@ class View:
         cell = self.cell("case", switch.key)
         reads.append(cell)
         if cell.value is not None:
-            return cell.value  # type: ignore[no-any-return]
+            return cell.value
         cases = list(_cases(switch.part))
         marked = (
             case for case in cases if case.element.get("selected", "").strip() in ("true", "1")
@@ -164,8 +166,8 @@ class View:
         pending = (key := self.focus.value) and self.state.get(("pending", key))
         if not (key and pending) or pending.value is None:
             return
-        control, kept = self.find(key), None
-        if control is not None and control.relevant:
+        control, kept = self.control(key), None
+        if control is not None:
             kept = pending.value & {choice.identity for choice in control.choices}
         self.journal.write(pending, None if pending.value and not kept else kept)
 
@@ -187,7 +189,8 @@ class View:
         """The repeats whose index an edit below this node may move."""
         self.follow_inserts()
         lineage, parts = list(node.lineage()), self.indexed if self.started.value else ()
-        return [repeat for part in parts for repeat in self.near(part, lineage, current=True)]
+        found = (widget for part in parts for widget in self.near(part, lineage, current=True))
+        return [widget for widget in found if isinstance(widget, Repeat)]
 
     def index(self, repeat: Repeat, reads: Reads) -> int:
         self.follow_inserts()
@@ -200,34 +203,36 @@ class View:
     def set_index(self, repeat: Repeat, index: int) -> None:
         self.journal.write(self.cell("index", repeat.key), index)
 
-    def index_of(self, id: str, scope: Scope, reads: Reads) -> float:
-        """The function index()."""
-        part = self.parts.get(self.document.ids.get(id))  # type: ignore[arg-type]
+    def index_of(self, model: Model, id: str, scope: xpath.Scope, reads: Reads) -> float:
+        """The function index(), as called by an expression of `model`."""
+        element = self.document.ids.get(id)
+        part = None if element is None else self.parts.get(element)
         if part is None or part.kind != "repeat":
             return NAN
         if not self.started.value:
             reads.append(self.started)
             return float(_start(part))
-        schedule = scope.model.schedule
-        if self.updating or not (schedule.settling or schedule.selecting):
+        if self.updating or not (model.schedule.settling or model.schedule.selecting):
             return self._index_of(part, scope, reads)
-        # Undo brings back what a bind read, but not widgets. A memo is found again by its question.
+        # Undo restores a bind's reads but not the widgets, so the bind reads them through a memo.
         self._index_of(part, scope, [])
-        rule = scope.model.caches[part]
-        return Memo.of(rule, None, partial(self._index_of, part, scope.model.scope)).read(reads)
+        compute = partial(self._index_of, part, model.scope)
+        return Memo.of(model.caches[part], None, compute).read(reads)
 
-    def _index_of(self, part: Part, scope: Scope, reads: Reads) -> float:
-        # Short of the repeat itself, the empty one around it must be kept up to date.
+    def _index_of(self, part: Part, scope: xpath.Scope, reads: Reads) -> float:
+        # Inside an empty repeat it has no widget. The answer then depends on that outer repeat.
         repeat = next(filter(None, (self.locate(p, scope.item, reads) for p in part.lineage())))
         if scope.event is not ASKED:
             for widget in repeat.lineage():
                 widget.pinned = widget.pinned or Source()
                 reads.append(widget.pinned)
-        return float(self.index(repeat, reads)) if repeat.part is part else 0.0
+        if isinstance(repeat, Repeat) and repeat.part is part:
+            return float(self.index(repeat, reads))
+        return 0.0
 
     # Finding widgets
 
-    def locate(self, part: Part, near: Any, reads: Reads) -> Any:
+    def locate(self, part: Part, near: xpath.Member | None, reads: Reads) -> Widget | None:
         """The widget that an id reference means: in the repeat item `near`, or the current one."""
         if part.kind == "repeat" or part.repeats:
             self.follow_inserts()  # now, and not from an index() in the midst of its update
@@ -237,12 +242,17 @@ class View:
             near = near.parent.item
         return self._descend(part, known, reads)
 
-    def find(self, key: Key) -> Any:
+    def find(self, key: Key) -> Widget | None:
         part, items = key
         widget = self._descend(part, dict(zip(part.repeats, items, strict=True)), [])
         return widget if widget is not None and widget.items == items else None
 
-    def _descend(self, part: Part, known: Mapping[Part, Node], reads: Reads) -> Any:
+    def control(self, key: Key) -> Control | None:
+        """The control with that key, if it is shown."""
+        widget = self.find(key)
+        return widget if isinstance(widget, Control) and widget.relevant else None
+
+    def _descend(self, part: Part, known: Mapping[Part, Node], reads: Reads) -> Widget | None:
         if part.parent is None:
             return self.root.fresh()
         outer = self._descend(part.parent, known, reads)
@@ -255,9 +265,9 @@ class View:
         if node is None or not repeat.position(node):
             index = self.index(repeat, reads)
             node = repeat.nodes[index - 1] if index else None
-        return node and repeat.member(node)  # type: ignore[return-value]
+        return repeat.member(node) if node else None
 
-    def near(self, part: Part, nodes: list[Node], current: bool = False) -> Iterator[Any]:
+    def near(self, part: Part, nodes: list[Node], current: bool = False) -> Iterator[Widget]:
         """A part's widgets in the items of `nodes`, and in the current items too if asked."""
         if part.parent is None:
             yield self.root.fresh()
@@ -273,7 +283,7 @@ class View:
 
     def item_at(self, positions: Sequence[int]) -> Node:
         """The node of an item of nested repeats, counting those that are shown from 1."""
-        widget: Any = self.root.fresh()
+        widget = self.root.fresh()
         for level, position in enumerate(positions):
             repeats = list(_repeats_in(widget, len(positions) - level))
             if not repeats:
@@ -294,8 +304,9 @@ class View:
     def triggers_of(self, node: Node) -> list[Control]:
         """The shown triggers whose bound or context node this is."""
 
-        def fitting(widgets: Any) -> list[Control]:
-            return [w for w in widgets if w.inner is not None and w.inner.node is node]
+        def fitting(widgets: Iterable[Widget]) -> list[Control]:
+            placed = (w for w in widgets if w.inner is not None and w.inner.node is node)
+            return [w for w in placed if isinstance(w, Control)]
 
         lineage = list(node.lineage())
         return fitting(w for part in self.triggers for w in self.near(part, lineage)) or fitting(
@@ -343,7 +354,7 @@ _PAIRS = (
 
 
 def _news(widget: Widget) -> list[str]:
-    """Compare a widget with how it last told its listeners it was."""
+    """The notification events for what has changed since the widget's last ones."""
     before = widget.notified
     now = widget.valid, widget.readonly, widget.required, widget.in_range
     widget.notified = (widget.node, widget.value, now) if widget.relevant else ()

@@ -8,20 +8,22 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any, Self
 
 from ...data.nodes import EMPTY, Group, Nested, Node, path, placed, string_value
 from ...engine import Observer, Reads, Source
 from ...errors import BINDING, FormError, brief
-from ...xpath import Scope
 from ...xpath.functions import LIBRARY
 from ...xpath.lookups import group_of
 from ..model.datatypes import BINARY, NUMERIC, ORDERED
-from ..model.variables import declare
+from ..model.scope import Scope, declare
 from ..source.vocabulary import BUTTONS, CONTROLS
 from .binding import Markup, read_image, tidy
 from .parts import Part
-from .selects import Choice, key_of, stored
+from .selects import Choice, Identity, key_of, stored
+
+if TYPE_CHECKING:
+    from .view import View
 
 _TYPED = ("input", "secret", "textarea")
 _RESTRICTED = {"range": ORDERED, "upload": (*BINARY, "anyURI")}
@@ -44,16 +46,17 @@ class Widget(Observer, Nested):
     value = ""
     family: str | None = None  # of its node's datatype
     readonly = required = False
-    # A bind may depend on it, so each step keeps it up to date. The source tells when that ends.
+    # Set once index() has passed through it: each step then updates it, even if nobody looks.
+    # The source wakes those callers if the widget is disposed of.
     pinned: Source | None = None
     expanded = disposed = False
     valid = in_range = True
-    notified: tuple[Any, ...] | None = None
+    notified: tuple[Any, ...] | None = None  # its state when its listeners were last notified
     _children: list[Widget] | None = None
 
-    def __init__(self, view: Any, part: Part, parent: Widget | None) -> None:
+    def __init__(self, view: View, part: Part, parent: Widget | None) -> None:
         self.view, self.part, self.parent = view, part, parent
-        self.item: Item | None = parent and parent.item  # type: ignore[assignment]
+        self.item: Item | None = parent.item if parent else None
         self.reads = ()
         self.dirty = True
         if parent and view.unchecked is not None:
@@ -84,7 +87,7 @@ class Widget(Observer, Nested):
         return False
 
     def switch(self) -> Widget:
-        """That of a case, which host elements may stand between."""
+        """The switch of a case. It need not be the parent: host elements may lie between."""
         return next((w for w in self.lineage() if w.part.kind == "switch"), self.view.root)
 
     def wake(self) -> None:
@@ -92,7 +95,7 @@ class Widget(Observer, Nested):
             self.dirty = True
             self.view.woken(self)
 
-    def fresh(self) -> Any:
+    def fresh(self) -> Self:
         """Itself, brought up to date along with those around it."""
         if self.parent is not None:
             self.parent.fresh()
@@ -136,7 +139,7 @@ class Widget(Observer, Nested):
         part, parent = self.part, self.parent
         if parent is None:
             reads.append(self.view.model.default.group("*"))
-            return self.view.model.scope  # type: ignore[no-any-return]
+            return self.view.model.scope
         scope = parent.inner
         if (
             part.kind == "case"
@@ -167,16 +170,13 @@ class Widget(Observer, Nested):
         part, node, model = self.part, self.node, scope.model
         if node is not None:
             datatype = model.datatype(node, reads)
-            self.family = datatype and datatype.family
+            self.family = datatype.family if datatype else None
             passive = part.kind not in CONTROLS or part.kind in BUTTONS
             self.readonly = model.sealed(node, reads) if passive else model.readonly(node, reads)
             self.required = bool(model.holds(node, "required", reads))
             self.valid = model.valid(node, reads)
         if part.texts:
-            self.texts = {
-                name: text.markup(self.view.scope_at(text.element, part, scope), reads)
-                for name, text in part.texts.items()
-            }
+            self.texts = {name: text.markup(scope, reads) for name, text in part.texts.items()}
         if part.templates:
             self.attributes = {name: value(scope, reads) for name, value in part.templates.items()}
 
@@ -184,7 +184,7 @@ class Widget(Observer, Nested):
         """The widgets inside it that exist so far."""
         return self._children or []
 
-    def child(self, part: Part) -> Any:
+    def child(self, part: Part) -> Widget:
         if self._children is None:
             self._children = [_create(self.view, inner, self) for inner in self.part.children]
         widget = self._children[part.index]
@@ -218,7 +218,7 @@ class Control(Widget):
     announced: list[Choice] | None = None  # the selection, as its items last heard of it
 
     def reselections(self, chosen: list[int]) -> list[tuple[str, Choice]]:
-        """The events that its items are owed, given that these are now selected."""
+        """The deselect and select events to send, now that `chosen` is the selection."""
         before, now = self.announced, [self.choices[at] for at in chosen]
         self.announced = now
         if before is None:
@@ -229,8 +229,8 @@ class Control(Widget):
             *(("xforms-select", choice) for key, choice in new.items() if key not in old),
         ]
 
-    def identities(self, chosen: Iterable[int]) -> frozenset[Any]:
-        """How a choice is kept until the focus leaves, since items may come and go meanwhile."""
+    def identities(self, chosen: Iterable[int]) -> frozenset[Identity]:
+        """A pending selection is kept by identity, because items may move before it is stored."""
         return frozenset(self.choices[at].identity for at in chosen if at < len(self.choices))
 
     def places(self, earlier: Iterable[Choice]) -> list[int]:
@@ -287,7 +287,7 @@ class Control(Widget):
         present = stored(node, self.value, multiple, part.copies, reads)
         self.in_range = self.open or present.keys() <= set(keys)
         if not (present or multiple or part.copies):
-            present = {"": None}  # which an item may stand for, though none need
+            present = {"": None}  # an empty node selects the item whose value is empty, if any
         self.selected = [at for at, key in enumerate(keys) if key in present][
             : None if multiple else 1
         ]
@@ -335,7 +335,7 @@ def _magnitude(text: str, family: str) -> Any:
 class Repeat(Widget):
     """Its children are its items."""
 
-    def __init__(self, view: Any, part: Part, parent: Widget | None) -> None:
+    def __init__(self, view: View, part: Part, parent: Widget | None) -> None:
         super().__init__(view, part, parent)
         self.nodes: list[Node] = []
         self.collection = Source()  # wakes its readers when `nodes` changes
@@ -383,7 +383,7 @@ class Repeat(Widget):
             item.update()
         return item
 
-    def children(self) -> Iterator[Widget]:
+    def children(self) -> Iterator[Item]:
         return map(self.member, self.nodes)
 
     def unbuilt(self) -> Iterator[Node]:
@@ -420,6 +420,6 @@ class Item(Widget):
         return self.parent.position(self.node), len(self.parent.nodes)
 
 
-def _create(view: Any, part: Part, parent: Widget) -> Widget:
+def _create(view: View, part: Part, parent: Widget) -> Widget:
     make = Repeat if part.kind == "repeat" else Control if part.kind in CONTROLS else Widget
     return make(view, part, parent)

@@ -1,15 +1,28 @@
-"""Variables outside actions."""
+"""The evaluation context of a form's expressions, and the variables outside actions."""
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
+from ... import xpath
 from ...data.xmlio import Xml
 from ...engine import Reads
-from ...xpath import Scope
 from ..source.document import Document, own_text
+
+if TYPE_CHECKING:
+    from .model import Model
+
+
+class Scope(xpath.Scope):
+    """XPath sees only an `Environment` in `model`. The layers above it need the whole model."""
+
+    __slots__ = ()
+
+    model: Model
 
 
 class Declared:
-    """It is evaluated where it is read, so it is never out of date."""
+    """A `var`. It is evaluated when it is read, so it is never out of date."""
 
     def __init__(self, document: Document, element: Xml, scope: Scope) -> None:
         self.value = document.attribute(element, "value", "any")
