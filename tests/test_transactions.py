@@ -136,6 +136,17 @@ def test_a_resumed_cycle_still_lets_go(tmp_path):
     assert values(form, "a | b") == ["false", "false"]
 
 
+def test_a_failed_step_leaves_no_counter_due():
+    model = """<bind ref="a" type="boolean" calculate="../b or ../x + ../y > 0"/>
+      <bind ref="b" type="boolean" calculate="../a"/><bind ref="n" calculate=". + ../z * number(../a = 'true')"/>"""
+    fail = """<setvalue ref="z">2</setvalue><insert ref="z" position="{'neither'}"/>"""
+    form = build("<x>1</x><y>1</y><z>1</z><a/><b/><n>0</n>", model, button(fail))
+    with pytest.raises(FormError):
+        form.control("Go").activate()
+    form.set("x", 0)
+    assert values(form, "a | n") == ["true", "1"]
+
+
 def test_a_bind_follows_an_inner_index_after_undo():
     view = """<repeat id="outer" ref="g"><repeat id="inner" ref="r[. != 'x']" startindex="3"/></repeat>"""
     model = """<bind ref="at" calculate="index('inner')"/>"""

@@ -91,8 +91,8 @@ class Calculation(Task):
     def restore(self, state: State) -> None:
         self.acyclic = state[3]
         super().restore(state)
-        if self.dirty:
-            self.rule.agenda.provoked.add(self)
+        provoked = self.rule.agenda.provoked
+        (provoked.add if self.dirty else provoked.discard)(self)
 
     def dependents(self) -> Iterator[Calculation]:
         """The calculations of its own rank that read it."""
