@@ -73,7 +73,7 @@ class Explanation:
         lines = [f"{subject}{path(reason.node)} = {brief(reason.value)}", bind]
         for node in reason.inputs[:_INPUTS]:
             note = "" if node.writer else " (input)"
-            lines.append(f"  from {path(node)} = {brief(node.value)}{note}")
+            lines.append(f"  from {path(node)} = {brief(node.value or '')}{note}")
         if len(reason.inputs) > _INPUTS:
             lines.append(f"  and {len(reason.inputs) - _INPUTS:,} more")
         return lines

@@ -126,7 +126,7 @@ class Nested:
             member = member.parent
 
 
-class Node(Cell[Any], Nested):
+class Node(Cell[str | None], Nested):
     """A node of the XPath data model. Its `value` is None where other nodes hold its text."""
 
     __slots__ = ("boolean", "facts", "name", "parent", "type")
@@ -199,6 +199,7 @@ class Node(Cell[Any], Nested):
 class Attribute(Node):
     __slots__ = ()
     kind = "attribute"
+    value: str
 
     @property
     def qualified_name(self) -> str:
@@ -359,7 +360,7 @@ def string_value(node: Node, reads: Reads) -> str:
         node = node.parent
     reads.append(node)
     if node.value is not None:
-        return node.value  # type: ignore[no-any-return]
+        return node.value
     reads.append(node.group(SUBTREE))
     parts = [part for part in walk(node) if part.kind in ("element", "text")]
     reads += parts

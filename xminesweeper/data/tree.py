@@ -86,7 +86,7 @@ class Tree:
         self.budget.check_length(len(text))
         if node.value is None:
             node = self.holder(node)
-        self.budget.keep_text(len(text) - len(node.value))
+        self.budget.keep_text(len(text) - len(node.value or ""))
         if node.kind in _ENDS and _ENDS[node.kind] in text + "-":
             raise FormError(f"XML cannot hold {brief(text)} in a {node.kind}")
         if type(node) is Text and not text:
@@ -193,7 +193,7 @@ class Tree:
         if 0 < index < len(parent.children):
             left, right = parent.children[index - 1], parent.children[index]
             if left.kind == "text" == right.kind:
-                self.journal.write(left, left.value + right.value)
+                self.journal.write(left, (left.value or "") + (right.value or ""))
                 self._detach(right)
 
     def _attach(self, parent: Element, index: int, node: Node, count: int) -> None:
@@ -301,7 +301,7 @@ class TypeAttribute(Attribute):
 
     __slots__ = ()
 
-    def set(self, value: str) -> None:
+    def set(self, value: str | None) -> None:
         super().set(value)
         if self.parent is not None:
             _follow_xsi_type(self.parent)

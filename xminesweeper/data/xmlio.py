@@ -157,7 +157,7 @@ def export(element: Element, parent: Xml | None = None) -> Xml:
         if isinstance(child, Element):
             last = export(child, copy)
         elif child.kind == "text":
-            _add_text(copy, last, child.value)
+            _add_text(copy, last, child.value or "")
         else:
             last = _export_note(child)
             copy.append(last)
@@ -167,8 +167,9 @@ def export(element: Element, parent: Xml | None = None) -> Xml:
 
 
 def _export_note(node: Node) -> Xml:
+    text = node.value or ""
     try:
-        return etree.PI(node.name, node.value) if node.name else etree.Comment(node.value)
+        return etree.PI(node.name, text) if node.name else etree.Comment(text)
     except ValueError as error:
         raise FormError(f"the data cannot be written as XML: {error}") from None
 

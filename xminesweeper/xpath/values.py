@@ -104,7 +104,7 @@ def _places_in_rows(nodes: Collection[Node]) -> dict[Node, int] | None:
 
 
 def strings(nodes: list[Node], reads: Reads) -> list[str]:
-    values = [node.value for node in nodes]
+    values: list[Any] = [node.value for node in nodes]  # mypy cannot follow the test for None
     if None in values:
         return [string_value(node, reads) for node in nodes]
     reads += nodes
