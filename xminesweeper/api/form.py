@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,19 +16,14 @@ from ..process import Workspace
 from ..xforms.actions.processor import Processor
 from ..xforms.actions.session import Session
 from ..xforms.source.document import Document
-from ..xpath.syntax import operands
 from .controls import Control, as_text
 from .explaining import Explanation
-from .queries import Queries, Selected
+from .queries import Queries, Value
 from .sources import Given, Source, find_data, find_form
 from .tracing import Trace, trace
 
 if TYPE_CHECKING:
     from .page import Page
-
-Value = bool | float | str | list[Selected]
-
-_CONSTANT = re.compile(r"""[-\d.]*\d|"[^"]*"|'[^']*'|(true|false)\(\)""")
 
 
 def load(
@@ -166,10 +160,7 @@ class Form:
 
     def evaluate(self, xpath: str) -> Value:
         with self._session.look():
-            value: str | float | bool | list[Node] = self._queries.evaluate(xpath)
-            if isinstance(value, list):
-                return list(map(self._queries.selected, value))
-            return value
+            return self._queries.value(xpath)
 
     def test(self, xpath: str) -> bool:
         """`evaluate`, converted as by XPath's boolean()."""
@@ -184,8 +175,7 @@ class Form:
     def operands(self, xpath: str) -> list[tuple[str, Value]]:
         """The things that a test compares, apart from constants, each with its value."""
         self.test(xpath)
-        texts = [text for text in operands(xpath) if not _CONSTANT.fullmatch(text)]
-        return [(text, self.evaluate(text)) for text in dict.fromkeys(texts)]
+        return [(text, self.evaluate(text)) for text in self._queries.operands(xpath)]
 
     def explain(self, xpath: str) -> Explanation:
         """Why a node has its value."""

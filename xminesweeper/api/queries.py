@@ -12,9 +12,10 @@ from ..errors import FormError, LimitError, suggest
 from ..xforms.actions.processor import Processor
 from ..xforms.view.view import ASKED
 from ..xpath import Expression, Names
-from ..xpath.syntax import NCNAME
+from ..xpath.syntax import NCNAME, operands
 
 _POSITION = re.compile(r"""('[^']*'|"[^"]*")|\[([0-9]{1,9})\]""")
+_CONSTANT = re.compile(r"""[-\d.]*\d|"[^"]*"|'[^']*'|(true|false)\(\)""")
 
 
 class _Position(float):
@@ -27,6 +28,9 @@ class Selected(NamedTuple):
 
     path: str
     value: str
+
+
+Value = bool | float | str | list[Selected]
 
 
 class Queries:
@@ -68,6 +72,14 @@ class Queries:
                 if shape == text or error.event or isinstance(error, LimitError):
                     raise
             return self.compile(text, type)(scope)  # to point at the fault in the caller's text
+
+    def value(self, text: str) -> Value:
+        value: str | float | bool | list[Node] = self.evaluate(text)
+        return list(map(self.selected, value)) if isinstance(value, list) else value
+
+    def operands(self, text: str) -> list[str]:
+        """The things that a test compares, apart from constants."""
+        return [part for part in dict.fromkeys(operands(text)) if not _CONSTANT.fullmatch(part)]
 
     def selected(self, node: Node) -> Selected:
         self.processor.budget.tick()

@@ -288,6 +288,7 @@ class _Writer:
         for column, cell in enumerate(box.items()):
             if simple:
                 control = cell.widget.child(parts[0])
+                assert isinstance(control, Control)
                 text = show(control, self.paint, True) if control.relevant else ""
             else:
                 text = " ".join(filter(None, self.lines(cell.children(), Flow())))
