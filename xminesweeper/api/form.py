@@ -19,7 +19,7 @@ from ..xforms.source.document import Document
 from .controls import Control, as_text
 from .explaining import Explanation
 from .queries import Queries, Value
-from .sources import Given, Source, find_data, find_form
+from .sources import Given, Source, files_read, find_data, find_form
 from .tracing import Trace, trace
 
 if TYPE_CHECKING:
@@ -208,6 +208,10 @@ class Form:
     def ids(self) -> list[str]:
         """The ids in the form, to which events can be sent."""
         return list(self._processor.document.ids)
+
+    def files(self) -> list[Path]:
+        """The files that it reads: its own, its data, schemas, stylesheets and images."""
+        return files_read(self._source, self._session)
 
     def instance(self, id: str | None = None) -> Xml:
         """A copy of an instance's present data."""

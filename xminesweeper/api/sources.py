@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from lxml import etree
 
@@ -13,6 +13,9 @@ from ..data import files
 from ..data.xmlio import Xml, line_of, parse
 from ..errors import FormError, suggest
 from ..limits import Limits
+
+if TYPE_CHECKING:
+    from ..xforms.actions.session import Session
 
 Given = str | os.PathLike[str] | bytes | etree._Element | etree._ElementTree
 
@@ -73,3 +76,7 @@ def find_form(given: Given, limits: Limits) -> Source:
             hint = suggest(given, forms) or f"; the bundled forms are {', '.join(forms)}"
             raise FormError(f"there is no form or file '{given}'{hint}")
     return find_data(given, limits, "<form>")
+
+
+def files_read(source: Source, session: Session) -> list[Path]:
+    return [*filter(None, [source.path]), *session.processor.document.folder.found]

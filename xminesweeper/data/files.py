@@ -63,6 +63,7 @@ class Folder:
     def __init__(self, path: Path | None, limits: Limits) -> None:
         self.path = path and Path(os.path.realpath(path))
         self.limits = limits
+        self.found: dict[Path, None] = {}  # the files that have been asked for
 
     def find(self, address: str, base: Path | None = None) -> Path:
         """The file at a relative address, taken from `base` or from the form's folder."""
@@ -79,6 +80,7 @@ class Folder:
                 raise ValueError("there is no such file")
         except (ValueError, OSError) as error:
             raise FormError(f"cannot read '{address}': {error}", event=LINK) from None
+        self.found[path] = None
         return path
 
     def read(self, address: str) -> bytes:

@@ -23,6 +23,7 @@ from ..source.document import children, kind, members, own_text
 from ..source.vocabulary import ACTIONS, UPDATES
 from ..view.binding import Binding, Caption, Content, flatten, text_of, tidy
 from ..view.widgets import Repeat, Widget
+from .events import Message
 from .processor import Processor
 
 
@@ -333,7 +334,8 @@ class Action:
         return content
 
     def _message(self, scope: Scope) -> None:
-        self.processor.append(self.processor.messages, tidy(self._content.runs(scope, [])))
+        message = Message(tidy(self._content.runs(scope, [])), self.text("level", scope) or "")
+        self.processor.append(self.processor.messages, message)
 
 
 def _renew_ids(model: Model, originals: list[Node], copies: list[Node], root: Node) -> None:

@@ -24,6 +24,17 @@ _PHASES = {
 }
 
 
+class Message(str):
+    """The text of a `message`, with its level: "modal", "modeless" or "ephemeral"."""
+
+    level: str
+
+    def __new__(cls, text: str, level: str = "modal") -> Message:
+        message = super().__new__(cls, text)
+        message.level = level if level in ("modeless", "ephemeral") else "modal"
+        return message
+
+
 def route(document: Document, event: str, target: Xml, bubbles: bool) -> list[list[Listener]]:
     """The listeners, by observer: capturing from the root down, at the target, then bubbling."""
     observers = document.listeners.get(event, {})

@@ -23,7 +23,7 @@ from ..view.binding import Binding
 from ..view.selects import Choice, key_of, stored
 from ..view.view import View
 from ..view.widgets import Control, Repeat, Widget
-from .events import Dispatcher
+from .events import Dispatcher, Message
 
 REBUILD, RECALCULATE, _, REFRESH = UPDATES
 _AFTER_EDIT = frozenset(UPDATES)
@@ -177,7 +177,9 @@ class Processor(Dispatcher):
                 self.send("xforms-focus", target.part.element, target.item)
         elif name in ("xforms-help", "xforms-hint"):
             if text := widget.text(name.removeprefix("xforms-")):
-                self.append(self.messages, text)
+                self.append(
+                    self.messages, Message(text, "ephemeral" if "hint" in name else "modeless")
+                )
         elif name == "DOMActivate" and widget.part.kind == "submit":
             assert widget.inner is not None
             self.request_submission(widget.attribute("submission"), widget.inner.model)
@@ -324,10 +326,8 @@ class Processor(Dispatcher):
     def focus(self, control: Control) -> None:
         view, key = self.view, control.key
         moved = view.focus.value != key
-        if moved and view.focus.value and (old := view.control(view.focus.value)):
-            self.journal.write(view.focus, None)
-            self.commit(old)
-            self.dispatch("DOMFocusOut", old.part.element, old.item)
+        if moved and view.focus.value and view.control(view.focus.value):
+            self.blur()
             moved = view.focus.value is None  # or else a handler has put it where it wants it
         if moved:
             self.journal.write(view.focus, key)
@@ -340,6 +340,14 @@ class Processor(Dispatcher):
             self.update()
         if moved:
             self.dispatch("DOMFocusIn", control.part.element, control.item)
+
+    def blur(self) -> None:
+        """The focus leaves the control that has it."""
+        key = self.view.focus.value
+        self.journal.write(self.view.focus, None)
+        if key and (old := self.view.control(key)):
+            self.commit(old)
+            self.dispatch("DOMFocusOut", old.part.element, old.item)
 
     def commit(self, control: Control) -> None:
         """Store a selection that has waited for the focus to leave."""
