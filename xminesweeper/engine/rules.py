@@ -32,7 +32,7 @@ class Engine:
     shortcuts = True  # the one switch: without it there is no cache, and no read is left out
 
     def __init__(self, budget: Budget) -> None:
-        self.budget = budget
+        self.budget, self.shortcuts = budget, Engine.shortcuts
         self.journal = Journal()
         self.work = 0  # evaluations; a long one counts once for every 20 reads
         # Outside a step, and while one is taken back, every calculated value is already right.
