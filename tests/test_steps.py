@@ -111,7 +111,7 @@ def test_a_failed_expect_gives_the_values_compared():
         ("undo 2", "takes nothing after it"),
         ("click Go on", "try 'press Go on'"),
         ("press Go no", "did you mean 'Go on'?"),
-        ("press Size", "the select1 'Size' is not a button"),
+        ("press Nothing", "no button labelled 'Nothing'"),
         ("press Hit #5", "only 4"),
         ("enter Size := Smal", "did you mean 'Small'?"),
         ("enter Gift := maybe", "takes true or false"),

@@ -137,7 +137,7 @@ def test_each_repeat_item_has_its_own_switch():
 
 
 REPEAT = f"""<repeat id="r" ref="n" startindex="2"><var name="at" value="concat(position(), ' of ', last())"/><input ref="." label="{{$at}}"/>
-  {say("xforms-scroll-first")}{say("xforms-scroll-last")}</repeat>"""
+  </repeat>{say("xforms-scroll-first")}{say("xforms-scroll-last")}"""
 
 
 @pytest.mark.parametrize(
@@ -520,11 +520,11 @@ def test_the_index_of_a_detail_repeat_follows_an_insert(then):
     assert form.evaluate("index('q')") == 3
 
 
-def test_an_item_may_stand_for_the_empty_value():
+def test_an_item_with_no_value_clears_the_selection():
     none = f"<item><label>None</label><value/>{say('xforms-deselect')}</item>"
     form = build("<s>a</s>" + OPTIONS, view=chooser(none))
     form.control("S").select("None")
-    assert (values(form, "s"), form.control("S").selected, form.messages) == ([""], ["None"], [])
+    assert (values(form, "s"), form.control("S").selected, form.messages) == ([""], [], [])
 
 
 def test_a_select_that_is_shown_again_is_as_quiet_as_in_a_resumed_game(tmp_path):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 
 BINDING = "xforms-binding-exception"
@@ -60,9 +61,18 @@ def suggest(name: str, known: Iterable[str]) -> str:
     return f"; did you mean '{close[0]}'?" if close else ""
 
 
+def text_width(text: str) -> int:
+    """How many columns of a terminal some text takes."""
+    # Importing wcwidth costs more than rendering a board does, so the usual signs do without it.
+    if not re.search("[^\0-\u02ff\u2010-\u2027\u2190-\u2319\u2500-\u25fc]", text):
+        return len(text)
+    from wcwidth import wcswidth
+
+    return wcswidth(re.sub("[\0-\x1f\x7f-\x9f]", " ", text))
+
+
 def excerpt(text: str, at: int) -> str:
     """The part of an expression around offset `at`, with a caret under that offset."""
-    from wcwidth import wcswidth
 
     def squeezed(part: str) -> str:
         return " ".join(f"|{part}|".split())[1:-1]
@@ -72,7 +82,7 @@ def excerpt(text: str, at: int) -> str:
         before = "…" + before[-59:]
     if len(after) > 36:
         after = after[:35] + "…"
-    return f"    {before}{after}\n    {' ' * max(wcswidth(before), 0)}^"
+    return f"    {before}{after}\n    {' ' * text_width(before)}^"
 
 
 def brief(text: str) -> str:

@@ -91,6 +91,10 @@ class Control:
         return self._now().family
 
     @property
+    def checkbox(self) -> bool:
+        return self._now().checkbox
+
+    @property
     def open(self) -> bool:
         """Whether it is a select that takes other text than its items."""
         return self._now().open
@@ -191,6 +195,7 @@ class Control:
                 return
             if choices is not seen:  # the handlers of the focus may have moved the items
                 chosen = widget.places([seen[at] for at in chosen])
+            chosen = [at for at in chosen if not choices[at].blank]
             changes, focused = widget.reselections(chosen), self.focused
             # Until the choice is stored, a refresh must not take it back.
             pending = processor.view.cell("pending", widget.key)
@@ -198,5 +203,5 @@ class Control:
             processor.journal.write(pending, widget.identities(chosen) if waiting else None)
             for event, choice in changes:
                 processor.dispatch(event, choice.element, widget.item, within=choice.scope)
-            if widget.attribute("incremental") not in ("false", "0") or not focused:
+            if widget.incremental or not focused:
                 processor.store_selection(widget, scope, choices, chosen)

@@ -144,10 +144,6 @@ def _control(form: Form, label: str, suits: Callable[[Control], bool], what: str
     raise FormError(f"no {what} labelled {brief(label)} is shown{hint}")
 
 
-def is_checkbox(control: Control) -> bool:
-    return control.kind == "input" and control.family == "boolean"
-
-
 # The verbs
 
 
@@ -164,8 +160,14 @@ def _click(form: Form, target: str) -> None:
 
 
 def _press(form: Form, label: str) -> None:
-    control = _control(form, label, lambda c: c.kind in BUTTONS or is_checkbox(c), "button")
-    if is_checkbox(control):
+    try:
+        control = _control(form, label, lambda c: c.kind in BUTTONS or c.checkbox, "button")
+    except FormError as error:
+        try:  # in a field, it is the Return key
+            control = _control(form, label, lambda c: c.kind in FIELDS, "field")
+        except FormError:
+            raise error from None
+    if control.checkbox:
         control.set(control.value.strip() not in ("true", "1"))
     else:
         control.activate()
@@ -175,7 +177,7 @@ def _enter(form: Form, label: str, text: str) -> None:
     control = _control(form, label, lambda c: c.kind in FIELDS, "field")
     if control.kind.startswith("select"):
         _choose(control, text)
-    elif not is_checkbox(control):
+    elif not control.checkbox:
         control.set(text)
     elif text.lower() in _TICKS:
         control.set(_TICKS[text.lower()])
@@ -226,7 +228,7 @@ VERBS = {
     "right-click": Verb(
         "XPATH", "the same, with the other button", lambda f, at: f.right_click(_path(f, at))
     ),
-    "press": Verb("LABEL", "press a button, or tick a checkbox", _press),
+    "press": Verb("LABEL", "press a button, tick a checkbox, or press Return in a field", _press),
     "enter": Verb("LABEL := TEXT", "fill in a field, or choose items by their labels", _enter),
     "set": Verb("XPATH := TEXT", "write one node", lambda f, at, text: f.set(_path(f, at), text)),
     "dispatch": Verb("EVENT ID", "send an event to an element", Form.dispatch),

@@ -20,7 +20,7 @@ from ..process import Workspace
 from .draft import Draft
 from .expressions import check_expressions
 from .paths import Paths
-from .references import check_events, check_ids
+from .references import check_activations, check_events, check_ids
 from .rehearsal import Rehearsal
 
 
@@ -40,6 +40,7 @@ def _check(found: Source, limits: Limits) -> list[FormError]:
     with draft.noting():
         sites = check_expressions(draft)
         check_events(draft)
+        check_activations(draft)
         check_ids(draft)
         draft.set_aside_misfits()
         rehearsal = Rehearsal(draft)

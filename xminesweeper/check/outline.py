@@ -104,6 +104,8 @@ def absence(typed: str, name: str, axis: str, context: Shapes, known: Shapes) ->
     word = "@" * (kind == "attribute") + typed
     same = sorted(shape.path for shape in known if (shape.kind, shape.name) == (kind, name))
     offered = {shape for shape in along(context, axis) if shape.name}
+    if clash := _other_namespace(name, kind, offered if same or context else known):
+        return f"no {kind} '{word}' is found; {clash}"
     if not same:
         hint = _hint(word, offered, along(context, "attribute") | along(context, "child"), known)
         return f"no instance has an {kind} '{word}'{hint}"
@@ -114,12 +116,20 @@ def absence(typed: str, name: str, axis: str, context: Shapes, known: Shapes) ->
     return f"{start} has no {relation} '{word}'; there is one at {same[0]}"
 
 
+def _other_namespace(name: str, kind: str, shapes: Shapes) -> str | None:
+    """How a node of the same local name differs, if there is one."""
+    for shape in sorted(shapes, key=lambda shape: shape.path):
+        space, _, bare = shape.name.rpartition("}")
+        if shape.kind == kind and bare == name.rpartition("}")[2] and shape.name != name:
+            if not space:
+                return "the data's is in no namespace, so use no prefix"
+            remedy = "bind the prefix to that" if "}" in name else 'use a prefix or xmlns=""'
+            return f"the data's is in the namespace {space[1:]}, so {remedy}"
+    return None
+
+
 def _hint(word: str, offered: Shapes, near: Shapes, known: Shapes) -> str:
     local = word.lstrip("@").rpartition(":")[2]
-    for shape in sorted(offered, key=lambda shape: shape.path):
-        space, _, bare = shape.name.rpartition("}")
-        if bare == local and space:
-            return f'; the data\'s is in the namespace {space[1:]}, so use a prefix or xmlns=""'
     words = sorted({shape.word for shape in offered})
     confused = [shape.word for shape in near if shape.name == local]  # an "@" too few or too many
     # difflib sees no likeness between an abbreviation and its word.

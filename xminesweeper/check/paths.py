@@ -10,22 +10,28 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import NamedTuple
 
-from ..data.nodes import XML
 from ..data.xmlio import Xml
 from ..errors import brief
 from ..xforms.actions.processor import Processor
 from ..xforms.model.model import Model
-from ..xforms.source.document import children, kind, role, xforms_attribute
+from ..xforms.source.attributes import (
+    BindingAttributes,
+    binding_attributes,
+    expanded,
+    repeat_prefix,
+    xforms_attribute,
+)
+from ..xforms.source.document import children, kind, role
 from ..xforms.source.vocabulary import ACTIONS, XFORMS
 from ..xpath.axes import AXES
 from ..xpath.syntax import Syntax
 from .draft import Draft
 from .expressions import Site, Sites, mend
 from .outline import Shapes, absence, along, everything, named, outline
-from .references import missing
+from .references import missing, missing_property
 
-_BEFORE_BINDING = ("iterate", "context")
 _BINDING = ("ref", "nodeset")
+_UNBOUND = BindingAttributes(None, (), None, None)
 _BESIDE_BINDING = ("if", "while", "origin")
 
 
@@ -90,7 +96,10 @@ class Paths:
     def _visit(self, element: Xml, outer: _Context) -> _Context:
         """Evaluate an element's expressions, and return the context of its children."""
         name, sites = kind(element), self.sites.get(element, [])
-        nodes, model = self._enter(element, outer)
+        names = _UNBOUND
+        if (prefix := repeat_prefix(element)) or name:
+            names = binding_attributes(element, prefix)
+        nodes, model = self._enter(element, names, outer)
 
         def value(names: tuple[str, ...], nodes: Shapes, context: Shapes | None = None) -> Shapes:
             places = [
@@ -98,23 +107,24 @@ class Paths:
             ]
             return set().union(*(self._walk(p.site.syntax, nodes, p) for p in places))
 
-        before, binding = _BEFORE_BINDING, _BINDING
-        if name != "repeat" and role(element) == "repeat":
-            # The repeat attributes stand inside a group's own binding.
-            own = "ref" if _get(element, "repeat-context") is None else "repeat-context"
-            before, binding = ("context", own), ("repeat-ref", "repeat-nodeset")
+        before = (*["iterate"] * (name in ACTIONS and "iterate" in element.attrib), *names.context)
         for attribute in before:
-            if _get(element, attribute) is not None:
-                nodes = value((attribute,), nodes)
-                model = model if nodes else None
+            bind = self._target(element, attribute) if attribute == "bind" else None
+            nodes = value((attribute,), nodes) if bind is None else self.flows[bind, ""]
+            model = model if nodes else None
         bound = nodes
-        if (bind := self._target(element, "bind")) is not None:
+        if (bind := self._target(element, names.bind)) is not None:
             bound = self.flows[bind, ""]
-        elif any(_get(element, attribute) is not None for attribute in binding):
-            bound = value(binding, nodes)
+        elif names.ref:
+            bound = value((names.ref,), nodes)
         value(("if", "while"), nodes)
         origin = value(("origin",), nodes)
-        rest = {site.attribute for site in sites} - {*before, *binding, *_BINDING, *_BESIDE_BINDING}
+        rest = {site.attribute for site in sites} - {
+            *before,
+            names.ref or "",
+            *_BINDING,
+            *_BESIDE_BINDING,
+        }
         focus = nodes if role(element) == "repeat" else bound
         result = value(tuple(rest), focus, bound if name == "bind" else focus | nodes)
         if name == "bind":
@@ -131,7 +141,7 @@ class Paths:
             self._feed(element, "", bound)
         return _Context(nodes if name in ACTIONS else bound, model)
 
-    def _enter(self, element: Xml, outer: _Context) -> _Context:
+    def _enter(self, element: Xml, names: BindingAttributes, outer: _Context) -> _Context:
         """The context in which an element's own attributes start."""
         models, parent = self.processor.models, element.getparent()
         if element in self.draft.misfits:
@@ -143,14 +153,15 @@ class Paths:
         in_model = parent is not None and kind(parent) in ("bind", "submission")
         if in_model and kind(element) in ACTIONS and outer.model is not None:
             outer = self._top(outer.model)
-        chosen = self._target(element, "model")
+        chosen = self._target(element, names.model)
         model = None if chosen is None else models.get(chosen)
-        if (bind := self._target(element, "bind")) is not None:
+        own = "bind" if "bind" in names.context else None
+        if (bind := self._target(element, names.bind or own)) is not None:
             model = next((m for m in models.values() if bind in m.by_element), None)
         return outer if model is None or model is outer.model else self._top(model)
 
-    def _target(self, element: Xml, name: str) -> Xml | None:
-        id = _get(element, name) or _get(element, f"repeat-{name}")
+    def _target(self, element: Xml, name: str | None) -> Xml | None:
+        id = name and xforms_attribute(element, name)
         return None if id is None else self.draft.ids.get(id.strip())
 
     def _insert(self, copies: Shapes, parents: Shapes) -> None:
@@ -203,7 +214,7 @@ class Paths:
             return along(nodes, axis)
         if test != "name":
             return {shape for shape in along(nodes, axis) if shape.kind == "other"}
-        name = None if "*" in typed else _expand(site.element, typed)
+        name = None if "*" in typed else expanded(site.element, typed)
         found = named(nodes, axis, name)
         suspect = self.judging and not found and not self.blind
         if suspect and name and (message := absence(typed, name, axis, nodes, self.known)):
@@ -211,7 +222,7 @@ class Paths:
         return found
 
     def _call(self, syntax: Syntax, args: list[Shapes], nodes: Shapes, place: _Place) -> Shapes:
-        if defined := self.functions.get(_expand(place.site.element, syntax.value) or ""):
+        if defined := self.functions.get(expanded(place.site.element, syntax.value) or ""):
             element, parameters = defined
             self._feed(element, ".", nodes | place.current | place.context)
             for parameter, shapes in zip(parameters, args, strict=False):
@@ -222,6 +233,13 @@ class Paths:
         id = first.value if first.op == "constant" and isinstance(first.value, str) else None
         if self.judging and id and name in ("instance", "index", "bind"):
             self._check_id(id, "repeat" if name == "index" else name, first.at, place)
+        if (
+            self.judging
+            and id
+            and name == "event"
+            and (message := missing_property(self.draft, place.site.element, id))
+        ):
+            place.site.fault(self.draft, message, first.at)
         match name:
             case "current":
                 return place.current
@@ -248,15 +266,3 @@ class Paths:
             place.site.fault(self.draft, message, at)
             if what == "bind":  # the others only find nothing, but this one would stop the load
                 mend(place.site.element, place.site.attribute)
-
-
-def _get(element: Xml, name: str) -> str | None:
-    if name.startswith("repeat-"):
-        return xforms_attribute(element, name)
-    return element.get(name) if kind(element) else None
-
-
-def _expand(element: Xml, name: str) -> str | None:
-    prefix, _, local = name.rpartition(":")
-    uri = XML if prefix == "xml" else element.nsmap.get(prefix)
-    return local if not prefix else uri and f"{{{uri}}}{local}"

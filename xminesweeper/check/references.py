@@ -7,8 +7,16 @@ from collections.abc import Collection
 from ..data.nodes import XML
 from ..data.xmlio import Xml, local_name
 from ..errors import brief, suggest
-from ..xforms.source.document import child, kind, own_text, role
-from ..xforms.source.vocabulary import ACTIONS, CONTAINERS, CONTROLS, EVENTS, PREDEFINED, XFORMS
+from ..xforms.source.attributes import listener_attribute
+from ..xforms.source.document import child, children, kind, own_text, role
+from ..xforms.source.vocabulary import (
+    ACTIONS,
+    CONTAINERS,
+    CONTROLS,
+    EVENT_PROPERTIES,
+    PREDEFINED,
+    XFORMS,
+)
 from .draft import NOTHING, Draft, slip_for
 
 # What an id may stand for, by the word that messages use. An empty tuple is anything.
@@ -59,13 +67,6 @@ def _literal(element: Xml, name: str) -> str | None:
     return None if text is None or "{" in text else text.strip()
 
 
-def _listener(element: Xml, name: str) -> str | None:
-    bare = element.tag == f"{{{EVENTS}}}listener" or (
-        kind(element) in ACTIONS and (kind(element), name) != ("dispatch", "target")
-    )
-    return element.get(f"{{{EVENTS}}}{name}", element.get(name) if bare else None)
-
-
 def check_ids(draft: Draft) -> None:
     for element in draft.elements:
         own = element.get("id", "").strip()
@@ -73,8 +74,10 @@ def check_ids(draft: Draft) -> None:
             draft.fault(element, f"the id {brief(own)} is already used on line {first.sourceline}")
         targets = _TARGETS.get(kind(element) or "", {})
         wanted = [(_literal(element, name), what) for name, what in targets.items()]
-        wanted += [(_listener(element, name), "element") for name in ("observer", "target")]
-        if handler := _listener(element, "handler"):
+        wanted += [
+            (listener_attribute(element, name), "element") for name in ("observer", "target")
+        ]
+        if handler := listener_attribute(element, "handler"):
             wanted.append((handler.removeprefix("#"), "element"))
         for id, what in wanted:
             if id is not None and (message := missing(draft, id.strip(), what)):
@@ -99,7 +102,9 @@ def _check_binding(draft: Draft, element: Xml) -> None:
 
 def check_events(draft: Draft) -> None:
     """Report misspelt events. An unknown name alone is no fault: a caller may dispatch it."""
-    heard = {element: (_listener(element, "event") or "").split() for element in draft.elements}
+    heard = {
+        element: (listener_attribute(element, "event") or "").split() for element in draft.elements
+    }
     sent = {element: _literal(element, "name") for element in draft.of_kind("dispatch")}
     all_heard, all_sent = {name for names in heard.values() for name in names}, set(sent.values())
     for element, name in sent.items():
@@ -117,6 +122,46 @@ def check_events(draft: Draft) -> None:
                 draft.fault(element, f"there is no event {brief(name)}{suggest(name, _BUILT_IN)}")
         if not names and kind(element) in ACTIONS and not _reachable(draft, element):
             draft.fault(element, f"<{kind(element)}> never runs: it has no 'event' to listen for")
+
+
+def check_activations(draft: Draft) -> None:
+    """A click goes to a control, so only a control or something around one hears it."""
+    sent = [e for e in draft.of_kind("dispatch") if _literal(e, "name") in (None, "DOMActivate")]
+    ids = [_literal(e, "targetid") or _literal(e, "target") for e in sent]
+    if None in ids:  # it might go anywhere
+        return
+    targets = [e for e in draft.elements if kind(e) in CONTROLS or e in draft.misfits]
+    targets += [draft.ids[id] for id in ids if id in draft.ids]
+    reached = {outer for target in targets for outer in (target, *target.iterancestors())}
+    for observer, listeners in draft.listeners.get("DOMActivate", {}).items():
+        for listener in listeners if kind(observer) is None and observer not in reached else ():
+            message = (
+                f"this never runs: <{local_name(observer)}> has no control in it, and only "
+                "controls are sent 'DOMActivate'; use a <trigger>"
+            )
+            draft.fault(listener.handler, message)
+
+
+def missing_property(draft: Draft, element: Xml, name: str) -> str | None:
+    """What is wrong with event(name) in a handler, if all the properties it can get are known."""
+    around = {element, *element.iterancestors()}
+    events = [
+        event
+        for event, observers in draft.listeners.items()
+        if any(one.handler in around for listeners in observers.values() for one in listeners)
+    ]
+    known = {"type"}
+    for event in events:
+        senders = [e for e in draft.of_kind("dispatch") if _literal(e, "name") in (None, event)]
+        if event not in _BUILT_IN and not any(_literal(e, "name") for e in senders):
+            return None  # it comes from a caller, with any properties
+        known.update(EVENT_PROPERTIES.get(event, ()))
+        known.update(p.get("name", "") for e in senders for p in children(e, "property"))
+    if not events or name in known:
+        return None
+    listed = f"; it has {', '.join(map(brief, sorted(known)))}" if len(known) > 1 else ""
+    hint = suggest(name, known) or listed
+    return hint and f"the event {brief(events[0])} has no property {brief(name)}{hint}"
 
 
 def _built_in_for(name: str) -> str | None:

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from ..api.controls import Control
 from ..api.form import Form
-from ..api.steps import VERBS, is_checkbox
+from ..api.steps import VERBS
 from ..errors import FormError
 from ..xforms.source.vocabulary import BUTTONS, FIELDS
 
@@ -79,7 +79,7 @@ def _cells(form: Form, controls: list[Control]) -> tuple[str, Control] | None:
 
 
 def _sample(field: Control) -> str:
-    if is_checkbox(field):
+    if field.checkbox:
         return "true"
     if field.items:
         return field.items[-1]

@@ -12,7 +12,7 @@ from prompt_toolkit.document import Document
 from prompt_toolkit.shortcuts import CompleteStyle
 
 from ..api.form import Form
-from ..api.steps import VERBS, is_checkbox
+from ..api.steps import VERBS
 from ..errors import FormError
 from ..render.text import printable
 from ..xforms.source.vocabulary import BUTTONS, FIELDS
@@ -37,14 +37,14 @@ class StepCompleter(Completer):
         if not space:
             return verb, [*VERBS, *COMMANDS]
         if verb == "press":
-            return rest, (c.label for c in form.controls() if c.kind in BUTTONS or is_checkbox(c))
+            return rest, (c.label for c in form.controls() if c.kind in BUTTONS or c.checkbox)
         if verb == "enter" and ":=" not in rest:
             return rest, (f"{c.label} := " for c in form.controls() if c.kind in FIELDS and c.label)
         if verb == "enter":
             label, _, text = rest.partition(":=")
             control = form.control(label)
             begun = text.rpartition(",")[2] if control.kind == "select" else text
-            return begun.lstrip(), ["true", "false"] if is_checkbox(control) else control.items
+            return begun.lstrip(), ["true", "false"] if control.checkbox else control.items
         if verb == "dispatch":
             _, space, id = rest.partition(" ")
             return (id.lstrip(), form.ids()) if space else (rest, form.events())

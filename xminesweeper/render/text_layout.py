@@ -10,6 +10,8 @@ from collections.abc import Callable, Collection, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from ..errors import text_width
+
 GLUE = "\0"  # a space that wrapping must not break; it is turned into a plain one last of all
 WORDS = "words"  # a kind of text that runs on with more of its kind
 BOLD, DIM, RED = "1", "2", "31"
@@ -18,6 +20,7 @@ Paint = Callable[[str, str], str]
 _DIGITS = dict(
     zip("123456789", ("94", "32", "91", "35", "33", "36", "95", "90", "92"), strict=True)
 )
+_measure = lru_cache(maxsize=1024)(text_width)
 _WIDEST = 60  # a wider cell sticks out, so that it does not pad every other row to its size
 
 
@@ -31,21 +34,6 @@ def columns(text: str) -> int:
     if "\x1b" in text:
         text = re.sub("\x1b.*?m", "", text)
     return len(text) if text.isascii() else _measure(text)
-
-
-@lru_cache(maxsize=1024)
-def _measure(text: str) -> int:
-    # Importing wcwidth would cost more than rendering a whole board does.
-    from unicodedata import category, east_asian_width
-
-    total = last = 0
-    for char in re.sub("\u200d[^\0-\u2000]", "", text):  # joined emoji are one picture
-        if char == "\ufe0f":  # asks for the wide, emoji form of what it follows
-            total, last = total + (last == 1), 2
-        elif category(char) not in ("Mn", "Me", "Cf"):
-            last = 2 if east_asian_width(char) in "WF" else 1
-            total += last
-    return total
 
 
 def wrap(line: str, width: int | None) -> Iterator[str]:

@@ -19,6 +19,7 @@ from ...xpath.values import NAN, SPACE
 from ..model.clock import Delayed
 from ..model.model import Model
 from ..model.scope import Scope, declare
+from ..source.attributes import is_true
 from ..source.document import children, kind, members, own_text
 from ..source.vocabulary import ACTIONS, UPDATES
 from ..view.binding import Binding, Caption, Content, flatten, text_of, tidy
@@ -130,9 +131,17 @@ class Action:
     def _literal(self) -> str:
         return own_text(self.element)
 
+    @cached_property
+    def _numbered(self) -> bool:
+        """Whether position() and last() in its `value` are those of an `iterate` or a context."""
+        around = (self.element, *self.element.iterancestors())
+        return not self.binding.expressed or any("iterate" in outer.attrib for outer in around)
+
     def _setvalue(self, scope: Scope) -> None:
         node = self.binding.node(scope, []) if self.binding.expressed else scope.node
         if node is not None:
+            if (scope.position, scope.size) != (1, 1) and not self._numbered:
+                scope = scope.at(scope.node)
             text = self.value(scope, node=node) if self.value else self._literal
             self.processor.write(scope.model, node, text)
 
@@ -292,7 +301,7 @@ class Action:
         if not name or target is None:
             return
         bubbles, cancelable = (
-            self.text(n, scope) not in ("false", "0") for n in ("bubbles", "cancelable")
+            is_true(self.text(n, scope), default=True) for n in ("bubbles", "cancelable")
         )
         delay = (self.text("delay", scope) or "").removeprefix("+")
         if delay.isascii() and delay.isdigit():

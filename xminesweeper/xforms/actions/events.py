@@ -11,7 +11,7 @@ from ...limits import Budget
 from ...xpath import Member
 from ..model.model import Model
 from ..model.scope import Scope, declare
-from ..source.document import Document, Listener, kind
+from ..source.document import Document, Listener, kind, role
 from ..source.vocabulary import ACTIONS, CANCELABLE, NOT_BUBBLING, PREDEFINED
 from ..view.view import View
 from ..view.widgets import Item, Repeat
@@ -47,11 +47,18 @@ def route(document: Document, event: str, target: Xml, bubbles: bool) -> list[li
             listener
             for listener in observers.get(observer, ())
             if listener.phase in _PHASES[capture, observer is target]
+            and not (observer is target and _in_template(listener, target))
             and (listener.target is None or document.ids.get(listener.target) is target)
         ]
         if listeners:
             stops.append(listeners)
     return stops
+
+
+def _in_template(listener: Listener, target: Xml) -> bool:
+    """A handler inside a repeat observes each item, and so misses the repeat's own events."""
+    unnamed = listener.observer is None and listener.handler.getparent() is target
+    return unnamed and role(target) == "repeat"
 
 
 class Dispatcher:

@@ -76,7 +76,9 @@ class Processor(Dispatcher):
             name, top = self.document.expand(part.element, text), model.default.element
             if not top.group(name).nodes:
                 prefix = text.rpartition(":")[0] or None
-                namespaces = {prefix: part.element.nsmap[prefix]} if prefix else EMPTY
+                namespaces: Mapping[str | None, str] = (
+                    {prefix: name[1:].partition("}")[0]} if prefix else EMPTY
+                )
                 self.tree.insert(
                     top, len(top.children), Element(name, "", None, namespaces, prefix)
                 )
@@ -116,6 +118,7 @@ class Processor(Dispatcher):
         """Forget the work of a step that was under way."""
         self.handling, self.updating, self.waiting = 0, False, False
         self.view.inserted.clear()
+        self.view.written.clear()
         for model in self.models.values():
             model.flags.clear()
             model.untyped.clear()
@@ -299,6 +302,10 @@ class Processor(Dispatcher):
             return
         # A listener of an update that writes the same value must not ask for that update again.
         if text != node.value or not self.updating:
+            if self.view.inserted:
+                self.view.before_write(node)
+            if text != node.value and node.value is not None:
+                self.view.written[node] = model
             self.tree.write(node, text)
             self.flag(model)
 

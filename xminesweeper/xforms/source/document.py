@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from lxml import etree
@@ -18,38 +18,23 @@ from ...xpath import Definition, Expression, Names, Term
 from ...xpath.resolve import Resolver
 from ...xpath.rewriting import unfold
 from ...xpath.syntax import NCNAME
-from . import vocabulary
+from . import attributes, vocabulary
+from .attributes import LISTENER_TAG, PREFIX, expanded, listener_attribute, namespaces
 from .vocabulary import ACTIONS, EVENTS, MODEL, XFORMS
 
-_PREFIX = f"{{{XFORMS}}}"
-_REPEATING = [f"{p}repeat-{name}" for p in ("", _PREFIX) for name in ("nodeset", "ref", "bind")]
+kind, role = attributes.kind, attributes.role
+
 _OPAQUE = ("instance", "extension")  # what is inside them is not XForms
 _BIND_CALL = re.compile(r"""bind\s*\(\s*['"]([^'"]*)""")
 _SIGNATURE = rf"\s*({NCNAME}(?::{NCNAME})?)\s*\((.*)\)(?:\s+as\s+.+)?\s*"
 
 
-def kind(element: Xml) -> str | None:
-    """An XForms element's local name. None for a host element, a comment, and so on."""
-    tag = element.tag
-    return tag[len(_PREFIX) :] if isinstance(tag, str) and tag.startswith(_PREFIX) else None
-
-
-def xforms_attribute(element: Xml, name: str) -> str | None:
-    """One that may be written with or without the XForms prefix."""
-    return element.get(name, element.get(_PREFIX + name))
-
-
-def role(element: Xml) -> str | None:
-    """Its kind, except that any element can be made a repeat by its attributes."""
-    return "repeat" if any(name in element.attrib for name in _REPEATING) else kind(element)
-
-
 def children(element: Xml, *kinds: str) -> list[Xml]:
-    return list(element.iterchildren(*(_PREFIX + name for name in kinds)))
+    return list(element.iterchildren(*(PREFIX + name for name in kinds)))
 
 
 def child(element: Xml, name: str) -> Xml | None:
-    return next(element.iterchildren(_PREFIX + name), None)
+    return next(element.iterchildren(PREFIX + name), None)
 
 
 def members(element: Xml, *kinds: str) -> Iterator[Xml]:
@@ -99,7 +84,7 @@ class Document:
         return FormError(message, self.file, line_of(element), event)
 
     def of_kind(self, name: str) -> Iterator[Xml]:
-        return (element for element in self.elements if element.tag == _PREFIX + name)
+        return (element for element in self.elements if element.tag == PREFIX + name)
 
     def find(self, source: Xml, id: str, name: str) -> Xml:
         """The model, bind or instance with an id. Not finding one is a binding exception."""
@@ -277,18 +262,13 @@ class Document:
 
     def expand(self, element: Xml, name: str) -> str:
         """A prefixed name as "{namespace}local"."""
-        prefix, _, local = name.strip().rpartition(":")
-        if prefix and prefix not in element.nsmap:
+        if (found := expanded(element, name)) is None:
+            prefix = name.strip().rpartition(":")[0]
             raise self.error(element, f"the prefix '{prefix}' of '{name}' is not declared")
-        return f"{{{element.nsmap[prefix]}}}{local}" if prefix else local
+        return found
 
     def _listen(self, element: Xml) -> None:
-        name, standalone = kind(element), element.tag == f"{{{EVENTS}}}listener"
-
-        def get(attribute: str) -> str | None:
-            bare = standalone or (name in ACTIONS and (name, attribute) != ("dispatch", "target"))
-            return element.get(f"{{{EVENTS}}}{attribute}", element.get(attribute) if bare else None)
-
+        get, standalone = partial(listener_attribute, element), element.tag == LISTENER_TAG
         events, reference = get("event"), get("handler")
         if events is None:
             return
@@ -322,7 +302,7 @@ _CHOICES = {
 
 
 def _namespaces(element: Xml) -> tuple[tuple[str, str], ...]:
-    return tuple((prefix, uri) for prefix, uri in element.nsmap.items() if prefix)
+    return tuple((prefix, uri) for prefix, uri in namespaces(element).items() if prefix)
 
 
 def unknown_attributes(element: Xml) -> Iterator[str]:
@@ -330,11 +310,12 @@ def unknown_attributes(element: Xml) -> Iterator[str]:
     name = kind(element) or ""
     known = vocabulary.ATTRIBUTES[name]
     for attribute in map(str, element.attrib):
+        local = attribute.rpartition("}")[2]
         if attribute.startswith(f"{{{EVENTS}}}"):
-            local, allowed = attribute.partition("}")[2], [*vocabulary.LISTENER.split(), "handler"]
+            allowed = [*vocabulary.LISTENER.split(), "handler"]
             if local not in allowed:
                 yield f"XML Events has no attribute '{local}'{suggest(local, allowed)}"
-        elif attribute not in known and not attribute.startswith(
-            ("{", "data-", "aria-", "repeat-")
-        ):
-            yield f"<{name}> has no attribute '{attribute}'{suggest(attribute, known)}"
+        elif attribute == local or attribute.startswith(PREFIX):
+            allowed = [*known, *vocabulary.REPEAT_ATTRIBUTES]
+            if local not in allowed and not local.startswith(("data-", "aria-")):
+                yield f"<{name}> has no attribute '{local}'{suggest(local, allowed)}"

@@ -17,6 +17,7 @@ _HOST = "id class style title hidden lang dir role name xmlns"
 _HINTS = "appearance navindex accesskey tabindex inputmode"
 _BINDING = "ref nodeset bind model context"
 LISTENER = "event observer target phase propagate defaultAction"
+REPEAT_ATTRIBUTES = [f"repeat-{name}" for name in (*_BINDING.split(), "startindex", "number")]
 PROPERTIES = ("type", "calculate", "relevant", "readonly", "required", "constraint")
 
 MODEL = _table(
@@ -74,13 +75,16 @@ TEXTS = _table(
 )
 OTHERS = {
     **_table(
-        f"{_HOST} {_HINTS} {_BINDING} value label",
+        f"{_HOST} {_HINTS} {_BINDING}",
+        **dict.fromkeys(("item", "itemset"), "label value hint help alert"),
+        choices="label",
+        **dict.fromkeys(("copy", "filename"), ""),
         **dict.fromkeys(
-            ("item", "choices", "itemset", "value", "copy", "filename", "mediatype"), ""
+            ("value", "mediatype", "control", "name", "targetid", "target", "delay", "resource"),
+            "value",
         ),
-        **dict.fromkeys(("control", "name", "targetid", "target", "delay", "resource"), ""),
-        property="",
     ),
+    **_table(_HOST, property="value"),
     **_table(_HOST, form="version", extension=""),
     **_table(
         f"{_HOST} {_BINDING} value",
@@ -117,12 +121,24 @@ NEEDS = {
     "result": "value",
 }
 
+_RESPONSE = "resource-uri response-status-code response-headers response-reason-phrase"
 OUTPUT_ERROR = "xforms-output-error"
 NOTIFICATIONS = _words(
     "xforms-value-changed xforms-valid xforms-invalid xforms-enabled xforms-disabled "
     "xforms-required xforms-optional xforms-readonly xforms-readwrite xforms-in-range "
     f"xforms-out-of-range {OUTPUT_ERROR}"
 )
+# What event() can ask of the built-in events, besides "type".
+EVENT_PROPERTIES = {
+    "xforms-insert": _words("inserted-nodes origin-nodes insert-location-node position"),
+    "xforms-delete": _words("deleted-nodes delete-location"),
+    "xforms-submit-serialize": _words("submission-body"),
+    "xforms-submit-done": _words(_RESPONSE),
+    "xforms-submit-error": _words(f"{_RESPONSE} error-type response-body"),
+    "xforms-link-exception": _words("resource-uri"),
+    "xforms-compute-exception": _words("error-message"),
+    "xforms-version-exception": _words("error-information"),
+}
 UPDATES = ("xforms-rebuild", "xforms-recalculate", "xforms-revalidate", "xforms-refresh")
 NOT_BUBBLING = _words("xforms-next xforms-previous xforms-focus")
 CANCELABLE = NOT_BUBBLING | {

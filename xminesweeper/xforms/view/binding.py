@@ -14,10 +14,12 @@ from ...engine import Reads
 from ...errors import FormError
 from ...xpath import Expression
 from ...xpath.values import SPACES
+from ..model.binds import Bind
 from ..model.datatypes import BINARY
 from ..model.model import Model
 from ..model.scope import Scope, declare
-from ..source.document import Document, child, kind, members, xforms_attribute
+from ..source.attributes import binding_attributes, xforms_attribute
+from ..source.document import Document, child, kind, members
 from ..source.vocabulary import CONTAINERS
 
 Models = Mapping[Xml | None, Model]
@@ -41,32 +43,31 @@ class Binding:
     def __init__(
         self, document: Document, models: Models, element: Xml, many: bool = False, prefix: str = ""
     ) -> None:
-        def get(name: str) -> str | None:
-            return xforms_attribute(element, prefix + name)
+        def get(name: str) -> str:
+            return xforms_attribute(element, name) or ""
 
-        def expression(text: str | None, type: str) -> Expression | None:
-            return None if text is None else document.expression(element, text, type)
+        def expression(text: str, type: str) -> Expression:
+            return document.expression(element, text, type)
 
-        self.model = self.bind = self.ref = None
-        if (id := get("bind")) is not None:
-            target = document.find(element, id, "bind")
-            self.bind = next(
-                m.by_element[target] for m in models.values() if target in m.by_element
-            )
-        else:
-            self.ref = expression(get("ref") or get("nodeset"), "list" if many else "first")
-        if (id := get("model")) is not None:
-            self.model = models[document.find(element, id, "model")]
-        if self.bind is not None:
+        def bind_of(name: str) -> Bind:
+            target = document.find(element, get(name), "bind")
+            return next(m.by_element[target] for m in models.values() if target in m.by_element)
+
+        names = binding_attributes(element, prefix)
+        self.model = self.bind = self.ref = self.context = None
+        if names.model:
+            self.model = models[document.find(element, get(names.model), "model")]
+        if names.context == ("bind",):
+            self.model = bind_of("bind").model
+            self.context = expression(f"bind({get('bind').strip()!r})", "first")
+        elif names.context:
+            *outer, inner = map(get, names.context)
+            self.context = expression("".join(f"({text})[1]/" for text in outer) + inner, "first")
+        if names.bind:
+            self.bind = bind_of(names.bind)
             self.model = self.bind.model
-        own = None
-        if prefix and kind(element):
-            # On a group, the repeat attributes stand inside its own binding.
-            group = Binding(document, models, element)
-            self.model, own = self.model or group.model, element.get("ref")
-            if group.bind is not None:
-                own = f"bind({element.get('bind', '').strip()!r})"
-        self.context = expression(get("context") or own, "first")
+        elif names.ref and get(names.ref):
+            self.ref = expression(get(names.ref), "list" if many else "first")
         if self.context and kind(element) in ("insert", "delete"):
             given = document.expression(element, self.context.text, "any").term.type
             self.context = self.context if given in ("nodes", "any") else expression("/..", "first")

@@ -11,7 +11,8 @@ from lxml import etree
 from ...data.nodes import Nested
 from ...data.xmlio import Xml
 from ...xpath import Expression
-from ..source.document import Document, child, members, role, xforms_attribute
+from ..source.attributes import repeat_prefix, xforms_attribute
+from ..source.document import Document, child, members, role
 from ..source.vocabulary import CONTAINERS, CONTROLS, FIELDS, NOTIFICATIONS, TEXTS, XFORMS
 from .binding import Binding, Content, Models, templates, text_of
 from .selects import KINDS, Choices
@@ -37,7 +38,7 @@ class Part(Nested):
             parent.children.append(self)
             self.repeats = (*parent.repeats, parent) if parent.kind == "repeat" else parent.repeats
         own = kind not in ("host", "root", "label") and element.tag == f"{{{XFORMS}}}{kind}"
-        self.prefix = "repeat-" if kind == "repeat" and not own else ""
+        self.prefix = repeat_prefix(element) if kind == "repeat" else ""
         self.binding = None
         if own or self.prefix:
             self.binding = Binding(document, models, element, kind == "repeat", self.prefix)
@@ -94,6 +95,13 @@ class Part(Nested):
         yield from [self.value] if self.value else ()
         for piece in (self.binding, *self.texts.values(), *self.templates.values(), *self.choices):
             yield from piece.expressions() if piece else ()
+
+    @cached_property
+    def filtered(self) -> bool:
+        """For a repeat: whether a change of value might take a node out of its collection."""
+        assert self.binding is not None
+        ref = self.binding.bind.ref if self.binding.bind else self.binding.ref
+        return ref is not None and any(mark in ref.text for mark in "[($")
 
     def attribute(self, name: str) -> str | None:
         return xforms_attribute(self.element, self.prefix + name)

@@ -32,6 +32,11 @@ class Choice(NamedTuple):
     scope: Scope
 
     @property
+    def blank(self) -> bool:
+        """Choosing such an item clears the selection: it is never selected itself."""
+        return not self.value and self.copy is None
+
+    @property
     def identity(self) -> Identity:
         """The same for the same item, though its label or its place has changed."""
         return self.element, self.value, self.copy

@@ -7,12 +7,13 @@ from functools import partial
 from typing import Any, Literal, overload
 
 from ... import xpath
-from ...data.nodes import Node
+from ...data.nodes import Element, Node, walk
 from ...engine import Cell, Journal, Memo, Reads, Source
 from ...errors import FormError, LimitError
 from ...xpath.values import NAN, NUMBERS
 from ..model.dice import Dice
 from ..model.model import Model
+from ..source.attributes import is_true
 from ..source.document import Document
 from ..source.vocabulary import BUTTONS, CONTROLS, OUTPUT_ERROR
 from .binding import Models
@@ -35,7 +36,9 @@ class View:
         self.triggers = [part for part in self.parts.values() if part.kind in BUTTONS]
         # All that the view keeps beside the data: "index", "case" and "pending" selection.
         self.state: dict[tuple[str, Key], Cell[Any]] = {}
-        self.inserted: dict[tuple[Node, str], list[Node]] = {}
+        # Insertions that the indexes have yet to follow, by parent and name, the latest last.
+        self.inserted: dict[tuple[Node, str], list[list[Node]]] = {}
+        self.written: dict[Node, Model] = {}  # given a new value since their model's last refresh
         self.focus = Cell[Key | None](None)
         self.started = Cell(False)
         self.updates = self.updating = 0  # of widgets: so far, and under way
@@ -137,7 +140,7 @@ class View:
             if model is None or scope is None or scope.model is model:
                 del self.changed[widget]
                 if not widget.disposed:
-                    events = _news(widget)
+                    events = _news(widget, self._value_changed(widget))
                     if widget.unrenderable and "xforms-value-changed" in events:
                         events.append(OUTPUT_ERROR)
                     if isinstance(widget, Control) and widget.relevant:
@@ -145,7 +148,20 @@ class View:
                     elif isinstance(widget, Control):
                         widget.announced = None
                     owed += [(widget, event, None) for event in events]
+        self.written = {node: m for node, m in self.written.items() if model not in (None, m)}
         return owed
+
+    def _value_changed(self, widget: Widget) -> bool:
+        """Whether its node has changed, even if back again. Moving to another node is no change."""
+        node, before, changes = widget.node, widget.notified, self.journal.changes
+        if node is None or not before or before[0] is None:
+            return False
+        if node in self.written:
+            return True
+        if before[0] is node or self.model.tree.successor(before[0]) is node:
+            return bool(before[1] != widget.value)
+        earlier = {} if changes is None or node.writer is None else changes.values
+        return earlier.get(node, node.value) != node.value
 
     # State
 
@@ -156,9 +172,7 @@ class View:
         if cell.value is not None:
             return cell.value
         cases = list(_cases(switch.part))
-        marked = (
-            case for case in cases if case.element.get("selected", "").strip() in ("true", "1")
-        )
+        marked = (case for case in cases if is_true(case.element.get("selected")))
         return next(marked, cases[0] if cases else None)
 
     def trim_pending(self) -> None:
@@ -173,17 +187,31 @@ class View:
 
     def note_insert(self, parent: Node, nodes: list[Node]) -> None:
         """Indexes move to new items, but not until asked for: a loop may insert many more."""
-        self.inserted.pop(key := (parent, nodes[-1].name), None)
-        self.inserted[key] = nodes
+        earlier = self.inserted.pop(key := (parent, nodes[-1].name), [])
+        earlier.append(nodes)
+        self.inserted[key] = earlier
+
+    def before_write(self, node: Node) -> None:
+        """A write may filter a new item out, so the index must have reached that item by then."""
+        if any(part.filtered for part in self.indexed) and any(
+            outer in batches[-1]
+            for outer in node.lineage()
+            if outer.parent and (batches := self.inserted.get((outer.parent, outer.name)))
+        ):
+            self.follow_inserts()
 
     def follow_inserts(self) -> None:
         if not self.inserted:
             return
         inserted, self.inserted = self.inserted, {}
-        for (parent, _), nodes in inserted.items():
+        for (parent, _), batches in inserted.items():
+            new = {node for nodes in batches for node in nodes}
             for repeat in self.repeats_around(parent):
-                if position := max(map(repeat.position, nodes)):
-                    self.set_index(repeat, position)
+                # A repeat that arrived together with its items starts at its `startindex`.
+                if repeat.nodes and all(new.isdisjoint(item.lineage()) for item in repeat.items):
+                    positions = (_last_among(repeat, nodes) for nodes in reversed(batches))
+                    if position := next(filter(None, positions), 0):
+                        self.set_index(repeat, position)
 
     def repeats_around(self, node: Node) -> list[Repeat]:
         """The repeats whose index an edit below this node may move."""
@@ -329,6 +357,22 @@ def _cases(part: Part) -> Iterator[Part]:
             yield from _cases(inner)
 
 
+def _last_among(repeat: Repeat, inserted: list[Node]) -> int:
+    """The position of the last item that is one of these nodes or inside one, or else 0."""
+    if repeat.nodes[-1] is inserted[-1]:
+        return len(repeat.nodes)
+    nodes = [node for top in inserted for node in walk(top)]
+    if repeat.nodes[0].kind == "attribute":
+        nodes += [attribute for node in nodes for attribute in node.attributes.values()]
+    elif repeat.nodes[0].stands_in:
+        nodes += [node.leaf_text() for node in nodes if isinstance(node, Element) and node.value]
+    # An item is found at once beside the last edit; looking for any other node numbers them all.
+    position = max(map(repeat.position, inserted))
+    if position and not any(node in nodes for node in repeat.nodes[position : position + 1]):
+        return position
+    return max(map(repeat.position, nodes))
+
+
 def _start(repeat: Part) -> int:
     start = NUMBERS[repeat.attribute("startindex") or "1"]
     return int(min(start, 1e9)) if start >= 1 else 1
@@ -353,12 +397,12 @@ _PAIRS = (
 )
 
 
-def _news(widget: Widget) -> list[str]:
+def _news(widget: Widget, value_changed: bool) -> list[str]:
     """The notification events for what has changed since the widget's last ones."""
     before = widget.notified
     now = widget.valid, widget.readonly, widget.required, widget.in_range
     widget.notified = (widget.node, widget.value, now) if widget.relevant else ()
-    if before is None or before == widget.notified:
+    if before is None or (before == widget.notified and not value_changed):
         return []
     if not widget.relevant:
         return ["xforms-disabled"]
@@ -366,9 +410,7 @@ def _news(widget: Widget) -> list[str]:
     if not before and not (core and widget.node):
         return ["xforms-enabled"]
     # A change of value is told together with every property; of range, only when that changes.
-    rewritten = not before or (
-        core and widget.node is not None and before[:2] != widget.notified[:2]
-    )
+    rewritten = not before or (core and value_changed)
     events = [
         pair[state]
         for at, (pair, state) in enumerate(zip(_PAIRS, now, strict=True))

@@ -13,13 +13,14 @@ from typing import TYPE_CHECKING, Any, Self
 from ...data.nodes import EMPTY, Group, Nested, Node, path, placed, string_value
 from ...engine import Observer, Reads, Source
 from ...errors import BINDING, FormError, brief
-from ...xpath.functions import LIBRARY
 from ...xpath.lookups import group_of
-from ..model.datatypes import BINARY, NUMERIC, ORDERED
+from ..model.datatypes import BINARY, ORDERED
 from ..model.scope import Scope, declare
+from ..source.attributes import is_true
 from ..source.vocabulary import BUTTONS, CONTROLS
 from .binding import Markup, read_image, tidy
 from .parts import Part
+from .ranges import in_order
 from .selects import Choice, Identity, key_of, stored
 
 if TYPE_CHECKING:
@@ -269,14 +270,12 @@ class Control(Widget):
 
     def admits(self, value: str) -> bool:
         """Whether a value lies between the ends of a range."""
-        return self._within(value.strip(), "start", -1) and self._within(value.strip(), "end", 1)
-
-    def _within(self, value: str, name: str, side: int) -> bool:
-        bound = self.attribute(name)
-        if not bound or not value:
-            return True
-        keys = [_magnitude(text, self.family or "decimal") for text in (value, bound.strip())]
-        return bool(keys[0] <= keys[1] if side > 0 else keys[0] >= keys[1])
+        start, end, family = self.attribute("start"), self.attribute("end"), self.family
+        return not value.strip() or all(
+            in_order(low, high, family or "decimal")
+            for low, high in ((start, value), (value, end))
+            if low and high
+        )
 
     def _match_choices(self, scope: Scope, node: Node, reads: Reads) -> None:
         part, multiple = self.part, self.part.kind == "select"
@@ -286,8 +285,6 @@ class Control(Widget):
         keys = [key_of(choice, reads) for choice in self.choices]
         present = stored(node, self.value, multiple, part.copies, reads)
         self.in_range = self.open or present.keys() <= set(keys)
-        if not (present or multiple or part.copies):
-            present = {"": None}  # an empty node selects the item whose value is empty, if any
         self.selected = [at for at, key in enumerate(keys) if key in present][
             : None if multiple else 1
         ]
@@ -316,20 +313,12 @@ class Control(Widget):
         return self.part.kind == "input" and self.family == "boolean"
 
     @property
+    def incremental(self) -> bool:
+        return is_true(self.attribute("incremental"), default=self.part.kind.startswith("select"))
+
+    @property
     def open(self) -> bool:
         return self.attribute("selection") == "open" and not self.part.copies
-
-
-def _magnitude(text: str, family: str) -> Any:
-    """Something that orders the values of a range as their type does."""
-    if family in NUMERIC:
-        try:
-            return float(text)
-        except ValueError:
-            return float("nan")
-    if family == "duration":
-        return LIBRARY["months"].call(text) * 2_629_746 + LIBRARY["seconds"].call(text)
-    return LIBRARY["seconds-from-dateTime"].call(text) if family == "dateTime" else text
 
 
 class Repeat(Widget):
