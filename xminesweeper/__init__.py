@@ -11,13 +11,25 @@ if TYPE_CHECKING:
     from .api.controls import Control
     from .api.form import Form, load, resume
     from .api.sources import bundled_forms
+    from .explore import Exploration, explore
     from .limits import Limits
 
-__all__ = ["Control", "Form", "FormError", "Limits", "bundled_forms", "load", "resume"]
+__all__ = [
+    "Control",
+    "Exploration",
+    "Form",
+    "FormError",
+    "Limits",
+    "bundled_forms",
+    "explore",
+    "load",
+    "resume",
+]
 
 # Imported on first use: the grid tools need no engine, and the engine needs no NumPy.
 _HOMES = {
     "Control": "api.controls",
+    "Exploration": "explore",
     "Form": "api.form",
     "load": "api.form",
     "resume": "api.form",
@@ -28,8 +40,8 @@ _HOMES = {
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
-        if name == "grids":
-            return import_module(".grids", __name__)
+        if name in ("grids", "explore"):  # the package `explore` can be called
+            return import_module(f".{name}", __name__)
         if name not in _HOMES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         globals()[name] = getattr(import_module(f".{_HOMES[name]}", __name__), name)

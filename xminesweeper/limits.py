@@ -24,6 +24,7 @@ class Limits:
     iterations: int = 1_000_000
     value_chars: int = 10_000_000
     seconds: float = 30
+    states: int = 1_000_000  # that one search may find
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():

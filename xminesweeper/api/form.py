@@ -24,6 +24,7 @@ from .tracing import Trace, trace
 
 if TYPE_CHECKING:
     from .page import Page
+    from .saving import SavedGame
 
 
 def load(
@@ -64,12 +65,16 @@ def resume(path: str | os.PathLike[str], limits: Limits | None = None) -> Form:
     limits = limits or Limits()
     with Workspace(limits.depth):
         game = SavedGame(path, limits)
-        form = Form(game.source, limits, game.seed, game.data("instance"))
-        with form._session.look():
-            game.apply(form._processor)
-            form._session.resume()
-            game.choose_again(form._processor.view)
-            form._processor.engine.awake = False
+        return _restore(game, game.source, limits)
+
+
+def _restore(game: SavedGame, source: Source, limits: Limits) -> Form:
+    form = Form(source, limits, game.seed, game.data("instance"))
+    with form._session.look():
+        game.apply(form._processor)
+        form._session.resume()
+        game.choose_again(form._processor.view)
+        form._processor.engine.awake = False
     return form
 
 
@@ -79,7 +84,7 @@ class Form:
     def __init__(self, source: Source, limits: Limits, seed: int, data: dict[int, Xml]) -> None:
         folder = Folder(source.path and source.path.parent, limits)
         document = Document(source.parse_form(limits), source.file, folder, limits)
-        self.seed = seed
+        self.seed, self.limits = seed, limits
         self._source = source
         self._processor = Processor(document, seed, data)
         self._session = Session(self._processor)
@@ -155,6 +160,25 @@ class Form:
 
         with self._session.look():
             write(self._processor, self._source, Path(path))
+
+    def copy(self) -> Form:
+        """An independent form in the same state. The history of steps stays behind."""
+        from .copying import snapshot
+
+        with Workspace(self.limits.depth):
+            with self._session.look():
+                game = snapshot(self._processor)
+            twin = _restore(game, self._source, self.limits)
+        twin._processor.messages[:] = self._processor.messages  # with their levels
+        if self._processor.view.unchecked is not None:
+            twin.check_view()
+        return twin
+
+    def __copy__(self) -> Form:
+        return self.copy()
+
+    def __deepcopy__(self, memo: object) -> Form:
+        return self.copy()
 
     # Looking
 

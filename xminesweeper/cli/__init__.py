@@ -20,6 +20,7 @@ COMMANDS = {
     "run": "run",
     "play": "play",
     "check": "check",
+    "explore": "explore",
     "forms": "forms",
     "serve": "serve",
     "generate": "grids",

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import monotonic
 from typing import TextIO
@@ -18,7 +18,7 @@ class Console:
 
     def __init__(self, stream: TextIO | None = None) -> None:
         self.stream = stream or sys.stdout
-        self.activity = ""
+        self.activity: str | Callable[[], str] = ""
         self._drawn = 0  # columns of the progress line on the screen
         self._lock = threading.Lock()
 
@@ -69,7 +69,8 @@ class Console:
         while not done.wait(pause):
             pause = 0.25
             with self._lock:
-                self._draw(f"{self.activity}... {monotonic() - start:.0f} s")
+                activity = self.activity() if callable(self.activity) else self.activity
+                self._draw(f"{activity}... {monotonic() - start:.0f} s")
 
     def _draw(self, line: str) -> None:
         if line or self._drawn:

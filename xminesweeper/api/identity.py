@@ -1,0 +1,267 @@
+"""A key for each state of a form, kept up to date from the journal.
+
+Equal subtrees get equal numbers, by looking their contents up in one table (hash consing). So the
+numbers are exact, states share what they have in common, and after a step only the changed nodes
+and their ancestors are numbered again.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from itertools import compress, count, islice
+from operator import is_not
+
+from ..data.nodes import Element, Node, document_order, walk
+from ..engine import Changes, Source
+from ..xforms.actions.processor import Processor
+from ..xforms.view.parts import Part
+from ..xforms.view.view import Key
+from .observed import Observed
+
+_BLOCK = 16  # many children are numbered in blocks of this size, and so are many blocks
+
+
+class _Table(dict[Hashable, int]):
+    def __missing__(self, content: Hashable) -> int:
+        number = self[content] = len(self)
+        return number
+
+
+class _Blocks:
+    """The children of a wide element, and their numbers at each level of blocks."""
+
+    def __init__(self) -> None:
+        self.members: list[Node] = []
+        self.positions: dict[Node, int] = {}
+        self.levels: list[list[Hashable]] = [[]]
+
+    def replace(self, members: list[Node]) -> int:
+        """Returns the first position at which they differ."""
+        old, start = self.members, min(len(self.members), len(members))
+        if old[:start] != members[:start]:
+            start = next(compress(count(), map(is_not, old, members)))
+        for node in old[start:]:
+            del self.positions[node]
+        old[start:] = members[start:]
+        self.positions.update(zip(old[start:], count(start)))
+        return start
+
+    def top(self, table: _Table, changed: set[int], start: int | None) -> int:
+        """Number the blocks with the `changed` members, and all from `start` on."""
+        levels, height = self.levels, 0
+        while len(below := levels[height]) > _BLOCK:
+            height += 1
+            if height == len(levels):
+                levels.append([])
+            above, changed = levels[height], {at // _BLOCK for at in changed}
+            if start is not None:
+                start = min(start // _BLOCK, len(above))
+                firsts = range(start * _BLOCK, len(below), _BLOCK)
+                above[start:] = [table[tuple(below[at : at + _BLOCK])] for at in firsts]
+            for at in changed:
+                above[at] = table[tuple(below[at * _BLOCK : (at + 1) * _BLOCK])]
+        del levels[height + 1 :]
+        return table[height, *below]
+
+
+class _Data:
+    """The numbers of the elements. A text stands for itself."""
+
+    def __init__(self, table: _Table, ordered: bool) -> None:
+        self.table, self.ordered = table, ordered
+        self.numbers: dict[Node, int] = {}
+        self.wide: dict[Node, _Blocks] = {}
+        self.stale: dict[Node, list[Node]] = {}  # each with its children that have changed
+        self.reshaped: set[Node] = set()
+        self.ignored: set[Node] = set()
+        self.filtered: set[Node | None] = set()  # the parents of those
+        self.textless: set[Node | None] = set()  # leaves whose text is ignored
+        # By the id of a mapping, which is held so that the id stays its own.
+        self._namespaces: dict[int, tuple[object, int]] = {}
+
+    def touch(self, changed: Node) -> None:
+        node, child = (changed, None) if isinstance(changed, Element) else (changed.parent, changed)
+        if node not in self.numbers:
+            return
+        while node is not None:
+            if (known := self.stale.get(node)) is not None:
+                known += [child] if child else ()
+                return
+            self.stale[node] = [child] if child else []
+            node, child = node.parent, node
+
+    def reshape(self, parent: Node | None) -> None:
+        if parent is not None and parent in self.numbers:
+            self.reshaped.add(parent)
+            self.touch(parent)
+
+    def forget(self, top: Node) -> None:
+        for node in walk(top):
+            self.numbers.pop(node, None)
+            self.wide.pop(node, None)
+            self.stale.pop(node, None)
+
+    def ignore(self, nodes: set[Node]) -> None:
+        for node in nodes ^ self.ignored:
+            self.reshape(node.parent)
+        self.ignored = nodes
+        self.filtered = {node.parent for node in nodes if node.kind != "attribute"}
+        self.textless = {node.parent for node in nodes if node.stands_in}
+
+    def number(self, node: Node) -> Hashable:
+        if not isinstance(node, Element):
+            return node.value if node.kind == "text" else (node.kind, node.name, node.value)
+        changed = self.stale.pop(node, None)
+        if changed is None and (known := self.numbers.get(node)) is not None:
+            return known
+        ignored, table = self.ignored, self.table
+        attributes = [(name, a.value) for name, a in node.attributes.items() if a not in ignored]
+        if not self.ordered:
+            attributes.sort()
+        if (spaces := self._namespaces.get(id(node.namespaces))) is None:
+            spaces = node.namespaces, table[frozenset(node.namespaces.items())]
+            self._namespaces[id(node.namespaces)] = spaces
+        content = self._content(node, changed or ()) if node.children else []
+        if node.value and node not in self.textless:
+            content.append(node.value)
+        tag = table[node.name, node.prefix, spaces[1], *attributes]
+        number = self.numbers[node] = table[tag, *content]
+        return number
+
+    def _content(self, node: Element, changed: Iterable[Node]) -> list[Hashable]:
+        blocks, start = self.wide.get(node), None
+        if blocks is None or node in self.reshaped:
+            members = list(node.children)
+            if node in self.filtered:
+                members = [child for child in members if child not in self.ignored]
+            if len(members) <= _BLOCK:
+                self.wide.pop(node, None)
+                return list(map(self.number, members))
+            blocks = self.wide[node] = blocks or _Blocks()
+            start = blocks.replace(members)
+            blocks.levels[0][start:] = map(self.number, members[start:])
+        places = {blocks.positions[child] for child in changed if child in blocks.positions}
+        for at in places:
+            blocks.levels[0][at] = self.number(blocks.members[at])
+        return [(blocks.top(self.table, places, start),)]
+
+
+class Identity:
+    """Give `note` every set of changes, as soon as it has been made or taken back."""
+
+    def __init__(self, processor: Processor, observed: Observed) -> None:
+        self.processor, self.view, self.observed = processor, processor.view, observed
+        self._table = _Table()
+        self._data = _Data(self._table, observed.attribute_order)
+        self._names: dict[Source, tuple[str, Key]] = {}  # of the cells of the view's state
+        self._defaults: dict[tuple[str, Part], object] = {}
+        self._set: dict[Source, object] = {}  # those cells that matter and have left their default
+        self._view_number: int | None = None
+        self._unread: dict[Source, None] = dict.fromkeys(self.view.state.values())
+
+    def ignore(self, nodes: set[Node]) -> None:
+        self._data.ignore(nodes)
+
+    def note(self, changes: Changes) -> None:
+        data = self._data
+        if changes.edits:
+            inserted, deleted = self.processor.tree.net_edits(changes)
+            for node in deleted:
+                data.forget(node)
+            for parent in (*deleted.values(), *(node.parent for node in inserted)):
+                data.reshape(parent)
+                self._view_number = None  # it has the places of repeat items in it
+        self._name_cells()
+        for cell in changes.values:
+            if isinstance(cell, Node):
+                data.touch(cell)
+            elif cell in self._names:
+                self._unread[cell] = None
+
+    def key(self) -> Hashable:
+        processor, observed, clock = self.processor, self.observed, self.processor.clock
+        parts = list(map(self._data.number, processor.roots))
+        self._data.reshaped.clear()
+        parts += (self._view(), processor.dice.drawn.value, processor.dice.round.value)
+        parts += [model.declined.value for model in processor.models.values()]
+        if observed.clock:
+            parts.append(clock.value)
+        if observed.focus:
+            key = self.view.focus.value
+            parts.append(self._frozen(key) if key and _present(key[1]) else None)
+        for event in clock.delayed:
+            if _present(event.items):
+                parts.append(self._table[self._frozen(event._replace(due=event.due - clock.value))])
+        return tuple(parts)
+
+    # The view's state
+
+    def _name_cells(self) -> None:
+        state = self.view.state
+        if new := len(state) - len(self._names):
+            self._names.update((cell, name) for name, cell in islice(reversed(state.items()), new))
+
+    def drop_cells(self, kept: int) -> None:
+        """After a step is taken back for good, drop the cells that it made for its own nodes."""
+        state = self.view.state
+        self._name_cells()
+        for name, cell in list(islice(reversed(state.items()), len(state) - kept)):
+            if not _present(name[1][1]):
+                del state[name], self._names[cell]
+                self._unread.pop(cell, None)
+                self._set.pop(cell, None)
+
+    def _view(self) -> int:
+        self._name_cells()
+        while self._unread:
+            cell = self._unread.popitem()[0]
+            name, key = self._names[cell]
+            if name != "index" or key[0] in self.observed.indexes:
+                value, self._view_number = self.view.state[name, key].value, None
+                if value is None or value == self._default(name, key):
+                    self._set.pop(cell, None)
+                else:
+                    self._set[cell] = value
+        if self._view_number is None:
+            cells = ((self._names[cell], value) for cell, value in self._set.items())
+            present = (self._table[self._frozen(c)] for c in cells if _present(c[0][1][1]))
+            self._view_number = self._table[tuple(sorted(present))]
+        return self._view_number
+
+    def _default(self, name: str, key: Key) -> object:
+        """The value that means the same as that of a cell which has never been written."""
+        if name == "index":
+            return 1 if key[0].attribute("startindex") is None else None
+        if name != "case":
+            return False
+        if (name, key[0]) not in self._defaults and (switch := self.view.find(key)):
+            cell = self.view.state[name, key]
+            value, cell.value = cell.value, None
+            self._defaults[name, key[0]] = self.view.case(switch, [])
+            cell.value = value
+        return self._defaults.get((name, key[0]))
+
+    def _frozen(self, value: object) -> Hashable:
+        """With each node as its place, since a copy in the same place serves as well."""
+        if isinstance(value, Node):
+            if value.deleted:
+                return self._detached(value)
+            if value.kind == "attribute":
+                return "@", self._frozen(value.parent), value.name
+            return "/", *document_order(value)
+        if isinstance(value, Mapping):
+            return frozenset(map(self._frozen, value.items()))
+        if isinstance(value, frozenset):
+            return frozenset(map(self._frozen, value))
+        if isinstance(value, tuple | list):
+            return tuple(map(self._frozen, value))
+        return (type(value), repr(value)) if isinstance(value, float | bool) else value
+
+    def _detached(self, node: Node) -> Hashable:
+        top = node.top()
+        content = _Data(self._table, ordered=True).number(top)
+        return content, *document_order(node)
+
+
+def _present(items: Sequence[Node]) -> bool:
+    return not any(node.deleted for node in items)

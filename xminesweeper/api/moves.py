@@ -1,0 +1,190 @@
+"""What a person could do now, and the steps that say so."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..data.nodes import Node, path
+from ..xforms.actions.events import route
+from ..xforms.source.vocabulary import BUTTONS, FIELDS
+from ..xforms.view import widgets
+from ..xforms.view.parts import Part
+from ..xforms.view.view import View
+from ..xforms.view.widgets import Item, Widget
+from ..xpath.values import TRUTHS
+from .controls import Control
+from .form import Form
+from .steps import Step
+
+CLICKS = {"click": "DOMActivate", "right-click": "contextmenu"}
+
+
+class Use(NamedTuple):
+    """A move made with one control. A select is left with the items at `chosen`."""
+
+    widget: widgets.Control
+    verb: str  # one of CLICKS, "tick" or "choose"
+    chosen: tuple[int, ...] = ()
+
+    def take(self, form: Form) -> None:
+        control = Control(form._session, self.widget)
+        if self.verb in CLICKS:
+            control.activate(CLICKS[self.verb])
+        elif self.verb == "tick":
+            control.set(not TRUTHS[control.value])
+        else:
+            control.choose(*self.chosen)
+
+    def wordings(self, view: View) -> Iterator[str]:
+        """Steps that may well do the same, the most readable first."""
+        widget, scope = self.widget, self.widget.inner
+        assert scope is not None
+        where, label = path(scope.node), widget.text("label") or ""
+        if self.verb in CLICKS and (widget.items or self.verb != "click"):
+            yield f"{self.verb} {where}"
+        if self.verb == "choose":
+            items = ", ".join(widget.choices[at].label for at in self.chosen)
+            yield f"enter {label} := {items}"
+            yield f"enter {label} #{self._rank(view)} := {items}"
+            yield f"enter {self._positions()} := {items}"
+            yield f"set {where} := {' '.join(widget.choices[at].value for at in self.chosen)}"
+        elif self.verb != "right-click":
+            yield f"press {label}"
+            yield f"press {label} #{self._rank(view)}"
+            yield f"press {self._positions()}"
+            ticked = "false" if TRUTHS[widget.value] else "true"
+            yield f"set {where} := {ticked}" if self.verb == "tick" else f"click {where}"
+        if self.verb in CLICKS and (id := widget.part.element.get("id")):
+            yield f"dispatch {CLICKS[self.verb]} {id}"
+
+    def _rank(self, view: View) -> int:
+        """Its place among the controls that the same step would find by its label."""
+        label, choosing = self.widget.text("label"), self.verb == "choose"
+        alike = [
+            other
+            for other in view.controls()
+            if other.text("label") == label
+            and (other.part.kind in FIELDS if choosing else _is_button(other))
+        ]
+        return alike.index(self.widget) + 1
+
+    def _positions(self) -> str:
+        items = [w for w in self.widget.lineage() if isinstance(w, Item)]
+        return ",".join(str(item.parent.position(item.node)) for item in reversed(items))
+
+
+Move = Use | Step
+
+
+def _is_button(widget: widgets.Control) -> bool:
+    return widget.part.kind in BUTTONS or widget.checkbox
+
+
+class _Unchecked(dict[Widget, None]):
+    """The widgets that `View.check` has yet to look at. A step finds none: they wait until
+    `Offers.update` asks, so that a move to a state which is already known costs no rendering."""
+
+    looked_at: list[Widget] | None = None
+
+    def __bool__(self) -> bool:
+        return self.looked_at is not None and len(self) > 0
+
+    def popitem(self) -> tuple[Widget, None]:
+        assert self.looked_at is not None
+        self.looked_at.append((item := super().popitem())[0])
+        return item
+
+
+class Offers:
+    """The controls that can be used. Only the widgets that have changed are looked at again."""
+
+    def __init__(self, view: View) -> None:
+        self.view = view
+        view.check_each_step()
+        self._unchecked = view.unchecked = _Unchecked(view.unchecked or {})
+        self._usable: dict[widgets.Control, Node] = {}
+        self._triggers: dict[Node, list[widgets.Control]] = {}
+        self._ordered: list[widgets.Control] | None = None
+        self._verbs: dict[Part, list[str]] = {}
+        self._room = 100  # for controls, before those that have gone are dropped
+
+    def update(self) -> None:
+        """A fault in the view is raised here, as it is by a step of `run`."""
+        self._unchecked.looked_at = widgets_seen = list[Widget]()
+        try:
+            self.view.check()
+        finally:
+            self._unchecked.looked_at = None
+        for widget in widgets_seen:
+            if isinstance(widget, widgets.Control):
+                self._place(widget)
+            elif isinstance(widget, widgets.Repeat):
+                self._ordered = None
+        if len(self._usable) > self._room:
+            for widget in [widget for widget in self._usable if widget.disposed]:
+                self._place(widget)
+            self._room = 100 + 2 * len(self._usable)
+
+    def _place(self, widget: widgets.Control) -> None:
+        usable = _is_button(widget) or (bool(widget.part.choices) and not widget.open)
+        node = widget.inner.node if usable and widget.inner and not widget.readonly else None
+        if node is (old := self._usable.get(widget)):
+            return
+        self._ordered, trigger = None, widget.part.kind in BUTTONS
+        if old is not None:
+            del self._usable[widget]
+            if trigger:
+                self._triggers[old].remove(widget)
+                if not self._triggers[old]:
+                    del self._triggers[old]
+        if node is not None:
+            self._usable[widget] = node
+            if trigger:
+                self._triggers.setdefault(node, []).append(widget)
+
+    def controls(self) -> list[widgets.Control]:
+        if self._ordered is None:
+            self._ordered = sorted((w for w in self._usable if not w.disposed), key=_order)
+        return self._ordered
+
+    def clicks(self, verb: str, nodes: list[Node]) -> list[Move]:
+        """A move for each enabled trigger of these nodes."""
+        moves: list[Move] = []
+        for triggers in filter(None, map(self._triggers.get, nodes)):
+            shown = [widget for widget in triggers if not widget.disposed]
+            moves += [Use(w, verb) for w in (sorted(shown, key=_order) if shown[1:] else shown)]
+        return moves
+
+    def press(self, label: str) -> Move | None:
+        """The move of the one enabled button with this label, if it stands outside any repeat."""
+        found = [w for w in self.controls() if _is_button(w) and w.text("label") == label]
+        if len(found) != 1 or found[0].items:
+            return None
+        return Use(found[0], "tick" if found[0].checkbox else "click")
+
+    def moves(self) -> list[Move]:
+        moves: list[Move] = []
+        for widget in self.controls():
+            if widget.part.kind in BUTTONS:
+                moves += [Use(widget, verb) for verb in self._clicks_of(widget.part)]
+            elif widget.checkbox:
+                moves.append(Use(widget, "tick"))
+            else:
+                others = set(widget.selected if widget.part.kind == "select" else ())
+                for at in range(len(widget.choices)):
+                    moves.append(Use(widget, "choose", tuple(sorted(others ^ {at}))))
+        return moves
+
+    def _clicks_of(self, part: Part) -> list[str]:
+        if part not in self._verbs:
+            handled = route(self.view.document, "contextmenu", part.element, True)
+            self._verbs[part] = list(CLICKS) if handled else ["click"]
+        return self._verbs[part]
+
+
+def _order(widget: Widget) -> list[int]:
+    """Sorts widgets into document order."""
+    return [
+        w.parent.position(w.node) if isinstance(w, Item) else w.part.index for w in widget.lineage()
+    ][::-1]

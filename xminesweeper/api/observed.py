@@ -1,0 +1,88 @@
+"""What a form can tell apart, beside its data. Its source decides; in doubt, the answer is yes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ..data.xmlio import Xml, local_name
+from ..xforms.actions.processor import Processor
+from ..xforms.source.document import child, kind
+from ..xforms.view.parts import Part
+
+_INDEX = re.compile(r"""(?<![\w.-])index\s*\(\s*(?:'([^']*)'\s*\)|"([^"]*)"\s*\))?""")
+_CASE = re.compile(r"""(?<![\w.-])case\s*\(\s*(?:'([^']*)'\s*\)|"([^"]*)"\s*\))?""")
+_CLOCK = re.compile(r"(?<![\w.-])(now|(local|current)-date(Time)?)\s*\(")
+_ATTRIBUTE_ORDER = re.compile(r"@\s*(\w+:)?(\*|node\s*\()|attribute\s*::|serialize\s*\(")
+_FOCUS_EVENTS = ("DOMFocusIn", "DOMFocusOut", "xforms-focus")
+# The actions that name an element of the view, which inside a repeat is that of the current item.
+_TARGETS = {
+    "dispatch": ("targetid", "target"),
+    "setfocus": ("control",),
+    "setindex": ("repeat",),
+    "toggle": ("case",),
+    "show": ("dialog",),
+    "hide": ("dialog",),
+}
+
+
+class Observed(NamedTuple):
+    indexes: frozenset[Part]  # the repeats whose index matters
+    focus: bool
+    clock: bool
+    attribute_order: bool
+    random: bool
+
+
+def observed(processor: Processor, asked: Sequence[str], targets: Sequence[str]) -> Observed:
+    """`asked` has a caller's own expressions, and `targets` the ids that it sends events to."""
+    document, parts = processor.document, processor.view.parts
+    texts = [str(text) for element in document.elements for text in element.values()]
+    texts += [element.text or "" for element in document.of_kind("result")]
+    text = "\n".join([*texts, *asked])
+
+    def named(id: str | None) -> list[Xml]:
+        """An id that is calculated might be any."""
+        return [element for known, element in document.ids.items() if id in (None, known)]
+
+    indexes: set[Part] = set()
+    for call in (*_INDEX.finditer(text), *_CASE.finditer(text)):
+        for element in named(call[1] or call[2]):
+            indexes.update(parts.around(element).lineage())
+    for id in targets:
+        for element in named(id):
+            indexes.update(parts.around(element).lineage())
+    scrolls = any(event.startswith("xforms-scroll") for event in document.listeners)
+    for action, target in _references(document.elements):
+        own = parts.around(action).repeats
+        for element in named(target):
+            part = parts.around(element)
+            reached = part.repeats if kind(action) == "setindex" and not scrolls else part.lineage()
+            indexes.update(repeat for repeat in reached if repeat not in own)
+
+    waits = any(
+        p.choices and p.attribute("incremental") not in (None, "true") for p in parts.values()
+    )
+    # A key goes to the control with the focus, which makes no difference to the body's listeners.
+    keys = any(
+        local_name(observer) not in ("html", "body") or any(each.target for each in listeners)
+        for observer, listeners in document.listeners.get("keydown", {}).items()
+    )
+    return Observed(
+        frozenset(part for part in indexes if part.kind == "repeat"),
+        waits or keys or any(event in document.listeners for event in _FOCUS_EVENTS),
+        bool(_CLOCK.search(text)),
+        bool(_ATTRIBUTE_ORDER.search(text)),
+        bool(re.search(r"random\s*\(", text)),
+    )
+
+
+def _references(elements: list[Xml]) -> Iterator[tuple[Xml, str | None]]:
+    for element in elements:
+        for name in _TARGETS.get(kind(element) or "", ()):
+            text = element.get(name)
+            if child(element, name) is not None or "{" in (text or ""):
+                yield element, None
+            elif text is not None:
+                yield element, text.strip()

@@ -1,0 +1,208 @@
+"""A form for a search to walk about in: its moves, a key for each state, and ways back."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Hashable, Sequence
+from contextlib import suppress
+from typing import Generic, TypeVar, cast
+
+from ..data.nodes import Node
+from ..engine import Changes, Observer, Reads
+from ..errors import FormError, LimitError, brief
+from ..xforms.actions.processor import Processor
+from ..xpath import Expression, Names
+from .form import Form
+from .identity import Identity
+from .moves import CLICKS, Move, Offers, Use
+from .observed import observed
+from .steps import POSITIONS, Step, parse
+
+V = TypeVar("V")
+
+
+class Impossible(Exception):
+    """A step that was given as a move cannot be taken here: its button is not shown, say."""
+
+
+class Failure(Exception):
+    """The form failed, with `error`, during a move or in showing its result."""
+
+    def __init__(self, error: FormError) -> None:
+        self.error = error
+
+
+class Way:
+    """It leads from the present state to another. Once it has been followed, it leads back."""
+
+    __slots__ = ("_changes",)
+
+    def __init__(self, changes: Changes) -> None:
+        self._changes = changes
+
+    def then(self, later: Way) -> Way:
+        """Both as one. Where they change the same cell, only the later value is written."""
+        first, second, both = self._changes, later._changes, Changes()
+        both.values = first.values | second.values
+        both.states = first.states | second.states
+        both.edits = second.edits + first.edits  # they are replayed from the end
+        return Way(both)
+
+
+class _Watch(Observer, Generic[V]):
+    """A caller's expression, kept up to date like a control's: by indexes, and only if need be."""
+
+    _value: V
+
+    def __init__(self, processor: Processor, names: Names, text: str, type: str) -> None:
+        super().__init__()
+        self.processor, self.dirty = processor, True
+        self.expression = Expression(text, names, type, processor.document.limits)
+        _ = self.expression.function
+
+    def value(self) -> V:
+        if self.outdated():
+            model = self.processor.model
+            reads: Reads = [model.default.group("*")]
+            if "clock" in self.expression.term.uses:
+                reads.append(self.processor.clock)
+            with model.aside():
+                self._value = cast(V, self.expression(model.scope, reads))
+            self.dirty = False
+            self.observe(reads)
+        return self._value
+
+
+class Walker:
+    """It works on a copy of a form, whose time of day starts at `now` and moves only by waiting.
+
+    `moves` are steps, in place of all that a person could do. `test` is an XPath expression.
+    """
+
+    def __init__(
+        self, form: Form, now: float, test: str | None, moves: Sequence[str], ignore: Sequence[str]
+    ) -> None:
+        self.form = form = form.copy()
+        self._session, self._processor = form._session, form._processor
+        processor, names = self._processor, form._queries.names
+        for model in processor.models.values():
+            model.now = lambda: now + processor.clock.value / 1000
+        # The session would drop the view's state for nodes that only a `Way` can bring back.
+        self._session._room = sys.maxsize
+        self._steps = [_move(text) for text in moves]
+        self.untaken = {step.text: "" for step in self._steps}  # never yet possible, and why not
+        targets = [step.arguments[1] for step in self._steps if step.verb == "dispatch"]
+        self.observed = observed(processor, [test or "", *moves], targets)
+        with self._session.look():
+            self._test = None if test is None else _Watch[bool](processor, names, test, "boolean")
+            self._ignored = [_Watch[list[Node]](processor, names, x, "list") for x in ignore]
+            self._clicked = {
+                step: _Watch[list[Node]](processor, names, step.arguments[0], "list")
+                for step in self._steps
+                if step.verb in CLICKS and not POSITIONS.fullmatch(step.arguments[0])
+            }
+            self._identity = Identity(processor, self.observed)
+            self._offers = Offers(processor.view)
+            self._offers.update()
+            self.state = self._key()  # after `take`, the key of the state that it led to
+        self._cells = 0
+
+    def _key(self) -> Hashable:
+        if any(watch.outdated() for watch in self._ignored):
+            self._identity.ignore({node for watch in self._ignored for node in watch.value()})
+        return self._identity.key()
+
+    def moves(self) -> list[Move]:
+        """The same state has the same moves, in the same order."""
+        with self._session.look():
+            self._offers.update()
+            if self._steps:
+                return [move for step in self._steps for move in self._expand(step)]
+            moves, due = self._offers.moves(), self.form.next_event
+            return moves if due is None else [*moves, _move(f"wait {due}")]
+
+    def _expand(self, step: Step) -> list[Move]:
+        if (watch := self._clicked.get(step)) is not None:
+            moves = self._offers.clicks(step.verb, watch.value())
+        elif step.verb == "press" and (move := self._offers.press(step.arguments[0])):
+            moves = [move]
+        else:
+            return [step]
+        if moves:
+            self.untaken.pop(step.text, None)
+        elif self.untaken.get(step.text) == "":
+            self.untaken[step.text] = "it selects no node that has an enabled trigger"
+        return moves
+
+    def take(self, move: Move) -> Way:
+        """Make a move, and return the way back."""
+        session = self._session
+        with session.look():
+            self._cells = len(self._processor.view.state)
+            try:
+                move.take(self.form)
+            except FormError as error:
+                # A fault of the form has a place in it. Any other error is about the step itself.
+                if error.file or error.event or isinstance(error, LimitError):
+                    raise Failure(error) from None
+                if error.excerpt:
+                    raise
+                if isinstance(move, Step) and move.text in self.untaken:
+                    self.untaken[move.text] = error.message
+                raise Impossible from None
+            if self.untaken and isinstance(move, Step):
+                self.untaken.pop(move.text, None)
+            changes = session.done.pop() if session.done else Changes()
+            self._identity.note(changes)
+            self.state = self._key()
+        return Way(changes)
+
+    def inspect(self) -> bool | None:
+        """Check that this state can be shown, and return the value of the test, if there is one."""
+        with self._session.look():
+            try:
+                self._offers.update()
+            except FormError as error:
+                raise Failure(error) from None
+            return None if self._test is None else self._test.value()
+
+    def follow(self, way: Way) -> None:
+        """It evaluates nothing."""
+        if way._changes:
+            self._session._revert(way._changes, back := Changes())
+            self._identity.note(back)
+            way._changes = back
+
+    def take_back(self, way: Way) -> None:
+        """Follow the way back from the last move, for good."""
+        self.follow(way)
+        if len(self._processor.view.state) > self._cells:
+            self._identity.drop_cells(self._cells)
+
+    def wording(self, move: Move) -> str:
+        """A step that makes this move. Labels repeat, so each candidate is tried."""
+        if not isinstance(move, Use):
+            return move.text
+        with self._session.look():
+            candidates = list(move.wordings(self._processor.view))
+        wanted = self._outcome(move)
+        for text in candidates:
+            with suppress(FormError, Impossible):
+                if self._outcome(step := _move(text)) == wanted:
+                    return step.text
+        line = move.widget.part.element.sourceline
+        return f"# no step can name the {move.widget.part.kind} on line {line}; give it a label"
+
+    def _outcome(self, move: Move) -> Hashable:
+        try:
+            self.take_back(self.take(move))
+        except Failure as failure:
+            return str(failure.error)
+        return self.state
+
+
+def _move(text: str) -> Step:
+    step = parse(text)
+    if step is None or not step.acts or step.verb in ("undo", "redo", "reply"):
+        raise FormError(f"{brief(text)} is no move; a move is a step such as 'click //c'")
+    return step

@@ -1,0 +1,74 @@
+"""Travel between the states of a breadth-first search, without taking their moves again.
+
+The states that are yet to be expanded are the leaves of a tree, whose edges are `Way`s. A branch
+with no such leaf is dropped, and a run without a fork becomes one edge. So the tree has at most two
+edges for each leaf, and going round all the leaves in order follows each edge twice.
+"""
+
+from __future__ import annotations
+
+from ..api.moves import Move
+from ..api.walker import Walker, Way
+
+
+class Place:
+    """A state in the tree. Until it has a `way` from its parent, it is reached by its `move`."""
+
+    __slots__ = ("children", "depth", "entered", "move", "number", "parent", "way")
+
+    def __init__(self, number: int, parent: Place | None, move: Move | None, way: Way | None):
+        self.number, self.parent, self.move, self.way = number, parent, move, way
+        self.depth: int = parent.depth + 1 if parent else 0
+        self.children: list[Place] = []
+        self.entered = False  # the walker is here or below, so that `way` leads up
+        if parent is not None:
+            parent.children.append(self)
+
+
+class Trail:
+    def __init__(self, walker: Walker) -> None:
+        self.walker = walker
+        self.here = Place(0, None, None, None)
+
+    def go(self, goal: Place) -> None:
+        """Leave a state that has been expanded, for one that has not."""
+        left, up, down = self.here, self.here, [goal]
+        while up is not down[-1]:
+            if up.depth >= down[-1].depth:
+                assert up.way and up.parent
+                self.walker.follow(up.way)
+                up.entered, up = False, up.parent
+            else:
+                assert down[-1].parent
+                down.append(down[-1].parent)
+        for place in reversed(down[:-1]):
+            if place.way is not None:
+                self.walker.follow(place.way)
+            elif place.move is not None:
+                place.way = self.walker.take(place.move)
+            place.entered, place.move = True, None
+        self.here = goal
+        if left is not goal:
+            _prune(left)
+
+
+def _prune(place: Place) -> None:
+    while not place.children and place.parent is not None:
+        place.parent.children.remove(place)
+        place = place.parent
+    parent = place.parent
+    _bypass(place)
+    if parent is not None:
+        _bypass(parent)
+
+
+def _bypass(place: Place) -> None:
+    if len(place.children) != 1 or (way := (child := place.children[0]).way) is None:
+        return
+    child.parent = place.parent
+    if place.parent is None or place.way is None:
+        child.way = None  # nothing leads back to the start
+        return
+    child.way = way.then(place.way) if place.entered else place.way.then(way)
+    siblings = place.parent.children
+    siblings[siblings.index(place)] = child
