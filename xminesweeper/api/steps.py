@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..errors import FormError, brief, suggest
 from ..xforms.source.vocabulary import BUTTONS, FIELDS
-from .controls import Control
+from .controls import Control, as_text
 from .form import Form
 
 POSITIONS = re.compile(r"[0-9]{1,9}(?:(?:\s*,\s*|\s+)[0-9]{1,9})*")
@@ -21,9 +21,16 @@ _SHAPES = {
     "LABEL": r"(.+)",
     "LABEL := TEXT": r"(.+?):=(.*)",
     "XPATH := TEXT": r"""((?:'[^']*'|"[^"]*"|(?!:=).)++):=(.*)""",
-    "EVENT ID": r"(\S+)\s+(\S+)",
+    "EVENT ID NAME=TEXT...": r"(\S+)\s+(\S+)((?:\s+[\w.:-]+=.*)?)",
+    "KEY": r"(\S+)",
     "MS": r"([0-9]+(?:\.[0-9]+)?)(?:\s*ms)?",
 }
+# A text runs to the next NAME=, unless it is quoted.
+_PROPERTY = re.compile(r"""([\w.:-]+)=(?:"([^"]*)"|'([^']*)'|(.*?))(?:\s+(?=[\w.:-]+=)|$)""")
+KEYS = (
+    "ArrowLeft ArrowRight ArrowUp ArrowDown Enter Escape Space Tab Backspace Delete Home End "
+    "PageUp PageDown"
+).split()
 _TICKS = {
     **dict.fromkeys(("true", "yes", "on", "1", "x"), True),
     **dict.fromkeys(("false", "no", "off", "0", ""), False),
@@ -199,6 +206,20 @@ def _choose(control: Control, text: str) -> None:
         raise FormError(f"{brief(control.label)} takes either its items or other text, not both")
 
 
+def _key(form: Form, key: str) -> None:
+    for known in KEYS if key not in KEYS else ():
+        if known.lower() in (key.lower(), "arrow" + key.lower()):
+            raise FormError(f"there is no key {brief(key)}; did you mean '{known}'?")
+    with form._session.step():
+        form._session.processor.press_key(" " if key == "Space" else as_text(key))
+
+
+def _dispatch(form: Form, event: str, id: str, text: str) -> None:
+    properties = {name: as_text("".join(value)) for name, *value in _PROPERTY.findall(text)}
+    with form._session.step():
+        form._session.processor.send_to_id(event, id, properties)
+
+
 def _print(form: Form, xpath: str) -> str:
     value = form.evaluate(xpath)
     if not isinstance(value, list):
@@ -231,7 +252,8 @@ VERBS = {
     "press": Verb("LABEL", "press a button, tick a checkbox, or press Return in a field", _press),
     "enter": Verb("LABEL := TEXT", "fill in a field, or choose items by their labels", _enter),
     "set": Verb("XPATH := TEXT", "write one node", lambda f, at, text: f.set(_path(f, at), text)),
-    "dispatch": Verb("EVENT ID", "send an event to an element", Form.dispatch),
+    "key": Verb("KEY", "press a key, such as ArrowLeft, Enter, Space or a", _key),
+    "dispatch": Verb("EVENT ID NAME=TEXT...", "send an event, with any properties", _dispatch),
     "wait": Verb("MS", "let some milliseconds pass", lambda f, ms: f.wait(float(ms))),
     "undo": Verb("", "take back the last step", Form.undo),
     "redo": Verb("", "take it again", Form.redo),

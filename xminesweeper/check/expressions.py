@@ -12,14 +12,15 @@ from ..errors import FormError, excerpt
 from ..xforms.source.document import children, kind
 from ..xforms.source.vocabulary import ACTIONS, ATTRIBUTES, MODEL, PROPERTIES, XFORMS
 from ..xforms.view.binding import Template, verbatim
+from ..xforms.view.selects import is_expression
 from ..xpath import Names, Term
 from ..xpath.resolve import Resolver, _Place, convert
 from ..xpath.syntax import Syntax, XPathError, parse
 from .draft import NOTHING, Draft
 
-_SELECTING = {"ref", "nodeset", "context", "iterate", "origin", "targetref"}
+_SELECTING = {"ref", "nodeset", "context", "iterate", "origin", "targetref", "caseref"}
 _REPEATING = {"repeat-ref", "repeat-nodeset", "repeat-context"}
-_COMPUTING = {"value", "if", "while", "at", "index", *PROPERTIES[1:]}
+_COMPUTING = {"value", "if", "while", "at", "index", "initial", *PROPERTIES[1:]}
 
 
 class Site(NamedTuple):
@@ -89,7 +90,11 @@ def _role(element: Xml, name: str, text: str) -> str | None:
     own = kind(element)
     if name in _REPEATING or (own and name in _SELECTING):
         return "list"
-    if own and name in _COMPUTING and not (name == "value" and own.startswith("item")):
+    if (
+        own
+        and name in _COMPUTING
+        and not (name == "value" and own.startswith("item") and not is_expression(element))
+    ):
         return "any"
     fixed = own in MODEL or verbatim(name, text)
     caption = own and (own in ACTIONS or name in ("label", "hint", "help", "alert", "value"))
@@ -124,7 +129,7 @@ def _check_element(draft: Draft, element: Xml, local: Names | None) -> Iterator[
 def mend(element: Xml, key: str) -> None:
     """Make a faulty attribute harmless."""
     name = key.removeprefix(f"{{{XFORMS}}}")
-    if name in PROPERTIES or _role(element, name, "") is None:
+    if name in (*PROPERTIES, "initial") or _role(element, name, "") is None:
         element.attrib.pop(key, "")
     else:
         element.set(key, NOTHING)

@@ -25,6 +25,8 @@ _KINDS: dict[str, Collection[str]] = {"element": (), "control": (*CONTROLS, *CON
 _TARGETS = {
     "toggle": {"case": "case"},
     "setfocus": {"control": "control"},
+    "show": {"dialog": "dialog"},
+    "hide": {"dialog": "dialog"},
     "setindex": {"repeat": "repeat"},
     "dispatch": {"targetid": "element", "target": "element"},
     "send": {"submission": "submission"},
@@ -32,10 +34,12 @@ _TARGETS = {
     "submission": {"instance": "instance"},
 }
 _REPEAT_PREFIXES = ("repeat-", f"{{{XFORMS}}}repeat-")
-_BUILT_IN = PREDEFINED | {"contextmenu"}
+_BUILT_IN = PREDEFINED | {"contextmenu", "keydown"}
 # Event names that authors bring from HTML, and the XForms events that they mean.
 _HABITS = {
     "click": "DOMActivate",
+    "keypress": "keydown",
+    "keyup": "keydown",
     "change": "xforms-value-changed",
     "value-changed": "xforms-value-changed",
     "ready": "xforms-ready",

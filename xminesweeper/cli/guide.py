@@ -44,6 +44,8 @@ def _table(rows: list[tuple[str, str]]) -> list[str]:
 
 def _examples(form: Form) -> Iterator[tuple[str, str]]:
     controls = [control for control in form.controls() if not control.readonly]
+    if "keydown" in form.events():
+        yield "key ArrowLeft", "any key, by its name"
     cells = _cells(form, controls)
     if cells:
         at, control = cells

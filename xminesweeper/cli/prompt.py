@@ -12,7 +12,7 @@ from prompt_toolkit.document import Document
 from prompt_toolkit.shortcuts import CompleteStyle
 
 from ..api.form import Form
-from ..api.steps import VERBS
+from ..api.steps import KEYS, VERBS
 from ..errors import FormError
 from ..render.text import printable
 from ..xforms.source.vocabulary import BUTTONS, FIELDS
@@ -45,6 +45,8 @@ class StepCompleter(Completer):
             control = form.control(label)
             begun = text.rpartition(",")[2] if control.kind == "select" else text
             return begun.lstrip(), ["true", "false"] if control.checkbox else control.items
+        if verb == "key":
+            return rest, KEYS
         if verb == "dispatch":
             _, space, id = rest.partition(" ")
             return (id.lstrip(), form.ids()) if space else (rest, form.events())

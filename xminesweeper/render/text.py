@@ -99,6 +99,7 @@ def _resolve(element: Xml, outer: Widget) -> list[_Box]:
     box = _Box(name, element, outer if part is None else outer.child(part))
     hidden = box.attribute("hidden") not in (None, "", "false") or element.get("hidden") == ""
     hidden = hidden or bool(_NOT_DISPLAYED.search(box.attribute("style") or ""))
+    hidden = hidden or (name == "dialog" and box.attribute("open") is None)
     return [box] if box.widget.relevant and not hidden else []
 
 
@@ -122,6 +123,8 @@ class _Writer:
                 self.list_items(box, flow)
             elif isinstance(box.widget, Repeat):
                 self.repeat(box, flow, inline)
+            elif not box.name and box.widget.part.kind == "dialog":
+                self.dialog(box, flow)
             elif box.name:
                 self.host(box, flow, inline)
             else:
@@ -155,6 +158,12 @@ class _Writer:
         else:
             flow.words(label and f" {label} ")
             self.write(box.children(), flow, inline)
+
+    def dialog(self, box: _Box, flow: Flow) -> None:
+        title = self.paint(caption(box.widget, "label"), BOLD)
+        lines = self.lines(box.children(), flow.inset(2), box.has_text)
+        top = " ".join(filter(None, ("┌─", title, *notes(box.widget, self.paint))))
+        self.paragraph([top, *(f"│ {line}" for line in lines), "└─"], flow)
 
     def host(self, box: _Box, flow: Flow, inline: bool) -> None:
         name, content = box.name, box.children()

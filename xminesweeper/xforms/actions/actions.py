@@ -21,9 +21,9 @@ from ..model.model import Model
 from ..model.scope import Scope, declare
 from ..source.attributes import is_true
 from ..source.document import children, kind, members, own_text
-from ..source.vocabulary import ACTIONS, UPDATES
+from ..source.vocabulary import ACTIONS, DIALOG_CLOSE, DIALOG_OPEN, UPDATES
 from ..view.binding import Binding, Caption, Content, flatten, text_of, tidy
-from ..view.widgets import Repeat, Widget
+from ..view.widgets import Repeat, Switch, Widget
 from .events import Message
 from .processor import Processor
 
@@ -279,13 +279,30 @@ class Action:
     def _toggle(self, scope: Scope) -> None:
         if (case := self._widget("case", scope, "case")) is None:
             return
-        switch = case.switch()
-        if switch.item is not case.item:
+        if (switch := case.switch()) is None or switch.item is not case.item:
             raise FormError("this case is repeated inside its switch, so it cannot be selected")
+        if switch.cases.follow_data:
+            self._steer(switch, case)
+            return
         if old := self.view.case(switch, []):
             self.processor.dispatch("xforms-deselect", old.element, switch.item)
         self.processor.journal.write(self.view.cell("case", switch.key), case.part)
         self.processor.dispatch("xforms-select", case.part.element, case.item)
+
+    def _steer(self, switch: Switch, case: Widget) -> None:
+        """Toggle a switch that follows the data. The refresh sends its events."""
+        cases, inner = switch.cases, switch.inner
+        if not cases.stored:
+            self.processor.journal.write(self.view.cell("case", switch.key), case.part)
+        elif inner is not None and (node := cases.node(inner, [])) is not None:
+            self.processor.write(inner.model, node, cases.name(case.part.element, inner, []))
+
+    def _show(self, scope: Scope) -> None:
+        if dialog := self._widget("dialog", scope, "dialog"):
+            event = DIALOG_OPEN if self.kind == "show" else DIALOG_CLOSE
+            self.processor.send(event, dialog.part.element, dialog.item)
+
+    _hide = _show
 
     def _setfocus(self, scope: Scope) -> None:
         self.processor.update()
@@ -303,19 +320,19 @@ class Action:
         bubbles, cancelable = (
             is_true(self.text(n, scope), default=True) for n in ("bubbles", "cancelable")
         )
-        delay = (self.text("delay", scope) or "").removeprefix("+")
-        if delay.isascii() and delay.isdigit():
-            # Time passes between delayed events, or one that renews itself would stop the clock.
-            due = processor.clock.value + max(int(delay.lstrip("0")[:18] or 0), processor.waiting)
-            if widget := self.view.locate(self.view.parts.around(target), scope.item, []):
-                event = Delayed(due, name, target, widget.items, bubbles, cancelable)
-                processor.clock.postpone(event)
-            return
         info = {}
         for part in children(self.element, "property"):
             value = self.document.attribute(part, "value", "any")
             inner = declare(self.document, scope, part, self.element)
             info[part.get("name", "")] = _present(value, part, inner)
+        delay = (self.text("delay", scope) or "").removeprefix("+")
+        if delay.isascii() and delay.isdigit():
+            # Time passes between delayed events, or one that renews itself would stop the clock.
+            due = processor.clock.value + max(int(delay.lstrip("0")[:18] or 0), processor.waiting)
+            if widget := self.view.locate(self.view.parts.around(target), scope.item, []):
+                event = Delayed(due, name, target, widget.items, bubbles, cancelable, info)
+                processor.clock.postpone(event)
+            return
         processor.send(name, target, scope.item, info, bubbles, cancelable)
 
     def _update(self, scope: Scope) -> None:

@@ -12,10 +12,12 @@ from ...xpath import Member
 from ..model.model import Model
 from ..model.scope import Scope, declare
 from ..source.document import Document, Listener, kind, role
-from ..source.vocabulary import ACTIONS, CANCELABLE, NOT_BUBBLING, PREDEFINED
+from ..source.vocabulary import ACTIONS, CANCELABLE, DIALOG_OPEN, NOT_BUBBLING, PREDEFINED
 from ..view.view import View
 from ..view.widgets import Item, Repeat
 
+# The events that a case or a dialog hears while it is not shown.
+_HEARD_UNSEEN = ("xforms-deselect", DIALOG_OPEN, "xforms-dialog-hidden")
 # By whether the event is being captured, and whether it is at its target.
 _PHASES = {
     (True, False): ("capture",),
@@ -145,8 +147,10 @@ class Dispatcher:
             return declare(self.document, within, handler, target)
         part = self.view.parts.around(handler)
         owner = next((e for e in handler.iterancestors() if kind(e) == "model"), None)
-        if owner is not None or part.parent is None or not self.view.started.value:
+        if owner is not None:
             return declare(self.document, self.models.get(owner, self.model).scope, handler, None)
+        if part.parent is None or not self.view.started.value:
+            return declare(self.document, self.view.top_scope([]), handler, self.document.root)
         widget = self.view.locate(part, near, [])
         if isinstance(widget, Repeat):
             known = near.nodes if isinstance(near, Item) else ()
@@ -155,6 +159,11 @@ class Dispatcher:
         if widget is None:
             return None
         scope = widget.last_scope if event == "xforms-disabled" else widget.inner
+        if scope is None and part.element is target and event in _HEARD_UNSEEN:
+            scope = widget.context([])
+            if scope and part.binding and part.binding.expressed:
+                node = part.binding.node(scope, [])
+                scope = None if node is None else scope.at(node)
         return scope and declare(self.document, scope, handler, part.element)
 
     def _handle(self, handler: Xml, scope: Scope, info: Mapping[str, object]) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import count
 
 from ... import xpath
@@ -11,14 +11,15 @@ from ...data.nodes import EMPTY, Element, Node, Root, string_value
 from ...data.tree import Tree
 from ...data.xmlio import Xml, build
 from ...engine import Engine, Reads
-from ...errors import BINDING, VERSION
+from ...errors import BINDING, VERSION, FormError, brief, suggest
 from ...xpath.syntax import NCNAME
 from ..model.clock import Clock
 from ..model.dice import Dice
+from ..model.initial import initialise
 from ..model.model import Model
 from ..model.scope import Scope
 from ..source.document import Document, children, kind
-from ..source.vocabulary import CONTROLS, OUTPUT_ERROR, UPDATES
+from ..source.vocabulary import CONTROLS, DIALOG_CLOSE, DIALOG_OPEN, OUTPUT_ERROR, UPDATES
 from ..view.binding import Binding
 from ..view.selects import Choice, key_of, stored
 from ..view.view import View
@@ -83,9 +84,11 @@ class Processor(Dispatcher):
                     top, len(top.children), Element(name, "", None, namespaces, prefix)
                 )
 
-    def start(self) -> None:
+    def start(self, given: Collection[Node] = ()) -> None:
+        """`given` are the nodes that the caller has set, which no `initial` replaces."""
         for model in self.models.values():
             self._tell("xforms-model-construct", model)
+            initialise(model, given)
             model.recalculate()
             model.flags.clear()
         for model in self.models.values():
@@ -163,8 +166,25 @@ class Processor(Dispatcher):
             self.carry_out(name, self.models[target], explicit=True)
         elif kind(target) == "submission" and name == "xforms-submit":
             self._submit(target)
-        elif widget is not None and part.element is target and widget.relevant:
-            self._default_for_widget(name, widget)
+        elif widget is not None and part.element is target:
+            if part.kind == "dialog" and name in (DIALOG_OPEN, DIALOG_CLOSE):
+                self._set_dialog(widget, name == DIALOG_OPEN)
+            elif widget.relevant:
+                self._default_for_widget(name, widget)
+
+    def _set_dialog(self, dialog: Widget, opened: bool) -> None:
+        view, element = self.view, dialog.part.element
+        if view.is_open(dialog, []) == opened:
+            return
+        focused = view.focus.value and view.control(view.focus.value)
+        if not opened and focused and any(outer is dialog for outer in focused.lineage()):
+            self.blur()
+        self.journal.write(view.cell("dialog", dialog.key), 1 if opened else None)
+        if not opened:
+            self.dispatch("xforms-dialog-hidden", element, dialog.item)
+        elif dialog.fresh().relevant:
+            self._default_for_widget("xforms-focus", dialog)
+            self.dispatch("xforms-dialog-shown", element, dialog.item)
 
     def _default_for_widget(self, name: str, widget: Widget) -> None:
         if name == "xforms-focus":
@@ -195,7 +215,12 @@ class Processor(Dispatcher):
             if widget := self.view.find((self.view.parts.around(event.target), event.items)):
                 self.waiting, outer = True, self.waiting
                 self.send(
-                    event.name, event.target, widget.item, EMPTY, event.bubbles, event.cancelable
+                    event.name,
+                    event.target,
+                    widget.item,
+                    event.properties,
+                    event.bubbles,
+                    event.cancelable,
                 )
                 self.waiting = outer
                 self.update()
@@ -329,6 +354,20 @@ class Processor(Dispatcher):
                 self.flag(repeat.inner.model)
 
     # What a person does
+
+    def press_key(self, key: str) -> None:
+        """Send `keydown` to the control that has the focus, or else to the body."""
+        view, root = self.view, self.document.root
+        if control := view.focus.value and view.control(view.focus.value):
+            self.send("keydown", control.part.element, control.item, {"key": key})
+        else:
+            self.send("keydown", next(root.iterchildren("{*}body"), root), None, {"key": key})
+
+    def send_to_id(self, name: str, id: str, properties: Mapping[str, object]) -> None:
+        ids = self.document.ids
+        if id not in ids:
+            raise FormError(f"no element has the id {brief(id)}{suggest(id, ids)}")
+        self.send(name, ids[id], None, properties)
 
     def focus(self, control: Control) -> None:
         view, key = self.view, control.key

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from bisect import bisect
+from collections.abc import Mapping
 from time import time
 from typing import NamedTuple
 
-from ...data.nodes import Node
+from ...data.nodes import EMPTY, Node
 from ...data.xmlio import Xml
 from ...engine import Cell, Journal
 
@@ -18,6 +19,7 @@ class Delayed(NamedTuple):
     items: tuple[Node, ...]
     bubbles: bool
     cancelable: bool
+    properties: Mapping[str, object] = EMPTY  # for event(), as they were when it was sent
 
     @property
     def key(self) -> tuple[str, Xml, tuple[Node, ...]]:

@@ -17,16 +17,15 @@ from ...limits import Limits
 from ...xpath import Definition, Expression, Names, Term
 from ...xpath.resolve import Resolver
 from ...xpath.rewriting import unfold
-from ...xpath.syntax import NCNAME
 from . import attributes, vocabulary
 from .attributes import LISTENER_TAG, PREFIX, expanded, listener_attribute, namespaces
+from .signatures import TYPE, converted, parse_signature
 from .vocabulary import ACTIONS, EVENTS, MODEL, XFORMS
 
 kind, role = attributes.kind, attributes.role
 
 _OPAQUE = ("instance", "extension")  # what is inside them is not XForms
 _BIND_CALL = re.compile(r"""bind\s*\(\s*['"]([^'"]*)""")
-_SIGNATURE = rf"\s*({NCNAME}(?::{NCNAME})?)\s*\((.*)\)(?:\s+as\s+.+)?\s*"
 
 
 def children(element: Xml, *kinds: str) -> list[Xml]:
@@ -72,7 +71,10 @@ class Document:
         self.listeners: dict[str, dict[Xml, list[Listener]]] = {}  # by event, then observer
         self._expressions: dict[tuple[Xml, str, str], Expression] = {}
         self._paths: dict[Expression, Term | None] = {}
-        self._survey(root, (), 1)
+        # The view sees the variables of the models. Where names clash, the first model's come last.
+        models = [model for model in root.iter(PREFIX + "model") if not _inside(model, *_OPAQUE)]
+        self.shared = tuple(var for model in reversed(models) for var in children(model, "var"))
+        self._survey(root, self.shared, 1)
         if not any(map(kind, self.elements)):
             raise self.error(root, f"this is not a form: no element is in the namespace {XFORMS}")
         self.numbers = {element: number for number, element in enumerate(self.elements)}
@@ -159,6 +161,8 @@ class Document:
         text = element.get(name)
         if name == "value" and text is not None and not text.strip():
             text = "''"
+        if name == "value" and text is not None:
+            text = converted(text, element.get("as"))
         return None if text is None else self.expression(element, text, type, event)
 
     def _survey(self, element: Xml, variables: tuple[Xml, ...], depth: int) -> None:
@@ -169,6 +173,8 @@ class Document:
         except FormError as error:
             raise error.locate(self.file, line_of(element)) from None
         self.elements.append(element)
+        if kind(element) == "model":
+            variables = tuple(variable for variable in variables if variable not in self.shared)
         self.variables[element] = variables
         if id := element.get("id") or element.get(f"{{{XML}}}id"):
             self.ids.setdefault(id.strip(), element)
@@ -185,12 +191,18 @@ class Document:
                 variables = (*variables, part)
 
     def _check(self, element: Xml, name: str) -> None:
+        if name in vocabulary.UNSUPPORTED_ELEMENTS:
+            raise self.error(element, f"<{name}> is XForms 2.0, but not supported")
         if name not in vocabulary.ATTRIBUTES:
             hint = suggest(name, vocabulary.ATTRIBUTES)
             raise self.error(element, f"<{name}> is not an XForms element{hint}")
         if name in MODEL or name in ACTIONS:
             for message in unknown_attributes(element):
                 raise self.error(element, message)
+        for message in filter(None, (_unsupported(name, str(key)) for key in element.attrib)):
+            raise self.error(element, message)
+        if name == "var" and not re.fullmatch(TYPE, type := element.get("as", "item()").strip()):
+            raise self.error(element, f"a type looks like 'xs:integer' or 'node()*', not '{type}'")
         if "ref" in element.attrib and "nodeset" in element.attrib:
             raise self.error(element, f"<{name}> has both 'ref' and 'nodeset', which mean the same")
         needs = vocabulary.NEEDS.get(name, "").split()
@@ -202,6 +214,8 @@ class Document:
             places = " or ".join(f"<{p}>" for p in sorted(vocabulary.PARENTS[name] - {"form"}))
             where = "inside" if misplaced else "directly inside"
             raise self.error(element, f"<{name}> belongs {where} {places}")
+        if outer == "bind" and name in vocabulary.TEXTS:
+            raise self.error(element, f"<{name}> in a <bind> is XForms 2.0, but not supported")
         if outer == "action" and name not in (*ACTIONS, "var", "extension"):
             raise self.error(element, f"<{name}> is not an action, so it cannot be in <action>")
 
@@ -217,21 +231,23 @@ class Document:
     def _define_functions(self) -> tuple[Definition, ...]:
         definitions = {}
         for element in self.of_kind("function"):
-            signature, result = element.get("signature", ""), child(element, "result")
-            found = re.fullmatch(_SIGNATURE, signature, re.S)
-            listed = found[2].split(",") if found and found[2].strip() else []
-            parameters = [re.fullmatch(r"\s*\$(\S+)(\s+as\s+\S+)?\s*", p) for p in listed]
-            if not found or not all(parameters):
-                raise self.error(
-                    element, f"a signature looks like 'name($a, $b)', not '{signature}'"
-                )
+            text, result = element.get("signature", ""), child(element, "result")
+            if (signature := parse_signature(text)) is None:
+                raise self.error(element, f"a signature looks like 'name($a, $b)', not '{text}'")
             if result is None:
                 raise self.error(element, "<function> needs a <result>")
+            if not attributes.is_true(element.get("override"), default=True):
+                raise self.error(element, 'override="false" is XForms 2.0, but not supported')
+            typed = [(name, converted(f"${name}", type)) for name, type in signature.parameters]
+            variables = [(name, value) for name, value in typed if value != f"${name}"]
+            for var in children(element, "var"):
+                value = converted(var.get("value", "''"), var.get("as"))
+                variables.append((var.get("name", ""), value))
             definitions[element] = Definition(
-                self.expand(element, found[1]),
-                tuple(parameter[1] for parameter in parameters if parameter),
-                tuple((v.get("name", ""), v.get("value", "''")) for v in children(element, "var")),
-                result.get("value", ""),
+                self.expand(element, signature.name),
+                tuple(name for name, _ in signature.parameters),
+                tuple(variables),
+                converted(result.get("value", ""), signature.result),
                 _namespaces(result),
             )
         functions = tuple(definitions.values())
@@ -305,13 +321,21 @@ def _namespaces(element: Xml) -> tuple[tuple[str, str], ...]:
     return tuple((prefix, uri) for prefix, uri in namespaces(element).items() if prefix)
 
 
+def _unsupported(name: str, attribute: str) -> str | None:
+    if attribute not in vocabulary.UNSUPPORTED_ATTRIBUTES.get(name, ()):
+        return None
+    return f"'{attribute}' on <{name}> is XForms 2.0, but not supported"
+
+
 def unknown_attributes(element: Xml) -> Iterator[str]:
     """A message for each attribute that an XForms element does not have."""
     name = kind(element) or ""
     known = vocabulary.ATTRIBUTES[name]
     for attribute in map(str, element.attrib):
         local = attribute.rpartition("}")[2]
-        if attribute.startswith(f"{{{EVENTS}}}"):
+        if message := _unsupported(name, attribute):
+            yield message
+        elif attribute.startswith(f"{{{EVENTS}}}"):
             allowed = [*vocabulary.LISTENER.split(), "handler"]
             if local not in allowed:
                 yield f"XML Events has no attribute '{local}'{suggest(local, allowed)}"

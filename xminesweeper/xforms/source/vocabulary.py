@@ -24,10 +24,10 @@ MODEL = _table(
     f"{_HOST} {_HINTS}",
     model="functions schema version",
     instance="src resource",
-    bind="ref nodeset context p3ptype " + " ".join(PROPERTIES),
+    bind="ref nodeset context p3ptype initial " + " ".join(PROPERTIES),
     function="signature override",
     result="value",
-    var="value",
+    var="value as",
 )
 ACTIONS = _table(
     f"{_HOST} {_HINTS} {LISTENER} if while iterate model context",
@@ -38,6 +38,8 @@ ACTIONS = _table(
     setindex="repeat index",
     toggle="case",
     setfocus="control",
+    show="dialog",
+    hide="dialog",
     dispatch="targetid delay bubbles cancelable",
     rebuild="",
     recalculate="",
@@ -66,7 +68,8 @@ FIELDS = set(CONTROLS) - {"output", *BUTTONS}
 CONTAINERS = _table(
     f"{_HOST} {_HINTS} {_BINDING} label",
     group="hint help alert",
-    switch="",
+    dialog="hint help alert value",
+    switch="caseref",
     case="selected value",
     repeat="startindex number",
 )
@@ -97,6 +100,20 @@ OTHERS = {
 }
 ATTRIBUTES = MODEL | ACTIONS | CONTROLS | CONTAINERS | TEXTS | OTHERS
 
+# What XForms 2.0 has and this processor lacks. It would change what a form does, so it is an error.
+UNSUPPORTED_ELEMENTS = _words("script retain renew return signal include param body")
+UNSUPPORTED_ATTRIBUTES = {
+    "model": _words("xpath-version"),
+    "instance": _words("mediatype"),
+    "bind": _words("whitespace label hint help alert"),
+    "repeat": _words("indexref"),
+    "dialog": _words("level hide"),
+    "upload": _words("accept"),
+    "control": _words("resource src"),
+    "property": _words("ref bind"),
+    "submission": _words("nonrelevant response-mediatype"),
+}
+
 # The elements that mean something only inside certain others.
 PARENTS = {
     "instance": _words("model form"),
@@ -116,6 +133,8 @@ NEEDS = {
     "setindex": "index",
     "toggle": "case",
     "setfocus": "control",
+    "show": "dialog",
+    "hide": "dialog",
     "var": "name",
     "function": "signature",
     "result": "value",
@@ -130,6 +149,7 @@ NOTIFICATIONS = _words(
 )
 # What event() can ask of the built-in events, besides "type".
 EVENT_PROPERTIES = {
+    "keydown": _words("key"),
     "xforms-insert": _words("inserted-nodes origin-nodes insert-location-node position"),
     "xforms-delete": _words("deleted-nodes delete-location"),
     "xforms-submit-serialize": _words("submission-body"),
@@ -141,7 +161,10 @@ EVENT_PROPERTIES = {
 }
 UPDATES = ("xforms-rebuild", "xforms-recalculate", "xforms-revalidate", "xforms-refresh")
 NOT_BUBBLING = _words("xforms-next xforms-previous xforms-focus")
+DIALOG_OPEN, DIALOG_CLOSE = "xforms-dialog-open", "xforms-dialog-close"
 CANCELABLE = NOT_BUBBLING | {
+    DIALOG_OPEN,
+    DIALOG_CLOSE,
     *UPDATES,
     *_words("xforms-reset xforms-help xforms-hint xforms-submit DOMActivate"),
 }
@@ -152,7 +175,7 @@ PREDEFINED = (
         "xforms-model-construct xforms-model-construct-done xforms-ready xforms-model-destruct "
         "xforms-insert xforms-delete DOMFocusIn DOMFocusOut xforms-select xforms-deselect "
         "xforms-scroll-first xforms-scroll-last xforms-submit-serialize xforms-submit-done "
-        "xforms-submit-error xforms-binding-exception "
+        "xforms-submit-error xforms-dialog-shown xforms-dialog-hidden xforms-binding-exception "
         "xforms-compute-exception xforms-version-exception xforms-link-exception"
     )
 )

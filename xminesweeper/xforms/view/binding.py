@@ -148,7 +148,7 @@ class StyleTemplate(Template):
 
 
 # The attributes of XForms elements that are expressions themselves, or are read as they stand.
-_NOT_TEMPLATES = {"ref", "nodeset", "value", "context", "label", "hint", "help", "alert"}
+_NOT_TEMPLATES = {"ref", "nodeset", "value", "context", "caseref", "label", "hint", "help", "alert"}
 
 
 def templates(document: Document, element: Xml) -> dict[str, Template]:

@@ -15,6 +15,7 @@ from ..source.attributes import repeat_prefix, xforms_attribute
 from ..source.document import Document, child, members, role
 from ..source.vocabulary import CONTAINERS, CONTROLS, FIELDS, NOTIFICATIONS, TEXTS, XFORMS
 from .binding import Binding, Content, Models, templates, text_of
+from .cases import Cases
 from .selects import KINDS, Choices
 
 
@@ -55,6 +56,9 @@ class Part(Nested):
             for e in members(element, *KINDS)
             if kind.startswith("select")
         ]
+        self.cases = None
+        if kind == "switch" and self.binding:
+            self.cases = Cases(document, element, self.binding.expressed)
         self.copies = any(choices.copies for choices in self.choices)
         self.declares = kind != "root" and len(document.variables[element]) > (
             len(document.variables[parent.element]) if parent else 0
@@ -70,7 +74,10 @@ class Part(Nested):
                 for observer in (element, *element.iterancestors())
             )
         )
-        self.listened |= bool(self.choices) and any(
+        switch = (
+            next((p.cases for p in self.lineage() if p.cases), None) if kind == "case" else None
+        )
+        self.listened |= bool(self.choices or (switch and switch.follow_data)) and any(
             observer is element
             or observer in element.iterancestors()
             or element in observer.iterancestors()
@@ -95,6 +102,7 @@ class Part(Nested):
         yield from [self.value] if self.value else ()
         for piece in (self.binding, *self.texts.values(), *self.templates.values(), *self.choices):
             yield from piece.expressions() if piece else ()
+        yield from self.cases.expressions() if self.cases else ()
 
     @cached_property
     def filtered(self) -> bool:

@@ -12,7 +12,7 @@ from ...xpath import Expression
 from ...xpath.values import SPACE, SPACES
 from ..model.scope import Scope, declare
 from ..source.document import Document, child, kind, members
-from .binding import Binding, Markup, Models, flatten, text_of, tidy
+from .binding import Binding, Caption, Markup, Models, flatten, text_of, tidy
 
 KINDS = ("item", "itemset", "choices")
 
@@ -42,6 +42,12 @@ class Choice(NamedTuple):
         return self.element, self.value, self.copy
 
 
+def is_expression(element: Xml) -> bool:
+    """Whether the `value` attribute is XPath, as on an itemset, and not a template."""
+    text = element.get("value", "")
+    return kind(element) == "itemset" and bool(text.strip()) and "{" not in text
+
+
 class Choices:
     """An `item`, an `itemset` or a `choices` element."""
 
@@ -50,6 +56,8 @@ class Choices:
         self.binding = Binding(document, models, element, many=True)
         self.label = text_of(document, models, element, "label")
         self.value = text_of(document, models, element, "value")
+        if isinstance(self.value, Caption) and is_expression(element):
+            self.value = Caption(document, element, f"{{{element.get('value')}}}")
         copy = child(element, "copy")
         self.copier = element if copy is None else copy
         self.copy = None if copy is None else Binding(document, models, copy)

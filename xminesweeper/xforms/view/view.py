@@ -13,13 +13,13 @@ from ...errors import FormError, LimitError
 from ...xpath.values import NAN, NUMBERS
 from ..model.dice import Dice
 from ..model.model import Model
-from ..source.attributes import is_true
+from ..model.scope import Declared, Scope, declare
 from ..source.document import Document
 from ..source.vocabulary import BUTTONS, CONTROLS, OUTPUT_ERROR
 from .binding import Models
 from .parts import Part, Parts
 from .selects import Choice, Identity
-from .widgets import Control, Item, Repeat, Widget
+from .widgets import Control, Item, Repeat, Switch, Widget
 
 # The `event` of a caller's one-off query, by which index() knows not to pin any widgets.
 ASKED: Mapping[str, object] = {}
@@ -30,11 +30,12 @@ Key = tuple[Part, tuple[Node, ...]]  # names a widget, whether or not it has bee
 class View:
     def __init__(self, document: Document, models: Models, journal: Journal, dice: Dice) -> None:
         self.document, self.journal, self.dice = document, journal, dice
+        self.models = models
         self.model = next(iter(models.values()))
         self.parts = Parts(document, models)
         self.indexed = [part for part in self.parts.values() if part.indexed]
         self.triggers = [part for part in self.parts.values() if part.kind in BUTTONS]
-        # All that the view keeps beside the data: "index", "case" and "pending" selection.
+        # All that the view keeps beside the data: "index", "case", open "dialog", "pending" choice.
         self.state: dict[tuple[str, Key], Cell[Any]] = {}
         # Insertions that the indexes have yet to follow, by parent and name, the latest last.
         self.inserted: dict[tuple[Node, str], list[list[Node]]] = {}
@@ -50,13 +51,26 @@ class View:
         self.unchecked: dict[Widget, None] | None = None  # see `check_each_step`
 
     @overload
-    def cell(self, name: Literal["index"], key: Key) -> Cell[int | None]: ...
+    def cell(self, name: Literal["index", "dialog"], key: Key) -> Cell[int | None]: ...
     @overload
     def cell(self, name: Literal["case"], key: Key) -> Cell[Part | None]: ...
     @overload
     def cell(self, name: Literal["pending"], key: Key) -> Cell[frozenset[Identity] | None]: ...
     def cell(self, name: str, key: Key) -> Cell[Any]:
         return self.state.get((name, key)) or self.state.setdefault((name, key), Cell(None))
+
+    def top_scope(self, reads: Reads) -> Scope:
+        """The outermost context: the default model's, with the variables of every model."""
+        reads.append(self.model.default.group("*"))
+        scope, declared = self.model.scope, dict[Model, Scope]()
+        for variable in self.document.variables[self.document.root]:
+            model = self.models[variable.getparent()]
+            reads.append(model.default.group("*"))
+            # Each is evaluated in its own model, where it sees those before it.
+            own = declared.get(model) or declare(self.document, model.scope, variable, None)
+            name, value = variable.get("name", "").strip(), Declared(self.document, variable, own)
+            scope, declared[model] = scope.declare(name, value), own.declare(name, value)
+        return scope
 
     # Refreshing
 
@@ -139,7 +153,11 @@ class View:
             scope = widget.inner or widget.last_scope
             if model is None or scope is None or scope.model is model:
                 del self.changed[widget]
-                if not widget.disposed:
+                if widget.part.kind == "case" and not widget.disposed:
+                    # A case hears that it is deselected before another hears that it is selected.
+                    at = len(owed) if widget.relevant else 0
+                    owed[at:at] = [(widget, event, None) for event in _case_news(widget)]
+                elif not widget.disposed:
                     events = _news(widget, self._value_changed(widget))
                     if widget.unrenderable and "xforms-value-changed" in events:
                         events.append(OUTPUT_ERROR)
@@ -165,15 +183,15 @@ class View:
 
     # State
 
-    def case(self, switch: Widget, reads: Reads) -> Part | None:
+    def case(self, switch: Switch, reads: Reads) -> Part | None:
         """The selected case of a switch."""
-        cell = self.cell("case", switch.key)
-        reads.append(cell)
-        if cell.value is not None:
-            return cell.value
-        cases = list(_cases(switch.part))
-        marked = (case for case in cases if is_true(case.element.get("selected")))
-        return next(marked, cases[0] if cases else None)
+        cell, chosen = self.cell("case", switch.key), switch.chosen
+        reads += (cell, chosen)
+        return cell.value or (None if chosen.value is None else self.parts.get(chosen.value))
+
+    def is_open(self, dialog: Widget, reads: Reads) -> bool:
+        reads.append(cell := self.cell("dialog", dialog.key))
+        return bool(cell.value)
 
     def trim_pending(self) -> None:
         """A waiting choice lasts only while its control and its items are shown."""
@@ -349,14 +367,6 @@ def _repeats_in(widget: Widget, depth: int) -> Iterator[Repeat]:
             yield from [inner] if isinstance(inner, Repeat) else _repeats_in(inner, depth)
 
 
-def _cases(part: Part) -> Iterator[Part]:
-    for inner in part.children:
-        if inner.kind == "case":
-            yield inner
-        elif inner.kind == "host":
-            yield from _cases(inner)
-
-
 def _last_among(repeat: Repeat, inserted: list[Node]) -> int:
     """The position of the last item that is one of these nodes or inside one, or else 0."""
     if repeat.nodes[-1] is inserted[-1]:
@@ -395,6 +405,15 @@ _PAIRS = (
     ("xforms-optional", "xforms-required"),
     ("xforms-out-of-range", "xforms-in-range"),
 )
+
+
+def _case_news(case: Widget) -> list[str]:
+    """The event for a case that the data has selected or deselected, in a switch that stays."""
+    before, switch = case.notified, case.switch()
+    case.notified = (case.relevant,) if switch and switch.relevant else ()
+    if not (before and case.notified) or before == case.notified:
+        return []
+    return ["xforms-select" if case.relevant else "xforms-deselect"]
 
 
 def _news(widget: Widget, value_changed: bool) -> list[str]:

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, Self
 
 from ...data.nodes import EMPTY, Group, Nested, Node, path, placed, string_value
-from ...engine import Observer, Reads, Source
+from ...engine import Cell, Observer, Reads, Source
 from ...errors import BINDING, FormError, brief
 from ...xpath.lookups import group_of
 from ..model.datatypes import BINARY, ORDERED
@@ -87,9 +87,9 @@ class Widget(Observer, Nested):
         """Whether it is an output whose data cannot be shown as its media type."""
         return False
 
-    def switch(self) -> Widget:
+    def switch(self) -> Switch | None:
         """The switch of a case. It need not be the parent: host elements may lie between."""
-        return next((w for w in self.lineage() if w.part.kind == "switch"), self.view.root)
+        return next((widget for widget in self.lineage() if isinstance(widget, Switch)), None)
 
     def wake(self) -> None:
         if not self.dirty:
@@ -138,16 +138,20 @@ class Widget(Observer, Nested):
 
     def outer_scope(self, reads: Reads) -> Scope | None:
         part, parent = self.part, self.parent
-        if parent is None:
-            reads.append(self.view.model.default.group("*"))
-            return self.view.model.scope
-        scope = parent.inner
-        if (
-            part.kind == "case"
-            and scope is not None
-            and self.view.case(self.switch(), reads) is not part
-        ):
+        if part.kind == "case" and parent is not None and parent.relevant:
+            switch = self.switch()
+            if switch is None or self.view.case(switch, reads) is not part:
+                return None
+        elif part.kind == "dialog" and not self.view.is_open(self, reads):
             return None
+        return self.context(reads)
+
+    def context(self, reads: Reads) -> Scope | None:
+        """Its context before its `ref`, even if it is a closed dialog or an unselected case."""
+        part, parent = self.part, self.parent
+        if parent is None:
+            return self.view.top_scope(reads)
+        scope = parent.inner
         if scope is not None and part.declares:
             scope = declare(self.view.document, scope, part.element, parent.part.element)
         return scope and (part.binding.narrow(scope, reads) if part.binding else scope)
@@ -321,6 +325,21 @@ class Control(Widget):
         return self.attribute("selection") == "open" and not self.part.copies
 
 
+class Switch(Widget):
+    def __init__(self, view: View, part: Part, parent: Widget | None) -> None:
+        super().__init__(view, part, parent)
+        assert part.cases is not None
+        self.cases = part.cases
+        self.chosen = Cell(self.cases.default)  # the case that is shown unless one is toggled
+
+    def describe(self, scope: Scope, reads: Reads) -> None:
+        super().describe(scope, reads)
+        if self.cases.follow_data:
+            chosen = self.cases.chosen(scope, reads)
+            if chosen is not self.chosen.value:
+                self.chosen.set(chosen)
+
+
 class Repeat(Widget):
     """Its children are its items."""
 
@@ -409,6 +428,12 @@ class Item(Widget):
         return self.parent.position(self.node), len(self.parent.nodes)
 
 
+_CLASSES: dict[str, type[Widget]] = {
+    "repeat": Repeat,
+    "switch": Switch,
+    **dict.fromkeys(CONTROLS, Control),
+}
+
+
 def _create(view: View, part: Part, parent: Widget) -> Widget:
-    make = Repeat if part.kind == "repeat" else Control if part.kind in CONTROLS else Widget
-    return make(view, part, parent)
+    return _CLASSES.get(part.kind, Widget)(view, part, parent)

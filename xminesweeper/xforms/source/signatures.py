@@ -1,0 +1,43 @@
+"""The signature of a form's function, and the types that it and `var` may declare."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from ...xpath.syntax import NCNAME
+
+_QNAME = rf"{NCNAME}(?::{NCNAME})?"
+TYPE = rf"{_QNAME}(?:\s*\([^()]*\))?(?:\s*[?*+])?"
+_PARAMETER = rf"\$({_QNAME})(?:\s+as\s+({TYPE}))?"
+_SIGNATURE = (
+    rf"\s*(?P<name>{_QNAME})\s*\(\s*(?P<all>{_PARAMETER}(?:\s*,\s*{_PARAMETER})*)?\s*\)"
+    rf"(?:\s*as\s+(?P<result>{TYPE}))?\s*"
+)
+_CONVERSIONS = {
+    **dict.fromkeys("integer int long decimal double float numeric number".split(), "number"),
+    "string": "string",
+}
+
+
+class Signature(NamedTuple):
+    name: str
+    parameters: list[tuple[str, str]]  # each with its type, if it has one
+    result: str
+
+
+def parse_signature(text: str) -> Signature | None:
+    found = re.fullmatch(_SIGNATURE, text)
+    if found is None:
+        return None
+    parameters = re.findall(_PARAMETER, found["all"] or "")
+    return Signature(found["name"], parameters, found["result"] or "")
+
+
+def converted(expression: str, type: str | None) -> str:
+    """An expression as one number or one string, if that is its declared type.
+
+    It matters where a node is given: `c[$i]` must select by position if $i is an integer.
+    """
+    function = _CONVERSIONS.get((type or "").strip().rpartition(":")[2])
+    return f"{function}({expression})" if function else expression
