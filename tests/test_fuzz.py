@@ -24,6 +24,7 @@ from xminesweeper.xpath.resolve import INTRINSICS
 
 LIMITS = Limits(nodes=500, iterations=300, value_chars=5000, seconds=2, depth=30)
 TOKENS = "( ) [ ] / // . .. @ , | * + - = != < div mod or and n @on 1 0.5 'a' '' $x :: child:: text() h:".split()
+TOKENS += "! || => to eq is (: :) { } if( then else for let some in := return satisfies function($x) ?".split()
 ARGUMENTS = [
     *"n . / @none n/@on //text() //comment() namespace::* 0 -1 2.5 (1div 0) (0div 0) true() n[9]".replace(
         "div ", "div\t"
@@ -48,6 +49,17 @@ ARGUMENTS = [
         "choose(1, n, 2)",
         "'r'",
     ),
+    *(
+        "()",
+        "(1, 'a', n)",
+        "(1 to 3)",
+        "('a', 'b')",
+        "(true(), 0)",
+        "'<a b=''1''/>'",
+        "'#.0'",
+        "$x",
+    ),
+    *("function($x) {$x}", "function($x, $y) {($y, $x)}", "element('e', n)", "position()"),
 ]
 FUNCTIONS = [name for name in (*LIBRARY, *INTRINSICS) if " " not in name]
 VALUES = [
@@ -76,6 +88,12 @@ def expression(rng, depth=2):
             "n[{} = {}]",
             "{} | {}",
             "{} mod {}",
+            *(f"({{}}) {op} ({{}})" for op in "! / , || to eq lt is << idiv except".split()),
+            "(for $x in {} return {})",
+            "(let $x := {} return {})",
+            "(some $x in {} satisfies {})",
+            "(every $x in {} satisfies {})",
+            "(if ({}) then {} else ())",
             "({})/n[{}]",
             "//n[@on = {}][{}]",
         ]

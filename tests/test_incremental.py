@@ -39,6 +39,10 @@ RULES = {
         "../@on = 'yes' or count(../preceding-sibling::n[@lit]) > 6",
         "../@on = 'yes' or 4 > count(../following-sibling::n[not(@lit)])",
         "../@on = 'yes' or count(//n[not(@lit)]) < count(//n) - 2",
+        "../@on eq 'yes' or (some $n in //n satisfies $n/@to eq ../@id and $n/@lit)",
+        f"../@on = 'yes' or not(every $n in {BESIDE} satisfies not($n/@lit))",
+        f"some $i in (-1, 1) satisfies ../@on = 'yes' or ../../n[{HERE} + 1 + $i]/@lit",
+        "let $all := //n return if (../@on = 'yes') then true() else exists($all[@id = (current()/../@to ! (. + 1), 0)][@lit])",
     ],
     "echo": ["../@lit", f"{OPEN} and {LINKED}[@lit]"],
     "gate": ["../@shut = 'yes'", "../preceding-sibling::n[1]/@shut = 'yes'"],
@@ -47,6 +51,10 @@ RULES = {
         f"{cost} + min({near}/@far[. != '']), '')))"
         for near in (BESIDE, LINKED)
         for cost in ("1", "../@w")
+    ]
+    + [
+        f"if (../@on = 'yes') then 0 else let $near := {LINKED}[@far != ''] "
+        "return if ($near) then min(for $n in $near return $n/@far + $n/@w) else ()"
     ],
     "run": [
         "../@w + sum(../preceding-sibling::n[1]/@run)",
@@ -57,6 +65,9 @@ RULES = {
         "../@id = //n[@lit]/@to",
         "sum(../preceding-sibling::n[@lit]/@w) + count(//n[@far > current()/../@far])",
         "(../@w + sum(../following-sibling::n/@run)) mod 5",
+        "fold-left(../preceding-sibling::n[@lit], 0, function($sum, $n) {($sum * 2 + $n/@w) mod 97})",
+        "sort(//n[@on = 'yes'], (), function($n) {-$n/@w})[1]/@id || count(distinct-values(//@far))",
+        "sum(//n[@to = tokenize(current()/../@id || ' 1')]/@w)",
     ],
     "new": [
         "if(../preceding-sibling::n/@new = ../@to, '', ../@to)",

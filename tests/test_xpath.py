@@ -68,7 +68,7 @@ def test_the_clock():
         ("a == 1", "bad XPath: unexpected '='; did you mean '='?", 3),
         ("a = 'x", "bad XPath: this string has no closing quote", 4),
         ("parnt::a", "there is no axis 'parnt'; did you mean 'parent'?", 0),
-        ("count(1)", "a node-set is needed here, not a number", 6),
+        ("name(1)", "a node-set is needed here, not a number", 5),
         ("$x", "there is no variable $x here", 0),
         ("not(1, 2)", "not() takes 1 argument, not 2", 0),
         ("a/q:b", "the prefix 'q' is not declared", 2),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from ..data.nodes import Node, path, string_value, walk
 from ..engine import Reads
@@ -13,9 +13,14 @@ from ..xforms.actions.processor import Processor
 from ..xforms.view.view import ASKED
 from ..xpath import Expression, Names
 from ..xpath.syntax import NCNAME, operands
+from ..xpath.values import Item
 
 _POSITION = re.compile(r"""('[^']*'|"[^"]*")|\[([0-9]{1,9})\]""")
 _CONSTANT = re.compile(r"""[-\d.]*\d|"[^"]*"|'[^']*'|(true|false)\(\)""")
+_KEYWORDS = (
+    "and|or|div|idiv|mod|to|eq|ne|lt|le|gt|ge|is|union|intersect|except"
+    "|then|else|for|let|in|return|some|every|satisfies"
+)
 
 
 class _Position(float):
@@ -62,7 +67,7 @@ class Queries:
             return f"[${name}]"
 
         # Paths that differ only in their positions, as the steps of a game do, share their code.
-        shape = text if "$" in text or "::" in text else _POSITION.sub(lift, text)
+        shape = text if "$" in text or "::" in text or "(:" in text else _POSITION.sub(lift, text)
         scope = scope.at(scope.node)
         scope.variables, scope.event = positions, ASKED
         with dice.at(f"query/{dice.drawn.value}"):
@@ -74,8 +79,10 @@ class Queries:
             return self.compile(text, type)(scope)  # to point at the fault in the caller's text
 
     def value(self, text: str) -> Value:
-        value: str | float | bool | list[Node] = self.evaluate(text)
-        return list(map(self.selected, value)) if isinstance(value, list) else value
+        items: list[Item] = self.evaluate(text, "items")
+        if len(items) == 1 and not isinstance(items[0], Node):
+            return items[0]
+        return cast(Value, [self.selected(i) if isinstance(i, Node) else i for i in items])
 
     def operands(self, text: str) -> list[str]:
         """The things that a test compares, apart from constants."""
@@ -102,7 +109,9 @@ class Queries:
 
     def _near_miss(self, text: str) -> str:
         names = self.data_names()
-        bare = re.sub(r"""'[^']*'|"[^"]*"|[\w-]+\s*(\(|::)|\b(and|or|div|mod)\b""", " ", text)
+        bare = re.sub(
+            rf"""'[^']*'|"[^"]*"|[\w-]+\s*(\(|::)|\$[\w.-]+|\b({_KEYWORDS})\b""", " ", text
+        )
         for name in re.findall(f"@?{NCNAME}(?::{NCNAME})?", bare):
             if name not in names:
                 return suggest(name, names) or f"; the data has no '{name}'"

@@ -1,4 +1,4 @@
-"""XPath 1.0 with the XForms function library, compiled to Python.
+"""XPath 3.1, in its 1.0 compatibility mode and with the XForms functions, compiled to Python.
 
 Text passes through `syntax` (a tree), `resolve` (names, types and rewrites) and `generate`
 (Python code, which calls `axes`, `values`, `functions`, `lookups` and `totals`).
@@ -6,7 +6,7 @@ Other layers start from `Expression`.
 """
 
 from .expression import Expression
-from .scope import Environment, Member, Scope
+from .scope import Atom, Environment, Member, Scope
 from .terms import Definition, Names, Term
 
-__all__ = ["Definition", "Environment", "Expression", "Member", "Names", "Scope", "Term"]
+__all__ = ["Atom", "Definition", "Environment", "Expression", "Member", "Names", "Scope", "Term"]

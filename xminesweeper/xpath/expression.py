@@ -13,7 +13,7 @@ from ..errors import FormError, excerpt
 from ..limits import Limits
 from .generate import Compiled, generate
 from .resolve import Resolver, convert
-from .scope import Scope
+from .scope import Atom, Scope
 from .syntax import XPathError
 from .terms import Names, Term
 
@@ -66,17 +66,28 @@ class Expression:
             reads = []
         if scope.model.untyped and self._sees_types:
             scope.model.type_inserted()
+        node = node or scope.node
         try:
-            return self.function(node or scope.node, scope, reads, reads)
+            if type(node) is Atom or type(scope.node) is Atom:
+                return self._for_atoms(node, scope.node)(node, scope, reads, reads)
+            return self.function(node, scope, reads, reads)
         except FormError as error:
             raise self.explain(error) from None
+
+    def _for_atoms(self, *starts: Node) -> Compiled:
+        own, outer = (start.item_type if isinstance(start, Atom) else "" for start in starts)
+        names = self.names._replace(atoms=(own, outer))
+        return _generate(self.text, names, self.type, self.limits, self.share)
 
     @cached_property
     def _sees_types(self) -> bool:
         """Whether its value might depend on the type that a bind gives some node."""
         return any(
             part.op in ("invoke", "variable", "compare_any", "anchor")
-            or (part.op in ("boolean", "pick") and part.args[-1].type in ("nodes", "any"))
+            or (
+                part.op in ("boolean", "pick", "sift", "item")
+                and part.args[-1].type in ("nodes", "items", "any")
+            )
             or (part.op == "call" and part.value in ("id", "valid", "bind"))
             for part in convert(self.term, self.type).parts()
         )

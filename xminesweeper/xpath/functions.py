@@ -12,11 +12,12 @@ from operator import add
 from ..data.nodes import SUBTREE, XML, Node, walk
 from ..engine import Reads
 from ..errors import brief
-from . import dates, regular  # noqa: F401 (they declare their own functions)
+from . import dates, documents, numeric, regular, strings  # noqa: F401 (they declare functions)
 from .library import LIBRARY, function
-from .scope import Scope
+from .scope import Scope, Switching
+from .sequences import span
 from .syntax import XPathError
-from .values import NAN, SPACES, greatest, least, numbers
+from .values import NAN, SPACES, divide, greatest, least, numbers
 
 __all__ = ["LIBRARY"]
 
@@ -56,6 +57,13 @@ def _index(scope: Scope, reads: Reads, node: Node, id: str) -> float:
     return scope.model.index(id, scope, reads)
 
 
+@function("case(string) string", "scope values unsafe", scoped=True)
+def _case(scope: Scope, reads: Reads, node: Node, id: str) -> str:
+    if not isinstance(scope.model, Switching):
+        raise XPathError("case() is not available here")
+    return scope.model.case(id, scope, reads)
+
+
 @function("valid(list.) boolean", "scope values", scoped=True)
 def _valid(scope: Scope, reads: Reads, node: Node, nodes: list[Node]) -> bool:
     """From XForms 2.0: whether every relevant node at or below these is valid."""
@@ -76,16 +84,18 @@ def _event(scope: Scope, reads: Reads, node: Node, name: str) -> object:
 
 # Strings
 
-function("starts-with(string, string) boolean")(str.startswith)
-function("ends-with(string, string) boolean")(str.endswith)
-function("contains(string, string) boolean")(str.__contains__)
+function("starts-with(string, string, collation?) boolean")(str.startswith)
+function("ends-with(string, string, collation?) boolean")(str.endswith)
+function("contains(string, string, collation?) boolean")(str.__contains__)
 function("upper-case(string) string")(str.upper)
 function("lower-case(string) string")(str.lower)
 function("string-length(string.) number")(lambda text: float(len(text)))
 function("normalize-space(string.) string")(lambda text: SPACES.sub(" ", text).strip(" "))
-function("substring-before(string, string) string")(lambda a, b: a[: max(a.find(b), 0)])
-function("substring-after(string, string) string")(lambda a, b: a.partition(b)[2] if b else a)
-function("compare(string, string) number")(lambda a, b: float((a > b) - (a < b)))
+function("substring-before(string, string, collation?) string")(lambda a, b: a[: max(a.find(b), 0)])
+function("substring-after(string, string, collation?) string")(
+    lambda a, b: a.partition(b)[2] if b else a
+)
+function("compare(string, string, collation?) number")(lambda a, b: float((a > b) - (a < b)))
 function("boolean-from-string(string) boolean")(lambda text: text.lower() in ("true", "1"))
 
 
@@ -103,12 +113,7 @@ def _join(scope: Scope, reads: Reads, node: Node, parts: list[str], separator: s
 
 @function("substring(string, number, number?) string")
 def _substring(text: str, start: float, length: float | None = None) -> str:
-    first = _round(start)
-    end = math.inf if length is None else first + _round(length)
-    if not first < end:
-        return ""
-    low, high = (int(min(max(at, 1), len(text) + 1)) - 1 for at in (first, end))
-    return text[low:high]
+    return text[span(len(text), start, length)]
 
 
 @function("translate(string, string, string) string")
@@ -162,6 +167,12 @@ def _hmac(key: str, text: str, algorithm: str, encoding: str = "base64") -> str:
     return _encode(hmac.digest(key.encode(), text.encode(), _algorithm(algorithm)), encoding)
 
 
+# Dates are strings, so these are other names for two functions of XForms.
+LIBRARY["current-date"], LIBRARY["current-dateTime"] = (
+    LIBRARY["local-date"],
+    LIBRARY["local-dateTime"],
+)
+
 # Numbers
 
 function("abs(number) number")(abs)
@@ -173,13 +184,19 @@ function("least of(strings) number")(least)
 function("greatest of(strings) number")(greatest)
 function("min(strings, number?) number")(lambda texts: _extreme(min, numbers(texts)))
 function("max(strings, number?) number")(lambda texts: _extreme(max, numbers(texts)))
+function("min of numbers(numbers) number")(lambda values: _extreme(min, values))
+function("max of numbers(numbers) number")(lambda values: _extreme(max, values))
+function("sum of numbers(numbers) number")(lambda values: reduce(add, values, 0.0))
+function("avg of numbers(numbers) number")(
+    lambda values: divide(reduce(add, values, 0.0), len(values))
+)
 
 
 def _extreme(choose: Callable[[list[float]], float], among: list[float]) -> float:
     return choose(among) if among and not any(map(math.isnan, among)) else NAN
 
 
-@function("sum(strings) number")
+@function("sum(strings, any?) number")
 def _sum(texts: list[str]) -> float:
     # Not `sum`, whose rounding differs between versions of Python.
     return reduce(add, numbers(texts), 0.0)
@@ -195,24 +212,6 @@ def _count_of(op: str, ascending: list[float], bound: float) -> float:
 @function("avg(strings) number")
 def _avg(texts: list[str]) -> float:
     return _sum(texts) / len(texts) if texts else NAN
-
-
-@function("round(number) number")
-def _round(number: float) -> float:
-    fraction = number % 1.0  # NaN for an infinity
-    if not fraction > 0.0:
-        return number
-    return (number // 1.0 + (fraction >= 0.5)) or math.copysign(0.0, number)
-
-
-@function("power(number, number) number")
-def _power(base: float, exponent: float) -> float:
-    try:
-        return math.pow(base, exponent)
-    except ValueError:
-        return NAN if base else math.inf
-    except OverflowError:
-        return -math.inf if base < 0 and exponent % 2 else math.inf
 
 
 @function("random(boolean?) number", "random", scoped=True)

@@ -7,6 +7,7 @@ or a node or None where its term is `single`. Each method returns the code for i
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, Protocol
 
@@ -14,11 +15,14 @@ from ..data.nodes import Node, Text
 from ..engine import Reads
 from ..limits import Limits
 from . import ids, patterns, rewriting  # noqa: F401 (`ids` declares its own function)
+from .coercion import ATOMIC
 from .functions import LIBRARY
 from .lookups import Matcher
-from .nodesets import OPERATORS, NodeSets
+from .loops import Loops
+from .nodesets import OPERATORS
 from .resolve import Resolver, convert
 from .scope import Scope
+from .syntax import XPathError
 from .terms import PLACE, Definition, Names, Term
 from .totals import FOLDS, Totals
 from .writer import Focus
@@ -38,10 +42,11 @@ _CONVERSIONS = {
     ("number", "string"): "STRINGS[{0}]",
     ("string", "boolean"): "{0} != ''",
     ("string", "number"): "NUMBERS[{0}]",
-    ("any", "boolean"): "to_boolean({0}, R)",
-    ("any", "number"): "to_number({0}, R)",
+    ("any", "boolean"): "{0} if type({0}) is bool else to_boolean({0}, R)",
+    ("any", "number"): "{0} if type({0}) is float else to_number({0}, R)",
     ("any", "string"): "to_string({0}, R)",
-    ("any", "nodes"): "to_nodes({0}, R)",
+    ("any", "nodes"): "to_nodes({0})",
+    ("any", "any"): "{0}",
 }
 
 
@@ -91,26 +96,39 @@ def _apart(term: Term, share: bool) -> Compiled:
     return generate(term, share)
 
 
-@lru_cache(maxsize=500)
-def _body(definition: Definition, names: Names, limits: Limits) -> Any:
-    generator = Generator(share=True, plain=False)
-    generator.locals = {f"${i}": f"args[{i}]" for i in range(len(definition.parameters))}
-    term = Resolver(names, limits).function(definition)
-    generator.emit("return " + generator.value(term, Focus("n", "1.0", "1.0")))
-    return generator.finish("n, S, R, T, o, args")
-
-
-def _invoke(called: Any, node: Node, scope: Scope, reads: Reads, origin: Node, *args: Any) -> Any:
-    budget = scope.model.budget
+def _body(definition: Definition, names: Names, limits: Limits, types: tuple[str, ...]) -> Any:
     try:
-        budget.descend("calls of functions")
-        budget.pace(reads)
-        return _body(*called, budget.limits)(node, scope, reads, reads, origin, args)
-    finally:
-        budget.depth -= 1
+        term = Resolver(names, limits).function(definition, types)
+    except XPathError:  # perhaps in a branch that arguments of these types never take
+        term = Resolver(names, limits).function(definition, ("any",) * len(types))
+    generator = Generator(share=True, plain=False)
+    generator.locals = {f"${i}": f"a{i}" for i in range(len(types))}
+    parameters = ", ".join(["n, S, R, T, o", *generator.locals.values()])
+    generator.emit("return " + generator.value(term, Focus("n", "1.0", "1.0")))
+    return generator.finish(parameters)
 
 
-class Generator(NodeSets):
+@lru_cache(maxsize=500)
+def _callee(*called: Any) -> Callable[..., object]:
+    """A form's function, for arguments of certain types. It is compiled at its first call."""
+    body = None
+
+    def invoke(node: Node, scope: Scope, reads: Reads, origin: Node, *args: object) -> object:
+        nonlocal body
+        budget = scope.model.budget
+        try:
+            budget.descend("calls of functions")
+            if len(reads) > budget.crowded:
+                budget.pace(reads)
+            body = body or _body(*called)
+            return body(node, scope, reads, reads, origin, *args)
+        finally:
+            budget.depth -= 1
+
+    return invoke
+
+
+class Generator(Loops):
     def __init__(self, share: bool, plain: bool) -> None:
         super().__init__()
         self.share, self.plain = share, plain
@@ -118,7 +136,7 @@ class Generator(NodeSets):
         self.whole: Term | None = None  # the aggregate that is being written, if one is
 
     def value(self, term: Term, focus: Focus) -> str:
-        identity = None if "random" in term.uses else self.identity(term, focus)
+        identity = None if term.uses & {"random", "fresh"} else self.identity(term, focus)
         for known in self.known:
             if identity in known:
                 return known[identity]
@@ -161,10 +179,10 @@ class Generator(NodeSets):
         anchor, taken, sought = found
         code, keys, one_each = self.constant(_aggregator(taken, len(sought))), [], []
         for key in sought:
-            if key.type == "nodes":  # it stands for a string only if it has one member
-                texts = self.value(convert(key, "strings"), focus)
-                one_each.append(f"len({texts}) == 1")
-            keys.append(f"{texts}[0]" if key.type == "nodes" else self.value(key, focus))
+            many = key.type not in ATOMIC  # it stands for one key only if it has one member
+            value = self.value(convert(key, "strings") if key.type == "nodes" else key, focus)
+            one_each += [f"len({value}) == 1"] * many
+            keys.append(value + "[0]" * many)
         empty = self.constant(Text("", "", None))  # from which no path leads anywhere
         start = f"{self.value(anchor, focus)} or {empty}"
         code = f"aggregate({code}, {start}, {self.share}, S, R, {', '.join(keys)})"
@@ -229,10 +247,8 @@ class Generator(NodeSets):
         return self.locals[term.value]
 
     def _let(self, term: Term, focus: Focus) -> str:
-        self.locals[term.value] = self.value(term.args[0], focus)
-        result = self.value(term.args[1], focus)
-        del self.locals[term.value]
-        return result
+        with self.binding({term.value: self.value(term.args[0], focus)}):
+            return self.value(term.args[1], focus)
 
     # Logic, numbers and calls
 
@@ -275,10 +291,6 @@ class Generator(NodeSets):
             return self.value(search, focus)
         return f" {OPERATORS[term.value]} ".join(self.values(term, focus))
 
-    def _compare_any(self, term: Term, focus: Focus) -> str:
-        self.costly = True
-        return f"compare({self.constant(term.value)}, {', '.join(self.values(term, focus))}, R)"
-
     def _compare_nodes(self, term: Term, focus: Focus) -> str:
         if term.value not in ("=", "!="):
             return self.value(rewriting.by_extremes(term), focus)
@@ -307,15 +319,17 @@ class Generator(NodeSets):
         return f"{self.constant(function.call)}({', '.join(args)})"
 
     def _invoke(self, term: Term, focus: Focus) -> str:
-        args = [self.constant(term.value), focus.node, "S", "R", "o", *self.values(term, focus)]
-        return f"{self.constant(_invoke)}({', '.join(args)})"
+        args = [focus.node, "S", "R", "o", *self.values(term, focus)]
+        return f"{self.constant(_callee(*term.value))}({', '.join(args)})"
 
     # Conversions
 
     def _number(self, term: Term, focus: Focus) -> str:
-        return _CONVERSIONS[term.args[0].type, term.type].format(self.value(term.args[0], focus))
+        given = term.args[0].type if term.args[0].type in ATOMIC else "any"
+        self.costly |= term.type == "nodes"
+        return _CONVERSIONS[given, term.type].format(self.value(term.args[0], focus))
 
-    _nodes = _number
+    _nodes = _same = _number
 
     def _string(self, term: Term, focus: Focus) -> str:
         if term.args[0].type != "nodes":

@@ -12,7 +12,7 @@ from .lookups import Matcher, select
 from .patterns import Pattern
 from .scope import Scope
 from .terms import constant
-from .values import SPACE, in_order, strings, to_string
+from .values import SPACE, Value, in_order, to_strings
 
 _STEP = "descendant-or-self", Test("element")
 
@@ -36,9 +36,9 @@ _INDEX = Matcher(
 
 @function("id(any, list?) nodes", "node values", scoped=True)
 def _id(
-    scope: Scope, reads: Reads, node: Node, ids: object, within: Sequence[Node] = ()
+    scope: Scope, reads: Reads, node: Node, ids: Value, within: Sequence[Node] = ()
 ) -> list[Node]:
-    texts = strings(ids, reads) if isinstance(ids, list) else [to_string(ids, reads)]
+    texts = to_strings(ids, reads)
     wanted = dict.fromkeys(token for text in texts for token in text.split())
     found = {}
     for top in dict.fromkeys(scope.model.root_of(member) for member in within or [node]):

@@ -16,6 +16,7 @@ class Function(NamedTuple):
     uses: frozenset[str]
     scoped: bool
     of_context: bool
+    optional: bool
 
 
 LIBRARY: dict[str, Function] = {}
@@ -27,17 +28,29 @@ def function(signature: str, uses: str = "", scoped: bool = False) -> Callable[[
     A parameter's type is one that `resolve.convert` knows. After it, `?` marks it as optional,
     `*` as repeatable, and `.` as standing for the context node when it is left out. `uses` is as
     in `Term`. A `scoped` function first takes the scope, the list of reads and the context node.
+    A `?` after the result's type means that an empty first argument gives the empty sequence.
+
+    Two types of parameter are for the resolver: it checks a "collation" and leaves it out, and it
+    supplies "prefixes", which are those in scope.
     """
     name, _, rest = signature.partition("(")
     listed, _, type = rest.partition(") ")
     marked = listed.split(", ") if listed else []
 
     def declare(call: F) -> F:
-        least = sum(parameter[-1].isalpha() for parameter in marked)
-        arity = least, 10_000 if "*" in listed else len(marked)
+        written = [parameter for parameter in marked if parameter != "prefixes"]
+        least = sum(parameter[-1].isalpha() for parameter in written)
+        arity = least, 10_000 if "*" in listed else len(written)
         parameters = tuple(parameter.rstrip("?*.") for parameter in marked)
         LIBRARY[name] = Function(
-            call, parameters, arity, type, frozenset(uses.split()), scoped, "." in listed
+            call,
+            parameters,
+            arity,
+            type.rstrip("?"),
+            frozenset(uses.split()),
+            scoped,
+            "." in listed,
+            "?" in type,
         )
         return call
 

@@ -43,10 +43,12 @@ class Matcher(NamedTuple):
         return [node for node in nodes if test(node, scope, reads, reads)]
 
 
-def as_keys(value: str | float | list[str], numeric: bool) -> Keys:
+def as_keys(value: str | float | list[Any], numeric: bool) -> Keys:
     if not isinstance(value, list):
         return (value,) if value == value else ()
-    keys: list[str] | list[float] = only_numbers(value) if numeric else value
+    keys = value
+    if numeric and value:
+        keys = only_numbers(value) if type(value[0]) is str else [n for n in value if n == n]
     return tuple(keys) if len(keys) < 2 else set(keys)
 
 

@@ -268,6 +268,12 @@ class NodeSets(Writer):
                 found = f"{result} = {nodes}[int({at}) - 1]"
                 self.emit(f"if 1.0 <= {at} <= {size} and {at} == int({at}): {found}")
             return result
+        if predicate.type == "any" and not predicate.uses & {"node", "position", "random"}:
+            result = self.let("[]")
+            with self.block(f"if {nodes}"):
+                value = self.value(predicate, Focus(focus.node, size, size))
+                self.emit(f"{result} = chosen({nodes}, {value}, R)")
+            return result
         kept, index = self.let("[]"), self.name()
         with self.block(f"if {nodes}"):
             parts = conjuncts(predicate)
@@ -282,9 +288,7 @@ class NodeSets(Writer):
                 inner = Focus(self.let(f"{nodes}[{index}]"), self.let(f"{index} + 1.0"), size)
                 value = self.value(predicate, inner)
                 test = {"boolean": value, "number": f"{value} == {inner.position}"}.get(
-                    predicate.type,
-                    f"({value} == {inner.position} if type({value}) is float "
-                    f"else to_boolean({value}, R))",
+                    predicate.type, f"passes({value}, {inner.position}, R)"
                 )
                 self.emit(f"if {test}: {kept}.append({inner.node})")
         return f"{kept}[0] if {kept} else None" if term.single else kept

@@ -2,21 +2,40 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+import re
 
 from ..data.nodes import XML
 from ..errors import suggest
 from ..limits import Limits
+from . import unsupported
 from .axes import AXES, REVERSE, Test
+from .binders import HIGHER_ORDER, Binders, Held, Place, let
+from .coercion import (
+    ATOMIC,
+    MIRRORED,
+    VALUE_COMPARISONS,
+    as_declared,
+    as_predicate,
+    choice,
+    comparison,
+    convert,
+    filtered,
+    positional,
+    sequence,
+    sequence_type,
+    value_comparison,
+)
 from .functions import LIBRARY
+from .sequences import SHORT, check_collation
 from .syntax import Syntax, XPathError, parse
 from .terms import (
     FOCUS,
+    ITEM,
     LOCAL,
     NOTHING,
     ORDERED,
-    PLACE,
     SINGLE,
+    TRUTH,
     Definition,
     Names,
     Term,
@@ -24,53 +43,30 @@ from .terms import (
     context,
 )
 
+__all__ = ["INTRINSICS", "Resolver", "_Place", "convert", "step"]
+
+_Place = Place
+
 XFORMS = "http://www.w3.org/2002/xforms"
-_LIBRARY_NAMESPACES = ("", XFORMS, "http://www.w3.org/2005/xpath-functions", XFORMS + "-functions")
-MIRRORED = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+_FN, _XS = "http://www.w3.org/2005/xpath-functions", "http://www.w3.org/2001/XMLSchema"
+# The prefixes that need no declaration.
+PREFIXES = {"xml": XML, "xs": _XS, "xsd": _XS, "xf": XFORMS, "fn": _FN, "math": _FN + "/math"}
+# By namespace, what the names of its functions start with in the library.
+_LIBRARIES = {
+    **dict.fromkeys(("", XFORMS, _FN, XFORMS + "-functions"), ""),
+    **{f"{_FN}/{prefix}": prefix + ":" for prefix in ("math", "map", "array")},
+    _XS: "xs:",
+}
 _INLINE_CHARS = 20_000  # of function bodies, in one expression; further calls stay calls
 
 # The functions that become operations of their own, with their least and most arguments.
 INTRINSICS = {
     **dict.fromkeys(("true", "false", "position", "last", "current", "context"), (0, 0)),
-    **dict.fromkeys(("boolean", "not", "count", "exists", "empty"), (1, 1)),
+    **dict.fromkeys(("boolean", "not", "count", "exists", "empty", "head"), (1, 1)),
     **dict.fromkeys(("string", "number", "instance"), (0, 1)),
     **dict.fromkeys(("if", "choose"), (3, 3)),
+    **HIGHER_ORDER,
 }
-
-
-def convert(term: Term, type: str) -> Term:
-    """`term` as `type`, which may also be "list" (an ordered node-set), "first" or "any"."""
-    if type == term.type:
-        return term
-    if type == "any":
-        return convert(term, "list") if term.type == "nodes" else term
-    if type in ("nodes", "list", "first", "strings"):
-        return _convert_nodes(term, type)
-    if term.type == "nodes" and type == "number":
-        term = convert(term, "string")
-    elif term.type == "nodes" and type == "string":
-        term = convert(term, "first")
-    reads = term.type in ("nodes", "any")
-    return Term(type, type, (term,), at=term.at, uses={"values"} if reads else NOTHING)
-
-
-def _convert_nodes(term: Term, type: str) -> Term:
-    if term.type == "any":
-        term = Term("nodes", "nodes", (term,), at=term.at, uses={"unsafe"}, shape=ORDERED)
-    elif term.type != "nodes":
-        hint = "; choose() gives nodes, where if() gives a string" * (term.op == "choose")
-        raise XPathError(f"a node-set is needed here, not a {term.type}{hint}", term.at)
-    if type == "nodes" or (type == "first" and term.single):
-        return term
-    if "ordered" not in term.shape:
-        term = Term("sort", "nodes", (term,), at=term.at, shape=term.shape | ORDERED)
-    if type == "first":
-        return Term("pick", "nodes", (term, constant(1.0)), at=term.at, shape=term.shape | SINGLE)
-    if term.single:
-        term = Term("list", "nodes", (term,), at=term.at, shape=term.shape - {"single"})
-    if type == "strings":
-        return Term("strings", "strings", (term,), at=term.at, uses={"values"})
-    return term
 
 
 def step(start: Term, axis: str, test: Test, at: int = 0) -> Term:
@@ -93,33 +89,7 @@ def step(start: Term, axis: str, test: Test, at: int = 0) -> Term:
     return Term("step", "nodes", (start,), (axis, test), at, uses, shape)
 
 
-def _positional(predicate: Term) -> bool:
-    return predicate.type != "boolean" or bool(predicate.uses & (PLACE | {"random"}))
-
-
-def _filter(nodes: Term, predicate: Term) -> Term:
-    if not _positional(predicate):
-        return Term("where", "nodes", (nodes, predicate), at=nodes.at, shape=nodes.shape)
-    shape = nodes.shape | ORDERED
-    if predicate.type == "number" and not predicate.uses & {"node", "position", "random"}:
-        shape |= SINGLE
-    if nodes.op != "reverse":
-        nodes = convert(nodes, "list")
-    return Term("pick", "nodes", (nodes, predicate), at=nodes.at, shape=shape)
-
-
-class _Place(NamedTuple):
-    """Where in an expression a piece of syntax stands."""
-
-    namespaces: dict[str, str]
-    locals: dict[str, Term]
-    local: bool = True  # the focus is in the document of the starting node
-    calling: tuple[str, ...] = ()
-    at: int | None = None  # of the call that is being inlined
-    placed: bool = True  # the focus has a position
-
-
-class Resolver:
+class Resolver(Binders):
     def __init__(self, names: Names, limits: Limits, inline: bool = True) -> None:
         self.names = names
         self.limits = limits
@@ -131,18 +101,27 @@ class Resolver:
         return self.term(parse(text))
 
     def term(self, syntax: Syntax) -> Term:
-        return self.resolve(syntax, _Place(dict(self.names.namespaces), {}))
+        place = Place(dict(self.names.namespaces), {})
+        if not self.names.atoms[0]:
+            return self.resolve(syntax, place)
+        atom = self._start("current", self.names.atoms[0], 0)
+        node = step(atom.args[0], "parent", Test("node"))
 
-    def function(self, definition: Definition) -> Term:
-        """A function's body, for arguments of any type: `$0`, `$1` and so on."""
+        def build(place: Place, held: Held) -> Term:
+            return self.resolve(syntax, place._replace(held=held._replace(item=atom, node=node)))
+
+        return self._holding(place, build)
+
+    def function(self, definition: Definition, types: tuple[str, ...]) -> Term:
+        """A function's body, for arguments `$0`, `$1` and so on of these types."""
         args = [
-            Term("local", "any", value=f"${index}", uses={f"${index}"})
-            for index in range(len(definition.parameters))
+            Term("local", type, (), f"${index}", uses={f"${index}"}, shape=ORDERED)
+            for index, type in enumerate(types)
         ]
         self.serial = len(args)
-        return convert(self._inline(definition, args, _Place({}, {}, local=False)), "any")
+        return convert(self._inline(definition, args, Place({}, {}, local=False)), "any")
 
-    def resolve(self, syntax: Syntax, place: _Place) -> Term:
+    def resolve(self, syntax: Syntax, place: Place) -> Term:
         self.depth += 1
         self.limits.check_depth(self.depth, "an expression")
         if place.at is not None:
@@ -151,17 +130,18 @@ class Resolver:
         self.depth -= 1
         return term
 
-    def _resolve(self, syntax: Syntax, place: _Place) -> Term:
+    def _resolve(self, syntax: Syntax, place: Place) -> Term:
         op, value, _, at = syntax
         match op:
             case "constant":
                 return constant(value, at)
             case "context":
-                return context(place.local, at)
-            case "root" if place.local:
-                return Term("home", "nodes", at=at, uses={"home"}, shape=SINGLE | LOCAL)
+                return place.item(at)
             case "root":
-                return Term("root", "nodes", at=at, uses={"node"}, shape=SINGLE)
+                node = place.held.node if place.held else context(place.local)
+                if "local" in node.shape:
+                    return Term("home", "nodes", at=at, uses={"home"}, shape=SINGLE | LOCAL)
+                return _focused(Term("root", "nodes", at=at, uses={"node"}, shape=SINGLE), place)
             case "variable":
                 return self._variable(value, at, place)
             case "step":
@@ -169,32 +149,39 @@ class Resolver:
             case "call":
                 return self._call(syntax, place)
             case "filter":
-                nodes = convert(self.resolve(syntax.args[0], place), "nodes")
-                return _filter(nodes, self._predicate(syntax.args[1], nodes, place))
-        args = [self.resolve(arg, place) for arg in syntax.args]
-        if op in MIRRORED:
-            return comparison(op, args[0], args[1], at)
-        if op == "|":
-            args = [convert(arg, "nodes") for arg in args]
-            shape = LOCAL.intersection(*(arg.shape for arg in args))
-            return Term("union", "nodes", tuple(args), at=at, shape=shape)
-        if op in ("and", "or"):
-            return Term(op, "boolean", tuple(convert(arg, "boolean") for arg in args), at=at)
-        return Term("arithmetic", "number", tuple(convert(a, "number") for a in args), op, at)
+                source = self.resolve(syntax.args[0], place)
+                if source.type != "nodes":
+                    return self._filter_items(source, syntax.args[1], place)
+                return filtered(source, self._predicate(syntax.args[1], source, place))
+            case "let":
+                return self._let(syntax, place)
+            case "for":
+                return self._for(syntax, place)
+            case "some" | "every":
+                return self._quantified(syntax, place)
+            case "!" | "path":
+                return self._map(syntax, place)
+            case "function":
+                raise XPathError(unsupported.FUNCTION_VALUE, at)
+        return _operation(op, [self.resolve(arg, place) for arg in syntax.args], at)
 
-    def _expand(self, name: str, at: int, place: _Place) -> tuple[str, str]:
+    def _expand(self, name: str, at: int, place: Place) -> tuple[str, str]:
         prefix, _, local = name.rpartition(":")
         if not prefix:
             return "", local
-        uri = XML if prefix == "xml" else place.namespaces.get(prefix)
+        uri = place.namespaces.get(prefix) or PREFIXES.get(prefix)
         if uri is None:
+            if prefix in ("map", "array"):
+                raise XPathError(unsupported.function_message(name) or "", at)
             hint = suggest(prefix, place.namespaces)
             raise XPathError(f"the prefix '{prefix}' is not declared{hint}", at)
         return uri, local
 
-    def _variable(self, name: str, at: int, place: _Place) -> Term:
+    def _variable(self, name: str, at: int, place: Place) -> Term:
         if name in place.locals:
-            return place.locals[name]
+            if (term := place.locals[name]) is place.subject:
+                return context("local" in term.shape, at)
+            return term.placed(at) if term.op in ("local", "constant") else term
         declared = {} if place.calling else dict(self.names.variables)
         if name not in declared:
             hint = suggest("$" + name, ["$" + known for known in (*declared, *place.locals)])
@@ -206,13 +193,15 @@ class Resolver:
         type = "nodes" if type == "node" else type
         return Term("variable", type, (), name, at, {"scope", "values"}, shape)
 
-    def _predicate(self, syntax: Syntax, nodes: Term, place: _Place) -> Term:
-        term = self.resolve(syntax, place._replace(local="local" in nodes.shape, placed=True))
+    def _predicate(self, syntax: Syntax, nodes: Term, place: Place) -> Term:
+        place = place._replace(local="local" in nodes.shape, placed=True, held=None, subject=None)
+        term = self.resolve(syntax, place)
+        term = as_predicate(term)
         if term.op == "compare" and term.value == "=" and term.args[0].op == "position":
             return term.args[1]
-        return term if term.type in ("number", "any") else convert(term, "boolean")
+        return term
 
-    def _step(self, syntax: Syntax, place: _Place) -> Term:
+    def _step(self, syntax: Syntax, place: Place) -> Term:
         (axis, kind, name), at = syntax.value, syntax.at
         if axis not in AXES:
             raise XPathError(f"there is no axis '{axis}'{suggest(axis, AXES)}", at)
@@ -221,85 +210,129 @@ class Resolver:
             uri, local = self._expand(name, at, place)
             kind = axis if axis in ("attribute", "namespace") else "element"
             test = Test(kind, f"{{{uri}}}{local}" if uri else local)
-        start = convert(self.resolve(syntax.args[0], place), "nodes")
+        start = self.resolve(syntax.args[0], place)
+        self.limits.check_depth(self.depth + len(syntax.args) - 1, "an expression")
+        if (axis, kind, syntax.args[0].op) == ("self", "node", "context") and start.type != "nodes":
+            for predicate in syntax.args[1:]:  # `.` is any item
+                start = self._filter_items(start, predicate, place)
+            return start
+        start = convert(start, "nodes")
         predicates = [self._predicate(predicate, start, place) for predicate in syntax.args[1:]]
-        self.limits.check_depth(self.depth + len(predicates), "an expression")
         return _location(start, axis, test, predicates, at)
 
-    def _call(self, syntax: Syntax, place: _Place) -> Term:
+    def _call(self, syntax: Syntax, place: Place) -> Term:
         name, at = syntax.value, syntax.at
         uri, local = self._expand(name, at, place)
         expanded = f"{{{uri}}}{local}" if uri else local
         definition = next((d for d in self.names.functions if d.name == expanded), None)
+        key = _LIBRARIES[uri] + local if uri in _LIBRARIES else expanded
+        self._check_call(syntax, key, definition)
+        if definition is None and key in HIGHER_ORDER:
+            return self._higher_order(key, syntax, place)
+        focused = definition is not None or (key in LIBRARY and "node" in LIBRARY[key].uses)
+        inner = place._replace(subject=None) if focused else place
+        args = [self.resolve(arg, inner) for arg in syntax.args]
+        if definition is not None:
+            if place.held:
+                inner = inner._replace(held=None, local="local" in place.held.node.shape)
+            return _focused(self._defined(definition, args, at, inner), place)
+        if key in INTRINSICS:
+            return self._intrinsic(key, args, at, place)
+        id = args[0].value if key == "bind" and args[0].op == "constant" else None
+        if path := dict(self.names.binds).get(id or ""):
+            return path
+        if not args and LIBRARY[key].of_context:
+            args = [place.item(at)]
+        if LIBRARY[key].parameters[:1] == ("prefixes",):
+            prefixes = tuple({**PREFIXES, **place.namespaces}.items())
+            args.insert(0, Term("constant", "prefixes", (), prefixes))
+        term = self._library(_variant(key, args), args, at)
+        return _focused(term, place) if focused else term
+
+    def _check_call(self, syntax: Syntax, key: str, definition: Definition | None) -> None:
+        name, at, count = syntax.value, syntax.at, len(syntax.args)
         if definition is not None:
             least = most = len(definition.parameters)
-        elif uri in _LIBRARY_NAMESPACES and local in INTRINSICS:
-            least, most = INTRINSICS[local]
-        elif uri in _LIBRARY_NAMESPACES and local in LIBRARY:
-            least, most = LIBRARY[local].arity
+        elif key in INTRINSICS:
+            least, most = INTRINSICS[key]
+        elif key in LIBRARY and (count or key not in ("element", "attribute")):
+            least, most = LIBRARY[key].arity
         else:
             known = [*INTRINSICS, *LIBRARY, *(d.name.split("}")[-1] for d in self.names.functions)]
             known = [name for name in known if " " not in name]  # the others are for rewriting
-            raise XPathError(f"there is no function {name}(){suggest(local, known)}", at)
-        if not least <= len(syntax.args) <= most:
+            local = key.rpartition("}")[2]
+            hint = suggest(f"math:{local}" if f"math:{local}" in known else local, known)
+            message = unsupported.function_message(key) or f"there is no function {name}(){hint}"
+            raise XPathError(message, at)
+        if not least <= count <= most:
             wanted = f"{least}" + (
                 "" if least == most else f" to {most}" if most < 9 else " or more"
             )
             plural = "" if wanted == "1" else "s"
-            raise XPathError(
-                f"{name}() takes {wanted} argument{plural}, not {len(syntax.args)}", at
-            )
-        args = [self.resolve(arg, place) for arg in syntax.args]
-        if definition is not None:
-            return self._defined(definition, args, at, place)
-        if local in INTRINSICS:
-            return self._intrinsic(local, args, at, place)
-        id = args[0].value if local == "bind" and args[0].op == "constant" else None
-        if path := dict(self.names.binds).get(id or ""):
-            return path
-        if local in ("min", "max") and len(args) == 2:
-            local += " of two"
-        function = LIBRARY[local]
-        if not args and function.of_context:
-            args = [context(place.local, at)]
-        types = function.parameters + function.parameters[-1:] * len(args)
-        converted = tuple(map(convert, args, types))
-        return Term("call", function.type, converted, local, at, function.uses, ORDERED)
+            hint = "; or is 'then' missing?" * (key == "if" and count == 1)
+            raise XPathError(f"{name}() takes {wanted} argument{plural}, not {count}{hint}", at)
 
-    def _intrinsic(self, name: str, args: list[Term], at: int, place: _Place) -> Term:
+    def _library(self, name: str, args: list[Term], at: int) -> Term:
+        """A call. Some functions give the empty sequence if their first argument is empty."""
+        if name != "sum or" and not LIBRARY[name].optional:
+            return _library(name, args, at)
+        if name == "sum or":
+            args, otherwise = args[:1], args[1]
+            name = _variant("sum", args)
+        else:
+            otherwise = sequence([], at)
+        if args[0].type in ATOMIC or "item" in args[0].shape:
+            return _library(name, args, at)
+        first = self._local(args[0].type, args[0].shape, at)
+        present = comparison(">", _count(first, at), constant(0.0), at)
+        return let(
+            first, args[0], choice(present, _library(name, [first, *args[1:]], at), otherwise, at)
+        )
+
+    def _start(self, op: str, atom: str, at: int) -> Term:
+        """current() or context(). `atom` is its type, if it is not a node."""
+        node = Term(
+            op, "nodes", at=at, uses={op}, shape=SINGLE | LOCAL if op == "current" else SINGLE
+        )
+        return Term("atom", atom, (node,), at=at, shape=ITEM) if atom else node
+
+    def _intrinsic(self, name: str, args: list[Term], at: int, place: Place) -> Term:
         match name:
             case "true" | "false":
                 return constant(name == "true", at)
             case "position" | "last" if not place.placed:
                 return constant(1.0, at)
+            case "position" | "last" if place.held:
+                return place.held.size if name == "last" else place.held.position
             case "position" | "last":
                 op = "size" if name == "last" else name
                 return Term(op, "number", at=at, uses={op})
             case "context" if not self.names.in_bind:
-                return Term("scope", "nodes", at=at, uses={"scope"}, shape=SINGLE)
+                return self._start("scope", self.names.atoms[1], at)
             case "current" | "context":
-                return Term("current", "nodes", at=at, uses={"current"}, shape=SINGLE | LOCAL)
+                return self._start("current", self.names.atoms[0], at)
             case "boolean" | "string" | "number":
-                return convert(args[0] if args else context(place.local, at), name)
+                return convert(args[0] if args else place.item(at), name)
             case "not":
                 return Term("not", "boolean", (convert(args[0], "boolean"),), at=at)
             case "instance":
                 id = convert(args[0], "string") if args else constant("")
                 return Term("instance", "nodes", (id,), at=at, shape=SINGLE)
             case "count":
-                return Term("count", "number", (convert(args[0], "nodes"),), at=at)
+                return _count(args[0], at)
+            case "head" if args[0].type == "nodes":
+                return convert(args[0], "first")
+            case "head":
+                return self._filter_items(args[0], Syntax("constant", 1.0, (), at), place)
             case "exists" | "empty":
-                count = self._intrinsic("count", args, at, place)
+                count = _count(args[0], at)
                 return comparison("=" if name == "empty" else ">", count, constant(0.0), at)
         condition, one, other = args
-        type = "string" if name == "if" else one.type if one.type == other.type else "any"
-        wanted = "list" if type == "nodes" else type
-        branches = convert(condition, "boolean"), convert(one, wanted), convert(other, wanted)
-        return Term(
-            "choose", type, branches, at=at, shape=one.shape & other.shape & LOCAL | ORDERED
-        )
+        if name == "if":
+            one, other = convert(one, "string"), convert(other, "string")
+        return choice(condition, one, other, at)
 
-    def _defined(self, definition: Definition, args: list[Term], at: int, place: _Place) -> Term:
+    def _defined(self, definition: Definition, args: list[Term], at: int, place: Place) -> Term:
         size = 50 + len(definition.result) + sum(len(text) for _, text in definition.variables)
         recursive = definition.name in place.calling
         if not recursive and self.inlined + size <= _INLINE_CHARS and self.depth < 40:
@@ -309,10 +342,16 @@ class Resolver:
         bodies = str([(d.result, d.variables) for d in self.names.functions])
         if "random" in bodies:
             uses.add("random")
+        if re.search(r"(element|attribute|parse)\b", bodies):
+            uses.add("fresh")
         converted = tuple(convert(arg, "any") for arg in args)
-        return Term("invoke", "any", converted, (definition, self.names), at, uses)
+        names = Names(
+            functions=self.names.functions, in_bind=self.names.in_bind, atoms=self.names.atoms
+        )
+        called = definition, names, self.limits, tuple(arg.type for arg in converted)
+        return Term("invoke", "any", converted, called, at, uses)
 
-    def _inline(self, definition: Definition, args: list[Term], place: _Place) -> Term:
+    def _inline(self, definition: Definition, args: list[Term], place: Place) -> Term:
         place = place._replace(
             namespaces=dict(definition.namespaces),
             locals={},
@@ -325,27 +364,100 @@ class Resolver:
             if value.op in ("constant", "local", "current"):
                 place.locals[name] = value
                 return
-            self.serial += 1
-            key = f"${self.serial}"
-            bindings.append((key, value))
-            place.locals[name] = Term("local", value.type, (), key, value.at, {key}, value.shape)
+            place.locals[name] = self._local(value.type, value.shape, value.at)
+            bindings.append((place.locals[name].value, value))
 
-        for name, arg in zip(definition.parameters, args, strict=True):
-            bind(name, arg)
+        types = definition.types or ("",) * (len(args) + 1)
+        for name, arg, type in zip(definition.parameters, args, types, strict=False):
+            bind(name, as_declared(arg, type))
         for name, text in definition.variables:
             bind(name, self.resolve(parse(text), place))
         self.limits.check_depth(self.depth + len(bindings), "an expression")
-        term = self.resolve(parse(definition.result), place)
+        term = as_declared(self.resolve(parse(definition.result), place), types[-1])
         for key, value in reversed(bindings):
             term = Term("let", term.type, (value, term), key, term.at, shape=term.shape)
         return term
 
 
+def _focused(term: Term, place: Place) -> Term:
+    """A term that uses the context node, where the focus may be held in variables."""
+    if place.held is None or "node" not in term.uses:
+        return term
+    return Term("focus", term.type, (place.held.node, term), at=term.at, shape=term.shape)
+
+
+def _count(term: Term, at: int) -> Term:
+    if term.type == "nodes":
+        return Term("count", "number", (term,), at=at)
+    return Term("length", "number", (convert(term, "items"),), at=at)
+
+
+def _variant(name: str, args: list[Term]) -> str:
+    """Which of the library's functions serves a call with these arguments."""
+    if len(args) > 1:
+        several = {"min": "min of two", "max": "max of two", "sum": "sum or"}
+        return {**several, "tokenize": "tokenize by pattern"}.get(name, name)
+    summary = name in ("sum", "avg", "min", "max")
+    return name + " of numbers" if summary and args[0].type != "nodes" else name
+
+
+def _library(name: str, args: list[Term], at: int) -> Term:
+    function = LIBRARY[name]
+    types = function.parameters + function.parameters[-1:] * len(args)
+    if "collation" in types[: len(args)]:
+        args, collation = args[:-1], args[-1]
+        if collation.op != "constant":
+            raise XPathError("a collation must be a string literal", collation.at)
+        check_collation(str(collation.value))
+    converted, type = tuple(map(convert, args, types)), function.type
+    if type in ("same", "atomized"):
+        type = sequence_type([a for a, t in zip(converted, types, strict=False) if t == "items"])
+        if function.type == "atomized" and converted[0].type == "nodes":
+            type = "strings"
+    return Term("call", type, converted, name, at, function.uses, ORDERED)
+
+
+def _operation(op: str, args: list[Term], at: int) -> Term:
+    if op in MIRRORED:
+        return comparison(op, args[0], args[1], at)
+    if op == "|":
+        args = [convert(arg, "nodes") for arg in args]
+        shape = LOCAL.intersection(*(arg.shape for arg in args))
+        return Term("union", "nodes", tuple(args), at=at, shape=shape)
+    if op in ("and", "or"):
+        return Term(op, "boolean", tuple(convert(arg, "boolean") for arg in args), at=at)
+    match op:
+        case "sequence":
+            return sequence(args, at)
+        case "if":
+            return choice(args[0], args[1], args[2], at)
+        case "plus":
+            return convert(args[0], "number")
+        case "||":
+            return _library("concat", args, at)
+        case "idiv" | "to":
+            term = _library("idiv of" if op == "idiv" else "range of", args, at)
+            fixed = [a.value for a in term.args if a.op == "constant" and a.value % 1 == 0]
+            if op == "idiv":
+                safe = term.args[1].op == "constant" and term.args[1].value != 0
+            else:
+                safe = len(fixed) == 2 and fixed[1] - fixed[0] < SHORT
+            return Term("call", term.type, term.args, term.value, at) if safe else term
+        case "intersect" | "except":
+            return _library(op + " of", [convert(arg, "nodes") for arg in args], at)
+        case "is" | "<<" | ">>":
+            term = _library("order of", [constant(op), *args], at)
+            return Term("call", "any", term.args, term.value, at, term.uses, TRUTH)
+    if op in VALUE_COMPARISONS:
+        return value_comparison(VALUE_COMPARISONS[op], args[0], args[1], at)
+    return Term("arithmetic", "number", tuple(convert(a, "number") for a in args), op, at)
+
+
 def _location(start: Term, axis: str, test: Test, predicates: list[Term], at: int) -> Term:
     """One step with its predicates."""
-    counted = max((i + 1 for i, p in enumerate(predicates) if _positional(p)), default=0)
+    counted = max((i + 1 for i, p in enumerate(predicates) if positional(p)), default=0)
     first = predicates[0] if counted else constant(1.0)
-    keyed = not _positional(first) and first.uses - {"node", "values"} and first.small
+    keyed = not positional(first) and first.uses - {"node", "values"} and first.small
     draws = any("random" in predicate.uses for predicate in predicates)  # in document order
     if keyed and axis == "child" and not (start.single or draws):
         # A look-up finds the few parents in which there is anything to count.
@@ -359,7 +471,7 @@ def _location(start: Term, axis: str, test: Test, predicates: list[Term], at: in
     if counted:
         nodes = _counted_step(nodes, start, axis, test, predicates[:counted])
     for predicate in predicates[counted:]:
-        nodes = _filter(nodes, predicate)
+        nodes = filtered(nodes, predicate)
     return nodes
 
 
@@ -378,30 +490,10 @@ def _counted_step(plain: Term, start: Term, axis: str, test: Test, predicates: l
         return Term("each", "nodes", (start, body), axis, at, shape=plain.shape)
     nodes = plain
     for predicate in predicates:
-        backward = axis in REVERSE and _positional(predicate) and not nodes.single
+        backward = axis in REVERSE and positional(predicate) and not nodes.single
         if backward:
             nodes = Term("reverse", "nodes", (nodes,), at=at, shape=nodes.shape)
-        nodes = _filter(nodes, predicate)
+        nodes = filtered(nodes, predicate)
         if backward and not nodes.single:
             nodes = Term("reverse", "nodes", (nodes,), at=at, shape=nodes.shape)
     return nodes
-
-
-def comparison(op: str, left: Term, right: Term, at: int) -> Term:
-    if op != "!=" and "position" in (left.op, right.op):  # one node is as good as its number
-        left, right = (convert(t, "number") if t.single else t for t in (left, right))
-    if (right.type == "nodes" and left.type != "nodes") or right.op == "position":
-        op, left, right = MIRRORED[op], right, left
-    types, equality = {left.type, right.type}, op in ("=", "!=")
-    if "any" in types:
-        sides = convert(left, "any"), convert(right, "any")
-        return Term("compare_any", "boolean", sides, op, at, {"values"})
-    if types == {"nodes"}:
-        return Term("compare_nodes", "boolean", (left, right), op, at, {"values"})
-    if left.type == "nodes" and right.type != "boolean":
-        right = right if equality else convert(right, "number")
-        return Term("some", "boolean", (left, right), op, at, {"values"})
-    if left.type == "nodes":
-        left = convert(left, "boolean")
-    type = next(t for t in ("boolean", "number", "string") if t in types) if equality else "number"
-    return Term("compare", "boolean", (convert(left, type), convert(right, type)), op, at)

@@ -6,11 +6,12 @@ import math
 from collections.abc import Callable, Iterable
 
 from .axes import Test
+from .coercion import ATOMIC, ITEM_TYPES, MIRRORED, comparison, convert
 from .patterns import OWN, Pattern, match, worth_sharing
-from .resolve import MIRRORED, comparison, convert, step
-from .terms import FOCUS, LOCAL, SINGLE, Term, conjunction, conjuncts, constant, context
+from .resolve import step
+from .terms import FOCUS, LOCAL, LOOPS, SINGLE, Term, conjunction, conjuncts, constant, context
 
-_COMPARING = ("some", "compare", "compare_nodes")
+_COMPARING = ("some", "compare", "compare_nodes", "among")
 _EXISTENCE = {(">", 0): True, ("!=", 0): True, (">=", 1): True, ("=", 0): False, ("<", 1): False}
 
 
@@ -21,7 +22,7 @@ def match_key(term: Term, sideways: bool = False) -> tuple[Term, Pattern, Term, 
     if not pairs or (found := match(term, sideways)) is None:
         return None
     anchor, pattern = found
-    simple = [pair for pair in pairs.values() if all(t.single or t.type != "nodes" for t in pair)]
+    simple = [pair for pair in pairs.values() if all(t.single or t.type in ATOMIC for t in pair)]
     if len(simple) > 1:
         # Several keys make one. It may find too much, so every condition is still tested.
         typed = [[convert(t, "number") if _numeric(pair) else t for t in pair] for pair in simple]
@@ -59,7 +60,7 @@ def _sides(test: Term) -> tuple[Term, Term] | None:
 
 
 def _numeric(pair: tuple[Term, Term]) -> bool:
-    return any(term.type == "number" for term in pair)
+    return any(term.type in ("number", "numbers") for term in pair)
 
 
 def _joined(terms: Iterable[Term]) -> Term:
@@ -120,7 +121,10 @@ def match_aggregate(term: Term) -> tuple[Term, Term, list[Term]] | None:
     sought: list[Term] = []
 
     def lift(key: Term, value: Term) -> Term:
-        name, type = f"$key{len(sought)}", "string" if value.type == "nodes" else value.type
+        name, type = (
+            f"$key{len(sought)}",
+            {**ITEM_TYPES, "nodes": "string"}.get(value.type, value.type),
+        )
         sought.append(value)
         return comparison("=", key, Term("local", type, (), name, value.at, {name}), key.at)
 
@@ -236,7 +240,7 @@ def unfold(name: str, value: Term, of: str = "variable") -> Term | None:
         return None
     anchor, pattern = found
     # Only the anchor is evaluated where the path was written.
-    if any(part.op in ("home", "instance", "let") for part in pattern.test.parts()):
+    if any(part.op in ("home", "instance", "let", *LOOPS) for part in pattern.test.parts()):
         return None
     if anchor.op != "anchor" and not anchor.uses <= OWN:
         return None

@@ -4,11 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
-from typing import Protocol, Self
+from typing import Protocol, Self, runtime_checkable
 
-from ..data.nodes import EMPTY, Node, Root
+from ..data.files import Folder
+from ..data.nodes import EMPTY, Node, Root, Text
 from ..engine import Caches, Engine, Reads
 from ..limits import Budget
+from .values import KINDS, Atomic, to_string
+
+
+class Source(Protocol):
+    """The form as written."""
+
+    @property
+    def folder(self) -> Folder: ...
 
 
 class Environment(Protocol):
@@ -21,6 +30,8 @@ class Environment(Protocol):
 
     @property
     def scope(self) -> Scope: ...
+    @property
+    def document(self) -> Source: ...
 
     def instance(self, id: str) -> Root | None: ...
     def root_of(self, node: Node) -> Node: ...
@@ -36,6 +47,13 @@ class Environment(Protocol):
     def aside(self) -> AbstractContextManager[object]: ...
 
 
+@runtime_checkable
+class Switching(Protocol):
+    """An environment that can say which case of a switch is selected."""
+
+    def case(self, id: str, scope: Scope, reads: Reads) -> str: ...
+
+
 class Variable(Protocol):
     def read(self, reads: Reads) -> object: ...
 
@@ -44,6 +62,24 @@ class Member(Protocol):
     """A repeat item or a bind's node, whose position changes as others come and go."""
 
     def place(self, reads: Reads) -> tuple[int, int]: ...
+
+
+class Atom(Text):
+    """A string, number or boolean in the place of a context node, as in a repeat over `1 to 3`.
+
+    An `Expression` sees the value itself. To all else it is a text node that its parent does not
+    list. The parent is the nearest context node, so `/` keeps its meaning.
+    """
+
+    __slots__ = ("item", "item_type")
+
+    def __init__(self, item: Atomic, near: Node) -> None:
+        super().__init__("", to_string(item, []), None)
+        self.parent = near.parent if isinstance(near, Atom) else near  # type: ignore[assignment]
+        self.item, self.item_type = item, KINDS[type(item)]
+
+    def rank(self) -> tuple[int, int]:
+        return 4, 0
 
 
 class Scope:

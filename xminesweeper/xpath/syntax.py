@@ -1,67 +1,91 @@
-"""The XPath 1.0 grammar, and the syntax tree that it gives."""
+"""The XPath grammar, and the syntax tree that it gives."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from functools import cache, lru_cache
 from itertools import accumulate
 from typing import Any, NamedTuple
 
 from ..errors import FormError
+from . import unsupported
 
 NCNAME = r"[^\W\d][\w.\-\u00b7\u0300-\u036f\u0900-\u0e7f\u203f\u2040]*"
 
 # The lexer is contextual: it offers an operator only where one can stand, which is how XPath
 # tells `div` and `*` as operators from `div` and `*` as name tests.
+# Binary operators are one flat rule, and `_PRECEDENCE` groups them: a rule for each level would
+# take longer to build, at every start.
 GRAMMAR = r"""
-?expr:       conjunction | expr OR conjunction        -> binary
-?conjunction: equality   | conjunction AND equality   -> binary
-?equality:   relation    | equality EQUALS relation   -> binary
-?relation:   sum         | relation COMPARES sum      -> binary
-?sum:        product     | sum (PLUS | MINUS) product -> binary
-?product:    unary       | product TIMES unary        -> binary
-?unary:      union       | MINUS unary                -> negate
-?union:      path        | union BAR path             -> binary
-?path:       steps | filter
-           | SLASH                                    -> root
-?steps:      step                                     -> relative
-           | (SLASH | SLASHES) step                   -> absolute
-           | steps (SLASH | SLASHES) step             -> follow
-           | filter (SLASH | SLASHES) step            -> follow
-?step:       tested
-           | DOTS                                     -> dots
-?tested:     test                                     -> child
-           | AXIS test                                -> axis
-           | tested "[" expr "]"                      -> predicate
-?test:       NAME                                     -> name
-           | KIND "(" LITERAL? ")"                    -> kind
-?filter:     "(" expr ")"
-           | (VARIABLE | LITERAL | NUMBER)            -> atom
-           | FUNCTION "(" (expr ("," expr)*)? ")"     -> call
-           | filter "[" expr "]"                      -> filtered
+?expr:      single | single ("," single)+                -> sequence
+?single:    operation
+          | BINDER clauses RETURN single                -> bind
+          | call _THEN single _ELSE single               -> conditional
+clauses:    VARIABLE BINDS single ("," clauses)?
+?operation: arrow (OPERATOR arrow)*
+?arrow:     unary | arrow _ARROW call
+?unary:     map | SIGN unary                             -> sign
+?map:       path | map BANG path                         -> binary
+?path:      steps
+          | SLASH                                        -> root
+?steps:     filter
+          | step                                         -> relative
+          | SLASH next                                   -> absolute
+          | steps SLASH next                             -> follow
+?next:      step
+          | filter                                       -> general
+?step:      test                                         -> child
+          | AXIS test                                    -> axis
+          | DOTS                                         -> dots
+          | step "[" expr "]"                            -> predicate
+?test:      NAME                                         -> name
+          | KIND "(" LITERAL? ")"                        -> kind
+?filter:    call | "(" expr ")"
+          | EMPTY                                        -> atom
+          | (VARIABLE | LITERAL | NUMBER)                -> atom
+          | SIGNATURE expr "}"                           -> function
+          | filter "[" expr "]"                          -> filtered
+call:       FUNCTION "(" (single ("," single)*)? ")"
 
-AXIS.4:     /@|NCNAME\s*::/
-KIND.3:     /(node|text|comment|processing-instruction)(?=\s*\()/
-FUNCTION.2: /NCNAME(:NCNAME)?(?=\s*\()/
-NAME.1:     /\*|NCNAME(:(\*|NCNAME))?/
-NUMBER.1:   /[0-9]+(\.[0-9]*)?|\.[0-9]+/
-VARIABLE:   /\$NCNAME(:NCNAME)?/
-LITERAL:    /"[^"]*"|'[^']*'/
-OR:         /or(?![^\W\d])/
-AND:        /and(?![^\W\d])/
-TIMES:      /\*|(div|mod)(?![^\W\d])/
-EQUALS:     /!?=/
-COMPARES:   /[<>]=?/
-DOTS:       /\.\.?/
-SLASHES:    "//"
-SLASH:      "/"
-PLUS:       "+"
-MINUS:      "-"
-BAR:        "|"
+AXIS.4:      /@|NCNAME\s*::/
+SIGNATURE.3: /function\s*\((?=\s*[$)])[^{}'"\[]*\{/
+BINDER.3:    /(for|let|some|every)(?=\s*\$)/
+KIND.3:      /(node|text|comment|processing-instruction)(?=\s*\()/
+FUNCTION.2:  /NCNAME(:NCNAME)?(?=\s*\()/
+NAME.1:      /\*|NCNAME(:(\*|NCNAME))?/
+NUMBER.1:    /([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?/
+EMPTY.1:     /\(\s*\)/
+VARIABLE:    /\$NCNAME(:NCNAME)?/
+LITERAL:     /("[^"]*")+|('[^']*')+/
+OPERATOR:    /!=|=(?!>)|<<|>>|[<>]=?|\|\|?|[-+*]|(WORDS)(?![^\W\d])/
+BINDS:       /:=|in(?![^\W\d])/
+RETURN:      /(return|satisfies)(?![^\W\d])/
+_THEN:       /then(?![^\W\d])/
+_ELSE:       /else(?![^\W\d])/
+_ARROW:      "=>"
+BANG:        /!(?!=)/
+SIGN:        /[-+]/
+DOTS:        /\.\.?/
+SLASH:       /\/\/?/
 %ignore /[ \t\r\n]+/
-""".replace("NCNAME", NCNAME)
-
-_LOGICAL = ("OR", "AND", "EQUALS", "COMPARES")
+"""
+_LEVELS = (
+    "or",
+    "and",
+    "= != eq ne is << >>",
+    "< <= > >= lt le gt ge",
+    "||",
+    "to",
+    "+ -",
+    "* div idiv mod",
+    "| union",
+    "intersect except",
+)
+_PRECEDENCE = {op: level for level, ops in enumerate(_LEVELS) for op in ops.split()}
+_NESTING = {"(": 1, "[": 1, ")": -1, "]": -1, "}": -1}
+_TYPE = r"(?:\s+as\s+([\w:-]+(?:\([^()]*\))?[?*+]?))?"
+_PARAMETER = rf"\s*\$({NCNAME}(?::{NCNAME})?){_TYPE}\s*"
 
 
 class XPathError(FormError):
@@ -86,22 +110,77 @@ class _Builder:
         build = object.__getattribute__(self, "_" + alias)
         return lambda parts: build(*parts)
 
-    def _binary(self, left: Syntax, op: Any, right: Syntax) -> Syntax:
-        if op == left.op and op in ("or", "and", "|"):
-            return Syntax(left.op, None, (*left.args, right), left.at)
-        return Syntax(str(op), None, (left, right), op.start_pos)
+    def _sequence(self, *items: Syntax) -> Syntax:
+        return Syntax("sequence", None, items, items[0].at)
 
-    def _negate(self, op: Any, operand: Syntax) -> Syntax:
-        return Syntax("negate", None, (operand,), op.start_pos)
+    def _clauses(self, name: Any, binds: Any, value: Syntax, rest: Any = ()) -> Any:
+        return name, binds, value, rest
+
+    def _bind(self, binder: Any, clauses: Any, end: Any, body: Syntax) -> Syntax:
+        """Each variable gets an operation of its own."""
+        listed = []
+        while clauses:
+            name, binds, value, clauses = clauses
+            _expect(binds, ":=" if binder == "let" else "in", binder)
+            listed.append((name[1:], value))
+        _expect(end, "return" if binder in ("for", "let") else "satisfies", binder)
+        for name, value in reversed(listed):
+            body = Syntax(str(binder), name, (value, body), binder.start_pos)
+        return body
+
+    def _conditional(self, call: Syntax, one: Syntax, other: Syntax) -> Syntax:
+        """Until `then`, it looks like a call of the if() of XForms."""
+        if call.value != "if" or not call.args:
+            raise XPathError("bad XPath: 'then' belongs after 'if (condition)'", call.at)
+        condition = self._sequence(*call.args) if call.args[1:] else call.args[0]
+        return Syntax("if", None, (condition, one, other), call.at)
+
+    def _operation(self, first: Syntax, *rest: Any) -> Syntax:
+        operands, waiting = [first], list[Any]()
+        for op, operand in (*zip(rest[::2], rest[1::2], strict=True), (None, first)):
+            while waiting and _PRECEDENCE[waiting[-1]] >= _PRECEDENCE.get(op or "", -1):
+                operands[-2:] = [self._binary(operands[-2], waiting.pop(), operands[-1])]
+            waiting.append(op)
+            operands.append(operand)
+        return operands[0]
+
+    def _binary(self, left: Syntax, token: Any, right: Syntax) -> Syntax:
+        op = "|" if token == "union" else str(token)
+        if op == "|" and left.op == "negate":  # as in XPath 1.0, -a | b is -(a | b)
+            return left._replace(args=(self._binary(left.args[0], token, right),))
+        if op == left.op and op in ("or", "and", "|", "||"):
+            return Syntax(op, None, (*left.args, right), left.at)
+        return Syntax(op, None, (left, right), token.start_pos)
+
+    def _arrow(self, first: Syntax, call: Syntax) -> Syntax:
+        return call._replace(args=(first, *call.args))
+
+    def _sign(self, op: Any, operand: Syntax) -> Syntax:
+        return Syntax("negate" if op == "-" else "plus", None, (operand,), op.start_pos)
 
     def _root(self, slash: Any) -> Syntax:
+        if slash == "//":
+            raise XPathError("bad XPath: a step is missing after '//'", slash.end_pos)
         return Syntax("root", None, (), slash.start_pos)
+
+    def _general(self, step: Syntax) -> Syntax:
+        return Syntax("path", None, (step,), step.at)
+
+    def _function(self, signature: Any, body: Syntax) -> Syntax:
+        at = signature.start_pos
+        found = re.fullmatch(rf"function\s*\(((?:[^()]|\([^()]*\))*)\){_TYPE}\s*\{{", signature)
+        listed = found[1].split(",") if found and found[1].strip() else []
+        parameters = [re.fullmatch(_PARAMETER, parameter) for parameter in listed]
+        if not found or not all(parameters):
+            raise XPathError("bad XPath: a function looks like function($a, $b) {$a + $b}", at)
+        typed = tuple((parameter[1], parameter[2] or "") for parameter in parameters if parameter)
+        return Syntax("function", (typed, found[2] or ""), (body,), at)
 
     def _relative(self, step: Syntax) -> Syntax:
         return step._replace(args=(Syntax("context", None, (), step.at), *step.args))
 
     def _absolute(self, slash: Any, step: Syntax) -> Syntax:
-        return self._follow(self._root(slash), slash, step)
+        return self._follow(Syntax("root", None, (), slash.start_pos), slash, step)
 
     def _follow(self, start: Syntax, slash: Any, step: Syntax) -> Syntax:
         if slash == "//":
@@ -134,7 +213,10 @@ class _Builder:
     def _atom(self, token: Any) -> Syntax:
         if token.type == "VARIABLE":
             return Syntax("variable", token[1:], (), token.start_pos)
-        value = float(token) if token.type == "NUMBER" else token[1:-1]
+        if token.type == "EMPTY":
+            return Syntax("sequence", None, (), token.start_pos)
+        quote = token[0]
+        value = float(token) if token.type == "NUMBER" else token[1:-1].replace(quote * 2, quote)
         return Syntax("constant", value, (), token.start_pos)
 
     def _call(self, name: Any, *args: Syntax) -> Syntax:
@@ -144,17 +226,41 @@ class _Builder:
         return Syntax("filter", None, (nodes, predicate), nodes.at)
 
 
+def _expect(token: Any, word: str, binder: str) -> None:
+    if token != word:
+        raise XPathError(f"bad XPath: '{binder}' takes '{word}', not '{token}'", token.start_pos)
+
+
+def _without_comments(text: str) -> str:
+    """Comments nest, so no token can match one. They become spaces, which keeps every offset."""
+    if "(:" not in text:
+        return text
+    outside, inside = re.compile(r"""\(:|"[^"]*"|'[^']*'"""), re.compile(r"\(:|:\)")
+    kept, at, depth, start = list(text), 0, 0, 0
+    while found := (inside if depth else outside).search(text, at):
+        at, start = found.end(), start if depth else found.start()
+        depth += {"(:": 1, ":)": -1}.get(found[0], 0)
+        if found[0] == ":)" and not depth:
+            kept[start:at] = " " * (at - start)
+    if depth:
+        raise XPathError("bad XPath: this comment has no closing ':)'", start)
+    return "".join(kept)
+
+
 @cache
 def _parser() -> Any:
     from lark import Lark
 
-    return Lark(GRAMMAR, start="expr", parser="lalr", transformer=_Builder())
+    words = "|".join(filter(str.isalpha, _PRECEDENCE))
+    grammar = GRAMMAR.replace("NCNAME", NCNAME).replace("WORDS", words)
+    return Lark(grammar, start="expr", parser="lalr", transformer=_Builder())
 
 
 @lru_cache(maxsize=4000)
 def parse(text: str) -> Syntax:
     from lark import UnexpectedInput
 
+    text = _without_comments(text)
     try:
         return _parser().parse(text)  # type: ignore[no-any-return]
     except UnexpectedInput as error:
@@ -162,14 +268,20 @@ def parse(text: str) -> Syntax:
         if token is not None and token.type == "$END":
             raise XPathError(_unfinished(text), len(text.rstrip())) from None
         at = error.pos_in_stream or 0
-        raise XPathError(_unexpected(text, at, str(token or text[at])), at) from None
+        message = unsupported.syntax_message(text, at)
+        raise XPathError(message or _unexpected(text, at, str(token or text[at])), at) from None
 
 
 def operands(text: str) -> list[str]:
     """The text of the outermost operands of the comparisons, `and` and `or` in a test."""
+    text = _without_comments(text)
     tokens = list(_parser().parse_interactive(text).iter_parse())
-    depths = [*accumulate({"(": 1, "[": 1, ")": -1, "]": -1}.get(token, 0) for token in tokens)]
-    cuts = [t for t, depth in zip(tokens, depths, strict=True) if not depth and t.type in _LOGICAL]
+    steps = (1 if t.type == "SIGNATURE" else _NESTING.get(t, 0) for t in tokens)
+    depths = [*accumulate(steps)]
+    outermost = [token for token, depth in zip(tokens, depths, strict=True) if not depth]
+    if any(token.type in ("BINDER", "_THEN", "COMMA") for token in outermost):
+        return [text.strip()]
+    cuts = [t for t in outermost if t.type == "OPERATOR" and _PRECEDENCE[t] < _PRECEDENCE["||"]]
     if cuts:
         edges = [0, *(edge for cut in cuts for edge in (cut.start_pos, cut.end_pos)), len(text)]
         return [text[start:end].strip() for start, end in zip(edges[::2], edges[1::2], strict=True)]
@@ -180,9 +292,11 @@ def operands(text: str) -> list[str]:
 
 
 def _unfinished(text: str) -> str:
-    for opening, closing in ("[]", "()"):
+    for opening, closing in ("[]", "()", "{}"):
         if text.count(opening) > text.count(closing):
             return f"bad XPath: a '{closing}' is missing"
+    if len(re.findall(r"\bthen\b", text)) > len(re.findall(r"\belse\b", text)):
+        return "bad XPath: an 'else' is missing; write 'else ()' for nothing"
     return "bad XPath: the expression " + ("ends too soon" if text.strip() else "is empty")
 
 
@@ -192,7 +306,11 @@ def _unexpected(text: str, at: int, found: str) -> str:
     hint = ""
     if found in "‘’“”":
         hint = "; strings take straight quotes"
-    for typed, meant in (("==", "="), ("&&", "and"), ("||", "or"), ("<>", "!="), ("%", "mod")):
+    if found == "then" or (found[0] == "$" and re.search(r"\b(for|let|some|every)\s*$", text[:at])):
+        hint = "; as an operand, an 'if', 'for', 'let', 'some' or 'every' needs parentheses"
+    elif found in ("for", "let", "some", "every"):
+        hint = "; put 'return' before it, or parentheses around it"
+    for typed, meant in (("==", "="), ("&&", "and"), ("<>", "!="), ("%", "mod")):
         if text.startswith(typed, at) or (at and text.startswith(typed, at - 1)):
             hint = f"; did you mean '{meant}'?"
     return f"bad XPath: unexpected {found[:30]!r}{hint}"

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 NOTHING: frozenset[str] = frozenset()
 FOCUS = frozenset({"node", "position", "size"})
 PLACE = frozenset({"position", "size"})
+# These operations evaluate their last argument with the variables that their value names.
+LOOPS = ("for", "sift", "item", "satisfies", "fold", "sorted")
 
 
 class Definition(NamedTuple):
@@ -19,6 +21,7 @@ class Definition(NamedTuple):
     variables: tuple[tuple[str, str], ...]
     result: str
     namespaces: tuple[tuple[str, str], ...]
+    types: tuple[str, ...] = ()  # as declared, or "": of each parameter, then of the result
 
 
 class Names(NamedTuple):
@@ -30,19 +33,22 @@ class Names(NamedTuple):
     in_bind: bool = False  # context() is then the bound node
     paths: tuple[tuple[str, Term], ...] = ()  # by variable, a path that can replace it
     binds: tuple[tuple[str, Term], ...] = ()  # the same for bind(), by id
+    atoms: tuple[str, str] = ("", "")  # the types of `.` and context(), where they are not nodes
 
 
 class Term:
     """A typed operation. Terms are equal if they mean the same, wherever they were written.
 
-    `type` is "nodes", "boolean", "number", "string", "strings" or "numbers" (lists), or "any".
+    `type` is "nodes", "boolean", "number", "string", a sequence ("strings", "numbers" or "items"),
+    or "any".
     `uses` says what the value depends on:
       node, position, size   the focus
       current, home          the node that the whole expression started from; its root
-      $name                  a parameter or local variable of an inlined function
+      $name                  a variable that the expression binds, or an inlined function does
       scope                  anything else that varies with the caller
       values                 text or types, and not structure alone
       random, clock          chance; the time
+      fresh                  it makes new nodes each time
       unsafe                 it can fail, so it must not be evaluated ahead of need
     """
 
@@ -60,13 +66,16 @@ class Term:
     ) -> None:
         self.op, self.type, self.args, self.value, self.at = op, type, args, value, at
         # What is sure of a node-set: "single" (at most one node), "ordered", "flat" (no member is
-        # inside another), "local" (all in the document of the starting node).
+        # inside another), "local" (all in the document of the starting node). Of other
+        # types: "item" (exactly one), "truth" (a boolean, or empty).
         self.shape = shape
         inherited = [arg.uses for arg in args]
-        if op in ("where", "pick", "each", "ranked"):
+        if op in ("where", "pick", "each", "ranked", "focus"):
             inherited[1] = inherited[1] - FOCUS
         elif op == "let":
             inherited[1] = inherited[1] - {value}
+        elif op in LOOPS:
+            inherited[-1] = inherited[-1] - {*value}
         self.uses: frozenset[str] = frozenset(uses).union(*inherited)
         self.hash = hash((op, type, args, value))
 
@@ -89,6 +98,10 @@ class Term:
         """Whether a rewrite may copy it. Copying large terms could double code at each level."""
         return next(islice(self.parts(), 60, None), None) is None
 
+    def placed(self, at: int) -> Term:
+        """The same, for an error to point at another offset."""
+        return Term(self.op, self.type, self.args, self.value, at, self.uses, self.shape)
+
     def parts(self) -> Iterator[Term]:
         yield self
         for arg in self.args:
@@ -97,6 +110,8 @@ class Term:
 
 ORDERED = frozenset({"ordered"})
 LOCAL = frozenset({"local"})
+ITEM = frozenset({"item"})
+TRUTH = frozenset({"truth"})
 SINGLE = frozenset({"single", "ordered", "flat"})
 
 

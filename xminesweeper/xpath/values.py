@@ -1,4 +1,4 @@
-"""XPath's four types (a list of nodes, bool, float, str) and the conversions between them."""
+"""XPath's values (nodes, bool, float, str, and lists of them) and the conversions between them."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import operator
 import re
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from itertools import product
 from typing import Any, TypeVar
 
 from ..data.nodes import CHILDREN, FEW, Node, document_order, string_value
@@ -16,11 +17,16 @@ from .syntax import XPathError
 K = TypeVar("K")
 V = TypeVar("V")
 
+Atomic = bool | float | str
+Item = Node | Atomic
+Value = Item | list[Item]  # a list of one item means the same as the item
+
 NAN = math.nan
 SPACE = " \t\r\n"
 SPACES = re.compile(f"[{SPACE}]+")
 _NUMBER = re.compile(r"[ \t\r\n]*-?([0-9]+(\.[0-9]*)?|\.[0-9]+)[ \t\r\n]*")
 
+KINDS: dict[type, str] = {bool: "boolean", float: "number", str: "string"}
 COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     "=": operator.eq,
     "!=": operator.ne,
@@ -119,29 +125,68 @@ def truth(node: Node, reads: Reads, tests: Reads) -> bool:
     return True
 
 
-def to_boolean(value: Any, reads: Reads) -> bool:
-    if isinstance(value, list):
-        return any(truth(node, reads, reads) for node in value)
-    return bool(value) and value == value
+def as_items(value: Value) -> list[Item]:
+    return value if isinstance(value, list) else [value]
 
 
-def to_string(value: Any, reads: Reads) -> str:
+def atomize(value: Value, reads: Reads) -> list[Atomic]:
+    return [string_value(i, reads) if isinstance(i, Node) else i for i in as_items(value)]
+
+
+def to_boolean(value: Value, reads: Reads) -> bool:
     if isinstance(value, list):
-        return string_value(value[0], reads) if value else ""
+        if len(value) > 1 and not isinstance(value[0], Node):
+            raise XPathError(
+                f"a sequence of {len(value)} values is neither true nor false; try exists() or '='"
+            )
+        return any(to_boolean(item, reads) for item in value)
+    return truth(value, reads, reads) if isinstance(value, Node) else bool(value) and value == value
+
+
+def to_string(value: Value, reads: Reads) -> str:
+    if isinstance(value, list):
+        value = value[0] if value else ""
+    if isinstance(value, Node):
+        return string_value(value, reads)
     if isinstance(value, bool):
         return "true" if value else "false"
     return value if isinstance(value, str) else STRINGS[value]
 
 
-def to_number(value: Any, reads: Reads) -> float:
-    return float(value) if isinstance(value, float | bool) else NUMBERS[to_string(value, reads)]
+def to_number(value: Value, reads: Reads) -> float:
+    if isinstance(value, list):
+        value = value[0] if value else NAN
+    return float(value) if isinstance(value, (float, bool)) else NUMBERS[to_string(value, reads)]
 
 
-def to_nodes(value: Any, reads: Reads) -> list[Node]:
-    if not isinstance(value, list):
-        kind = {bool: "boolean", float: "number", str: "string"}[type(value)]
-        raise XPathError(f"a node-set is needed here, not a {kind}")
-    return value
+def to_strings(value: Value, reads: Reads) -> list[str]:
+    return [to_string(item, reads) for item in as_items(value)]
+
+
+def to_numbers(value: Value, reads: Reads) -> list[float]:
+    return [i if type(i) is float else to_number(i, reads) for i in as_items(value)]
+
+
+def _as_node(item: Item) -> Node:
+    if not isinstance(item, Node):
+        raise XPathError(f"a node-set is needed here, not a {KINDS[type(item)]}")
+    return item
+
+
+def to_nodes(value: Value) -> list[Node]:
+    """Each node once, in the order given."""
+    return list(dict.fromkeys(map(_as_node, as_items(value))))
+
+
+def first_node(value: Value) -> Node | None:
+    return next(map(_as_node, as_items(value)), None)
+
+
+def rounded(number: float) -> float:
+    fraction = number % 1.0  # NaN for an infinity
+    if not fraction > 0.0:
+        return number
+    return (number // 1.0 + (fraction >= 0.5)) or math.copysign(0.0, number)
 
 
 def divide(left: float, right: float) -> float:
@@ -174,22 +219,64 @@ def greatest(texts: list[str]) -> float:
     return max(only_numbers(texts), default=NAN)
 
 
-def compare(op: str, left: Any, right: Any, reads: Reads) -> bool:
-    """A comparison whose types were not known when it was compiled."""
-    kinds = {type(left), type(right)}
-    if kinds == {list}:
-        return compare_lists(op, strings(left, reads), strings(right, reads))
-    convert: Callable[[Any, Reads], Any] = to_number
-    if bool in kinds and (list in kinds or op in ("=", "!=")):
-        left, right = (
-            to_boolean(side, reads) if op in ("=", "!=") or isinstance(side, list) else side
-            for side in (left, right)
+def overlap(left: list[Any], right: list[Any]) -> bool:
+    return any(value == value for value in set(left).intersection(right))
+
+
+def compare(op: str, left: Value, right: Value, reads: Reads) -> bool:
+    """A general comparison whose types were not known when it was compiled, in linear time."""
+    sides, equality = [as_items(left), as_items(right)], op in ("=", "!=")
+    for one, other in sides, sides[::-1]:
+        lone_boolean = len(one) == 1 and type(one[0]) is bool
+        if lone_boolean and all(isinstance(item, Node) for item in other):
+            sides[sides[0] is one] = [to_boolean(other, reads)]
+            break
+    if not equality:
+        low, high = ([n for n in to_numbers(side, reads) if n == n] for side in sides)
+        low, high = (low, high) if "<" in op else (high, low)
+        return bool(low and high) and COMPARISONS[op.replace(">", "<")](min(low), max(high))
+    lefts, rights = (_by_kind(atomize(side, reads)) for side in sides)
+    for (kind, ones), (other_kind, others) in product(lefts.items(), rights.items()):
+        if kind is not other_kind:
+            convert = to_boolean if bool in (kind, other_kind) else to_number
+            ones = [convert(value, reads) for value in ones]
+            others = [convert(value, reads) for value in others]
+        if overlap(ones, others) if op == "=" else any(v != ones[0] for v in (*ones, *others)):
+            return True
+    return False
+
+
+def _by_kind(values: list[Atomic]) -> dict[type, list[Atomic]]:
+    return {kind: [v for v in values if type(v) is kind] for kind in set(map(type, values))}
+
+
+def comparable(one: Item, other: Item, reads: Reads) -> tuple[Atomic, Atomic]:
+    """Two items, with a node's text read as the kind of value that it is compared with."""
+
+    def read(item: Item, beside: Item) -> Atomic:
+        if not isinstance(item, Node):
+            return item
+        text = string_value(item, reads)
+        return (
+            NUMBERS[text]
+            if type(beside) is float
+            else TRUTHS[text]
+            if type(beside) is bool
+            else text
         )
-    elif float not in kinds and op in ("=", "!="):
-        convert = to_string
-    lefts, rights = (strings(s, reads) if isinstance(s, list) else [s] for s in (left, right))
-    return any(
-        COMPARISONS[op](convert(one, reads), convert(other, reads))
-        for one in lefts
-        for other in rights
-    )
+
+    return read(one, other), read(other, one)
+
+
+def compare_values(op: str, left: Value, right: Value, reads: Reads) -> Value:
+    """`eq` and its kin."""
+    lefts, rights = as_items(left), as_items(right)
+    if not (lefts and rights):
+        return []
+    if (most := max(len(lefts), len(rights))) > 1:
+        raise XPathError(f"one value is needed on each side, not {most}; '{op}' compares many")
+    one, other = comparable(lefts[0], rights[0], reads)
+    if type(one) is not type(other):
+        kinds = f"a {KINDS[type(one)]} cannot be compared with a {KINDS[type(other)]}"
+        raise XPathError(f"{kinds}; convert one, or use '{op}'")
+    return COMPARISONS[op](one, other)

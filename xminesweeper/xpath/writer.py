@@ -9,17 +9,21 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
+from itertools import count
 from types import CodeType
 from typing import Any, NamedTuple
 
-from ..data.nodes import string_value
-from . import axes, lookups, totals, values
+from ..data.nodes import Node, string_value
+from . import axes, lookups, sequences, totals, values
 from .terms import FOCUS, PLACE, Term
 
 # What generated code may call.
 _RUNTIME = {
     **vars(axes),
     **vars(values),
+    **vars(sequences),
+    "Node": Node,
+    "count_from": count,
     "string_value": string_value,
     "aggregate": totals.aggregate,
     "running": totals.running,
@@ -93,6 +97,12 @@ class Writer:
         yield
         self.known.pop()
 
+    @contextmanager
+    def binding(self, variables: dict[str, str]) -> Iterator[None]:
+        outer, self.locals = self.locals, {**self.locals, **variables}
+        yield
+        self.locals = outer
+
     def marks(self) -> tuple[str, str]:
         """How much has been read so far."""
         return self.let("len(R)"), self.let("len(T)")
@@ -127,7 +137,7 @@ class Writer:
 
     def invariant(self, term: Term) -> bool:
         """Whether a term inside a loop can be evaluated once, before it."""
-        return not term.uses & (FOCUS | {"random", "unsafe"}) and all(
+        return not term.uses & (FOCUS | {"random", "unsafe", "fresh"}) and all(
             name in self.locals for name in term.uses if name[0] == "$"
         )
 

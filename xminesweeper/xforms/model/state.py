@@ -7,12 +7,12 @@ found in its syntax, once; which nodes they give is asked for each bound node.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from ...data.nodes import Node
 from ...data.xmlio import Xml
 from ...engine import UNTRACKED
-from ...xpath import Expression
+from ...xpath import Definition, Expression
 from ...xpath.functions import LIBRARY
 from ...xpath.generate import generate
 from ...xpath.lookups import Code
@@ -21,11 +21,13 @@ from ...xpath.syntax import Syntax, parse
 from ..source.document import Document
 from .scope import Scope
 
-# The paths that variables stand for, and under "." that of the context node, where there is one.
-Paths = Mapping[str, Syntax | None]
+# The paths from the bound node, with no predicate, whose nodes an expression may give.
+Paths = tuple[Syntax, ...]
+Known = Mapping[str, Paths]  # those of each variable, and under "." those of the context item
 
 _HERE = Syntax("context", None, (), 0)
 _NEED_NO_VALUE = ("count", "exists", "empty", "name", "local-name", "namespace-uri", "valid")
+_ON_IDENTITY = ("|", "intersect", "except", "is", "<<", ">>")
 _DIRECTIONS = {
     **dict.fromkeys(("parent", "ancestor"), "u"),
     **dict.fromkeys(("child", "attribute", "descendant"), "d"),
@@ -38,15 +40,14 @@ class OwnPaths(dict[str, list[Code]]):
 
     def __init__(self, document: Document, bind: Xml, source: Expression) -> None:
         self.source = source
-        self.functions = {d.name.rpartition("}")[2]: d for d in source.names.functions}
-        self.calls: set[object] = set()
-        known: dict[str, Syntax | None] = {".": _HERE}
+        survey = _Survey(source.names.functions)
+        known: dict[str, Paths] = {".": (_HERE,)}
         for variable in document.variables[bind]:
             name, value = variable.get("name", "").strip(), variable.get("value", "").strip()
-            plain = value and self._path(parse(value), known)
-            known[name] = Syntax("variable", name, (), 0) if plain else None
-        found = self._taken(parse(source.text), known, True, ())
-        self.paths = [path for path in dict.fromkeys(found) if _may_return(path)]
+            plain = value and _is_path(parse(value)) and survey.given(parse(value), known)
+            known[name] = (Syntax("variable", name, (), 0),) if plain else ()
+        survey.take(parse(source.text), known)
+        self.paths = [path for path in survey.taken if _may_return(path)]
 
     def __missing__(self, name: str) -> list[Code]:
         names = self.source.names
@@ -64,64 +65,96 @@ class OwnPaths(dict[str, list[Code]]):
                 return True
         return False
 
-    def _path(self, syntax: Syntax, known: Paths) -> Syntax | None:
-        """The same as a path from the bound node, if it is one and has no predicate."""
-        op, value, args, _ = syntax
-        if op in ("context", "variable"):
-            return known.get(value or ".")
-        if op == "step" and len(args) == 1 and (start := self._path(args[0], known)):
-            return start if value[:2] == ("self", "node") else Syntax(op, value, (start,), 0)
-        if op == "call" and (local := value.rpartition(":")[2]) not in self.functions:
-            fixed = local == "instance" and all(arg.op == "constant" for arg in args)
-            return _HERE if local in ("current", "context") else syntax if fixed else None
-        return syntax if op == "root" else None
 
-    def _taken(
-        self, syntax: Syntax, known: Paths, valued: bool, calling: tuple[str, ...]
-    ) -> Iterator[Syntax]:
-        """The paths whose values it takes. `valued` says whether its own value is taken."""
-        op, value, args, _ = syntax
-        if path := self._path(syntax, known):
-            yield from [path] if valued else []
-        elif op in ("step", "filter"):
-            yield from self._taken(args[0], known, False, calling)
-            alone = op == "filter" and self._path(args[0], known) == _HERE
-            yield from [_HERE] if alone and valued else []
-            for predicate in args[1:]:
-                inner = {**known, ".": _HERE if alone else None}
-                yield from self._taken(predicate, inner, True, calling)
-        elif op == "call":
-            yield from self._call(value.rpartition(":")[2], args, known, valued, calling)
-        else:
-            for arg in args:
-                yield from self._taken(arg, known, op != "|", calling)
+class _Survey:
+    """Finds the paths whose values an expression takes."""
 
-    def _call(
-        self,
-        name: str,
-        args: tuple[Syntax, ...],
-        known: Paths,
-        valued: bool,
-        calling: tuple[str, ...],
-    ) -> Iterator[Syntax]:
-        if (definition := self.functions.get(name)) is None:
-            implied = name in ("string", "number") or (name in LIBRARY and LIBRARY[name].of_context)
-            for at, arg in enumerate(args or [_HERE] * implied):
-                taken = valued if name == "choose" and at else name not in _NEED_NO_VALUE
-                yield from self._taken(arg, known, taken, calling)
-            return
-        inner = {".": known["."]}
-        for parameter, arg in zip(definition.parameters, args, strict=False):
-            inner[parameter] = self._path(arg, known)
-            yield from self._taken(arg, known, False, calling)
-        call = name, valued, *inner.values()
-        if name in calling or call in self.calls or len(self.calls) > 10_000:
-            return
-        self.calls.add(call)
-        for variable, text in definition.variables:
-            yield from self._taken(parse(text), inner, False, (*calling, name))
-            inner = {**inner, variable: self._path(parse(text), inner)}
-        yield from self._taken(parse(definition.result), inner, valued, (*calling, name))
+    def __init__(self, functions: tuple[Definition, ...]) -> None:
+        self.functions = {d.name.rpartition("}")[2]: d for d in functions}
+        self.taken: dict[Syntax, None] = {}
+        self.listed = {_HERE}  # each stands for itself even under a predicate, as in (a, b)[1]
+        self.calls: dict[object, Paths] = {}
+        self.calling: set[str] = set()
+
+    def take(self, syntax: Syntax, known: Known) -> None:
+        self.taken |= dict.fromkeys(self.given(syntax, known))
+
+    def given(self, syntax: Syntax, known: Known) -> Paths:
+        op, value, args, _ = syntax
+        match op:
+            case "context" | "variable":
+                return known.get(value or ".", ())
+            case "root":
+                return (syntax,)
+            case "step" | "filter":
+                return self._step(syntax, known)
+            case "call":
+                return self._call(syntax, known)
+            case "sequence":
+                paths = self._either(args, known)
+                self.listed.update(paths)
+                return paths
+            case "if":
+                self.take(args[0], known)
+                return self._either(args[1:], known)
+            case "let" | "for" | "!" | "path":
+                return self.given(args[1], {**known, value or ".": self.given(args[0], known)})
+            case "some" | "every":
+                self.take(args[1], {**known, value: self.given(args[0], known)})
+                return ()
+            case "function":
+                known = {**known, **{name: () for name, _ in value[0]}}
+        for arg in args:
+            (self.given if op in _ON_IDENTITY else self.take)(arg, known)
+        return ()
+
+    def _either(self, parts: tuple[Syntax, ...], known: Known) -> Paths:
+        paths = dict.fromkeys(path for part in parts for path in self.given(part, known))
+        return tuple(paths)[:100]  # or each `let` could double them
+
+    def _step(self, syntax: Syntax, known: Known) -> Paths:
+        op, value, (start, *predicates), _ = syntax
+        paths = self.given(start, known)
+        if op == "step" and value[:2] != ("self", "node"):
+            paths = () if predicates else tuple(Syntax(op, value, (path,), 0) for path in paths)
+        for predicate in predicates:
+            paths = tuple(path for path in paths if path in self.listed)
+            self.take(predicate, {**known, ".": paths})
+        return paths
+
+    def _call(self, syntax: Syntax, known: Known) -> Paths:
+        name, args = syntax.value.rpartition(":")[2], syntax.args
+        if name in self.functions:
+            return self._defined(name, [self.given(arg, known) for arg in args], known["."])
+        if name in ("current", "context"):
+            return (_HERE,)
+        if name == "instance" and all(arg.op == "constant" for arg in args):
+            return (syntax,)
+        if name == "choose":
+            return self.given(syntax._replace(op="if"), known)
+        implied = name in ("string", "number") or (name in LIBRARY and LIBRARY[name].of_context)
+        for arg in args or [_HERE] * implied:
+            (self.given if name in _NEED_NO_VALUE else self.take)(arg, known)
+        return ()
+
+    def _defined(self, name: str, args: list[Paths], here: Paths) -> Paths:
+        definition, call = self.functions[name], (name, here, *args)
+        if not (name in self.calling or call in self.calls or len(self.calls) > 10_000):
+            self.calling.add(name)
+            known = {".": here, **dict(zip(definition.parameters, args, strict=False))}
+            for variable, text in definition.variables:
+                known = {**known, variable: self.given(parse(text), known)}
+            self.calls[call] = self.given(parse(definition.result), known)
+            self.calling.remove(name)
+        return self.calls.get(call, ())
+
+
+def _is_path(syntax: Syntax) -> bool:
+    while syntax.op == "step" and len(syntax.args) == 1:
+        syntax = syntax.args[0]
+    if syntax.op == "call":
+        return syntax.value.rpartition(":")[2] in ("current", "context", "instance")
+    return syntax.op in ("context", "root", "variable")
 
 
 def _may_return(path: Syntax) -> bool:

@@ -1,0 +1,130 @@
+"""The functions on numbers that XPath 3.1 adds, and its constructors for the atomic types."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from ..data.nodes import Node
+from ..engine import Reads
+from ..errors import brief
+from .library import function
+from .scope import Scope
+from .syntax import XPathError
+from .values import NAN, SPACE, Value, atomize, rounded, to_boolean, to_string
+
+if TYPE_CHECKING:
+    from elementpath import XPathToken
+
+_DECIMAL = r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)"
+_LEXICAL = {
+    "integer": "[+-]?[0-9]+",
+    "decimal": _DECIMAL,
+    "double": _DECIMAL + "([eE][+-]?[0-9]+)?|[+-]?INF|NaN|-?Infinity",
+    "boolean": "true|false|1|0",
+}
+
+
+@function("math:pow(number, number) number?")
+@function("power(number, number) number")
+def _power(base: float, exponent: float) -> float:
+    odd = exponent % 2 == 1
+    try:
+        return math.pow(base, exponent)
+    except ValueError:
+        return NAN if base else math.copysign(math.inf, base if odd else 1)
+    except OverflowError:
+        return -math.inf if base < 0 and exponent % 2 else math.inf
+
+
+def _total(name: str, partial: Callable[[float], float]) -> None:
+    """Declare a function that gives NaN or an infinity where Python's raises an error."""
+
+    def call(number: float) -> float:
+        try:
+            return partial(number)
+        except ValueError:
+            return NAN if number else -math.inf
+        except OverflowError:
+            return math.inf
+
+    function(f"math:{name}(number) number?")(call)
+
+
+for _name in ("sqrt", "exp", "log", "log10", "sin", "cos", "tan", "asin", "acos", "atan"):
+    _total(_name, getattr(math, _name))
+_total("exp10", lambda exponent: math.pow(10, exponent))
+function("math:atan2(number, number) number")(math.atan2)
+function("math:pi() number")(lambda: math.pi)
+
+
+def _round_to(number: float, places: float, mode: str) -> float:
+    """It rounds the number as it is printed, so that 1.005 to two places is 1.01."""
+    from decimal import Context, Decimal
+
+    if places != places:
+        return NAN
+    if not math.isfinite(number):
+        return number
+    unit = Decimal(1).scaleb(-int(min(max(places, -400), 400)))
+    return float(Decimal(repr(number)).quantize(unit, mode, Context(prec=1000)))
+
+
+@function("round(number, number?) number")
+def _round(number: float, places: float = 0.0) -> float:
+    if not places:
+        return rounded(number)
+    return _round_to(number, places, "ROUND_HALF_UP" if number > 0 else "ROUND_HALF_DOWN")
+
+
+@function("round-half-to-even(number, number?) number?")
+def _round_half_to_even(number: float, places: float = 0.0) -> float:
+    return _round_to(number, places, "ROUND_HALF_EVEN")
+
+
+@lru_cache(maxsize=1)
+def _formatter() -> XPathToken:
+    from elementpath.xpath31 import XPath31Parser
+
+    return XPath31Parser().parse("format-number($number, $picture)")
+
+
+@function("format-number(number, string) string", "unsafe")
+def _format_number(number: float, picture: str) -> str:
+    from decimal import Decimal, localcontext
+
+    from elementpath import ElementPathError, XPathContext
+
+    if len(picture) > 1000:
+        raise XPathError(f"the picture {brief(picture)} is too long")
+    exact = Decimal(repr(number)) if math.isfinite(number) else number
+    try:
+        with localcontext(prec=2000):
+            given = XPathContext(item=0, variables={"number": exact, "picture": picture})
+            return str(_formatter().evaluate(given))
+    except (ElementPathError, ArithmeticError, LookupError, ValueError):
+        raise XPathError(f"bad picture {brief(picture)}; one looks like '#,##0.00'") from None
+
+
+def _constructor(type: str) -> None:
+    def cast(scope: Scope, reads: Reads, node: Node, given: Value) -> float | bool:
+        value = atomize(given, reads)[0]
+        if isinstance(value, str):
+            if re.fullmatch(_LEXICAL[type], text := value.strip(SPACE)):
+                return text in ("true", "1") if type == "boolean" else float(text)
+        elif type == "boolean":
+            return to_boolean(value, reads)
+        elif type == "double" or math.isfinite(value):
+            return float(int(value) if type == "integer" else value)
+        raise XPathError(f"{brief(to_string(value, reads))} is not an xs:{type}")
+
+    result = "boolean" if type == "boolean" else "number"
+    function(f"xs:{type}(any) {result}?", "values unsafe", scoped=True)(cast)
+
+
+for _name in _LEXICAL:
+    _constructor(_name)
+function("xs:string(string) string?")(str)
