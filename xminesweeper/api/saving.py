@@ -12,7 +12,7 @@ from lxml import etree
 
 from ..data import files
 from ..data.nodes import CHILDREN, ELEMENTS, Element, Node, Root
-from ..data.xmlio import Xml, export, line_of, parse
+from ..data.xmlio import Xml, export, export_note, line_of, parse
 from ..errors import FormError, LimitError
 from ..limits import Limits
 from ..xforms.actions.processor import Processor
@@ -90,6 +90,13 @@ def write(processor: Processor, source: Source, path: Path) -> None:
     for root in processor.roots:
         export(root.element, add("instance", number=root.serial))
         export(processor.initial_data(root), add("initial", number=root.serial))
+        side = "before"
+        for node in root.children:
+            if node is root.element:
+                side = "after"
+            else:
+                initial = processor.tree.first_value(node)
+                add(side, node.value, number=root.serial, target=node.name, initial=initial)
     for (name, (part, items)), cell in list(view.state.items()):
         if (value := cell.value) is not None:
             value = value.number if name == "case" else value
@@ -132,6 +139,22 @@ class SavedGame:
             raise self._damaged("its checksum does not match")
         self.source = self._source(self._only("form"), Path(path).absolute().parent)
         self.seed = self._number(self._only("random"), "seed")
+        self.notes = self._place_notes()
+
+    def _place_notes(self) -> dict[int, list[Xml]]:
+        """The entries for each instance's top-level comments and processing instructions."""
+        notes: dict[int, list[Xml]] = {}
+        instances = self.data("instance")
+        for entry in self.game.iterchildren("before", "after"):
+            if (element := instances.get(number := self._number(entry, "number"))) is None:
+                raise self._damaged(f"<{entry.tag}> points at nothing", entry)
+            notes.setdefault(number, []).append(entry)
+            note = export_note(entry.get("target", ""), entry.text)
+            if entry.tag == "before":
+                element.addprevious(note)
+            else:
+                next(element.iterancestors()).append(note)
+        return notes
 
     def _damaged(self, why: str, element: Xml | None = None) -> FormError:
         line = None if element is None else line_of(element)
@@ -167,16 +190,22 @@ class SavedGame:
         raise FormError(f"its form, {(present or places)[0]}, {fault}", self.file)
 
     def data(self, tag: str) -> dict[int, Xml]:
-        holders = self.game.findall(tag)
-        if not all(len(holder) == 1 and isinstance(holder[0].tag, str) for holder in holders):
-            raise self._damaged(f"an <{tag}> does not hold one element")
-        return {self._number(holder, "number"): holder[0] for holder in holders}
+        found = {}
+        for holder in self.game.iterchildren(tag):
+            if len(elements := list(holder.iterchildren(etree.Element))) != 1:
+                raise self._damaged(f"an <{tag}> does not hold one element")
+            found[self._number(holder, "number")] = elements[0]
+        return found
 
     def apply(self, processor: Processor) -> None:
         roots, view = list(processor.roots), processor.view
         if self.data("instance").keys() != set(range(len(roots))):
             raise self._damaged("its instances are not those of its form")
         processor.initial = self.data("initial")
+        for number, entries in self.notes.items():
+            notes = [node for node in roots[number].children if node.kind != "element"]
+            for node, entry in zip(notes, entries, strict=False):
+                processor.tree.original.values[node] = entry.get("initial", "")
         processor.dice.drawn.value = self._number(self._only("random"), "drawn")
         processor.dice.round.value = self._number(self._only("random"), "round")
         processor.clock.resume_at(self._number(self._only("clock"), "now"))

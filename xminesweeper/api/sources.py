@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from lxml import etree
 
 from ..data import files
-from ..data.xmlio import Xml, line_of, parse
+from ..data.xmlio import Xml, line_of, local_name, parse
 from ..errors import FormError, suggest
 from ..limits import Limits
 
@@ -59,6 +60,8 @@ def find_data(given: Given, limits: Limits, name: str = "<instance>") -> Source:
     if isinstance(given, bytes):
         return Source(given, name)
     if isinstance(given, etree._Element | etree._ElementTree):
+        if isinstance(given, etree._Element) and given.getroottree().getroot() is given:
+            given = given.getroottree()  # with the comments and processing instructions beside it
         return Source(etree.tostring(given, encoding="utf-8", with_tail=False), name)
     if not isinstance(given, str | os.PathLike):
         raise FormError(f"expected a path, bytes or an lxml tree, not {type(given).__name__}")
@@ -79,4 +82,32 @@ def find_form(given: Given, limits: Limits) -> Source:
 
 
 def files_read(source: Source, session: Session) -> list[Path]:
-    return [*filter(None, [source.path]), *session.processor.document.folder.found]
+    """The folder notes each file that is asked for, so ask for all that a page could need."""
+    from ..render import css, host, html
+    from ..render.assets import Assets
+    from ..xforms.source.document import kind
+
+    document = session.processor.document
+    folder, named_by_data = document.folder, False
+    with suppress(FormError):
+        css.stylesheets(document, Assets(folder))
+    for element in document.elements:
+        with suppress(FormError):
+            host.attributes_of(element, {}, Assets(folder))
+        if kind(element) == "instance" and not element.xpath("@src | *"):
+            with suppress(FormError):  # a resumed game has not read it
+                folder.find(element.get("resource", ""))
+        named_by_data |= local_name(element) == "mediatype" or any(
+            name == "mediatype" or ("{" in text and _may_name_a_file(str(name), str(text)))
+            for name, text in element.items()
+        )
+    if named_by_data and folder.path:
+        with suppress(FormError), session.look():
+            html.render(session.processor.view)
+    own = [source.path] if source.path else []
+    return own + [path for path in folder.found if not any(files.same(path, it) for it in own)]
+
+
+def _may_name_a_file(attribute: str, template: str) -> bool:
+    name = attribute.rpartition("}")[2].lower()
+    return name in ("src", "href", "background", "poster", "style") or "url(" in template

@@ -19,6 +19,12 @@ if TYPE_CHECKING:
 F = TypeVar("F", bound=Callable[..., object])
 Pairs = tuple[tuple[str, str], ...]
 
+_NOT_TEXT = (
+    "png jpg jpeg gif bmp webp avif heic tif tiff ico svg pdf ps eps "
+    "doc docx xls xlsx ppt pptx odt ods zip gz npy npz"
+).split()
+SAVED_AS = "a state is saved as XML"
+
 limit_option = click.option(
     "--limit",
     nargs=2,
@@ -85,9 +91,7 @@ class Loading(NamedTuple):
         from ..api.sources import bundled_forms
 
         form = self.source and bundled_forms().get(self.source, self.source)
-        inputs = [os.path.realpath(name) for name in (form, *others) if name and name != "-"]
-        if os.path.isfile(file) and os.path.realpath(file) in inputs:
-            raise FormError(f"{file} is also read, and would be lost; write to another file")
+        _spare(file, [name for name in (form, *others) if name and name != "-"])
 
     def start(self) -> Form:
         from .. import load, resume
@@ -102,6 +106,25 @@ class Loading(NamedTuple):
             instance=None if self.instance is None else named(self.instance, limits),
             limits=limits,
         )
+
+
+def spare_files(form: Form, file: str) -> None:
+    """Refuse to write over any file that a form reads."""
+    if os.path.isfile(file):
+        _spare(file, form.files())
+
+
+def _spare(file: str, inputs: Iterable[str | os.PathLike[str]]) -> None:
+    from ..data.files import same
+
+    if os.path.isfile(file) and any(same(file, name) for name in inputs):
+        raise FormError(f"{file} is also read, and would be lost; write to another file")
+
+
+def refuse_misnamed(file: str, content: str) -> None:
+    """Refuse to put text under a name that promises a picture, say."""
+    if (suffix := os.path.splitext(file)[1].lower())[1:] in _NOT_TEXT:
+        raise FormError(f"cannot write {file}: {content}, not as {suffix}")
 
 
 def named(name: str, limits: Limits) -> str | bytes:

@@ -92,7 +92,9 @@ def _obey(line: str, transcript: Transcript, start: loading.Loading) -> None:
     elif word.lower() == "save":
         if not (file := os.path.expanduser("".join(rest))):
             raise FormError("'save' is written 'save FILE'")
+        loading.refuse_misnamed(file, loading.SAVED_AS)
         start.spare(file, [start.instance])
+        loading.spare_files(form, file)
         form.save(file)
         console.say(f"saved; go on later with: xminesweeper play --resume {shlex.quote(file)}")
     elif step := parse(f"click {line}" if _is_cell(line) else line, also=COMMANDS):

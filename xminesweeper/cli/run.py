@@ -63,22 +63,30 @@ def run(
       print XPATH           expect XPATH         explain XPATH      show
     """
     from ..api.steps import Unmet
-    from ..data.files import write_atomically
+    from ..data.files import same, write_atomically
     from .transcript import Transcript
 
     start = loading.Loading(**options)
     start.validate(script)
     output = None if output == "-" else output
-    # Data may replace data, and a saved state a saved state, but neither may replace the other.
-    for option, file, unlike in (("-o", output, start.resume), ("--save", save, start.instance)):
+    if output and not format:
+        loading.refuse_misnamed(output, "a result is written as .txt, .html or .xml")
+    if save:
+        loading.refuse_misnamed(save, loading.SAVED_AS)
+    format = format or _FORMATS.get(os.path.splitext(output or "")[1].lower(), "text")
+    # Data may replace data, and a saved state a saved state, but nothing else may replace either.
+    data = None if format == "xml" else start.instance
+    for option, file, unlike in (
+        ("-o", output, [start.resume, data]),
+        ("--save", save, [start.instance]),
+    ):
         if file is None:
             continue
         if file in ("", "-") or os.path.isdir(file):
             raise FormError(f"{option} takes the name of a file, not {file!r}")
-        start.spare(file, [unlike, *script])
-    if output and save and os.path.realpath(output) == os.path.realpath(save):
+        start.spare(file, [*unlike, *script])
+    if output and save and same(output, save):
         raise FormError("-o and --save name the same file")
-    format = format or _FORMATS.get(os.path.splitext(output or "")[1].lower(), "text")
     steps = _steps(do, script, start.limits)
     # Markup on standard output is for a program to read, so messages go to standard error.
     console = Console(sys.stderr if format != "text" and output is None else sys.stdout)
@@ -94,7 +102,11 @@ def run(
                 console.warn(str(failure))
                 sys.exit(1)
             transcript.tell_messages()
+        # Only now, since the steps may have led the form to other files.
+        if output and not (start.instance and same(output, start.instance)):
+            loading.spare_files(form, output)
         if save is not None:
+            loading.spare_files(form, save)
             console.activity = "saving"
             form.save(save)
         console.activity = "writing the result"
@@ -129,6 +141,9 @@ def _render(form: Form, format: str) -> str:
 
     if format == "text":
         return form.text()
-    markup = form.html() if format == "html" else etree.tostring(form.instance(), encoding=str)
+    if format == "html":
+        markup = form.html()
+    else:
+        markup = etree.tostring(form.instance().getroottree(), encoding=str)
     # As references, control characters are still data, but no terminal obeys them.
     return _CONTROL_CHARACTERS.sub(lambda found: f"&#{ord(found[0])};", markup)

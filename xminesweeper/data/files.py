@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+import errno
 import os
+import re
 from pathlib import Path
 from typing import BinaryIO
 from urllib.parse import unquote, urlsplit
 
 from ..errors import LINK, FormError
 from ..limits import Limits
+
+# Windows connects to the host in \\host\share or \??\UNC\host as soon as the name is looked up.
+_SHARE = re.compile(r"[\\/](?:[\\/]|\?\?)")
 
 
 def read(path: str | os.PathLike[str], limits: Limits) -> bytes:
@@ -33,14 +38,42 @@ def read_stream(stream: BinaryIO, limits: Limits) -> bytes:
     return bytes(data)
 
 
+def same(first: str | os.PathLike[str], second: str | os.PathLike[str]) -> bool:
+    """Whether two names lead to one file, through any links. It need not exist yet."""
+    try:
+        return os.path.samefile(first, second)
+    except OSError:
+        return os.path.realpath(first) == os.path.realpath(second)
+    except ValueError:
+        return False
+
+
+def descriptor(path: str | os.PathLike[str]) -> int | None:
+    """The open file of this process that a name such as /dev/stdout stands for."""
+    for _ in range(40):  # links may go round
+        folder, name = os.path.split(path)
+        if name.isascii() and name.isdigit() and same(folder, "/dev/fd"):
+            return int(name) if os.path.lexists(path) else None
+        if not os.path.islink(path):
+            break
+        path = os.path.join(folder, os.readlink(path))
+    return None
+
+
 def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
     """Whatever happens meanwhile, the file has either its old content or the new."""
     try:
+        if (number := descriptor(path)) is not None:  # opening it again would empty a log
+            with open(number, "wb", closefd=False) as stream:
+                stream.write(data)
+            return
         if os.path.exists(path) and not os.path.isfile(path):  # a device or a pipe
             Path(path).write_bytes(data)
             return
         target = Path(os.path.realpath(path))
-        draft = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.tmp")
+        if target.exists() and not os.access(target, os.W_OK):  # a move would not ask
+            raise OSError(errno.EACCES, os.strerror(errno.EACCES))
+        draft = target.with_name(f".xminesweeper.{os.urandom(4).hex()}.tmp")
         try:
             with open(draft, "xb") as file:
                 if target.exists():
@@ -69,11 +102,12 @@ class Folder:
         """The file at a relative address, taken from `base` or from the form's folder."""
         try:
             parts = urlsplit(address.strip())
-            if parts.netloc or parts.scheme not in ("", "file"):
+            name = unquote(parts.path)
+            if parts.netloc or parts.scheme not in ("", "file") or _SHARE.match(name):
                 raise ValueError("a form opens no connection")
             if self.path is None:
                 raise ValueError("a form that is not loaded from a file has no folder")
-            path = Path(os.path.realpath((base or self.path) / unquote(parts.path)))
+            path = Path(os.path.realpath((base or self.path) / name))
             if not path.is_relative_to(self.path):
                 raise ValueError("a form reads only files in or below its own folder")
             if not path.is_file():

@@ -180,6 +180,20 @@ class Tree:
         element = next(child for child in self.original.shape(root)[0] if child.kind == "element")
         return _copy(element, None, self.original.values, self.original.shapes)  # type: ignore[return-value]
 
+    def first_value(self, node: Node) -> str | None:
+        """A node's value when the journal was first opened."""
+        if self.journal.changes is not None:
+            self.original.note_values(self.journal.changes)
+        value: str | None = self.original.values.get(node, node.value)
+        return value
+
+    def reset(self, root: Root, element: Element) -> None:
+        """Put back an instance's initial element, and the text of the comments beside it."""
+        self.replace_element(root, element)
+        for node in root.children:
+            if node is not element:
+                self.journal.write(node, self.first_value(node))
+
     def _make_branch(self, leaf: Element) -> None:
         """The reverse of `holder`: the node that stood for the text now holds it."""
         text = leaf.value

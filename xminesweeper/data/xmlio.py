@@ -16,6 +16,11 @@ from .tree import XSI_TYPE, Tree, adopt_xsi_type
 
 Xml = etree._Element
 
+_UNDECLARED_ENTITY = 26  # libxml2's XML_ERR_UNDECLARED_ENTITY
+_BARE_DOCTYPE = re.compile(
+    r"(?:[^<]++|<\?.*?\?>|<!--.*?-->)*+<!DOCTYPE\s+[^\s\[>]++(?=\s*[\[>])", re.S | re.A
+)
+
 
 def local_name(element: Xml) -> str:
     return element.tag.rpartition("}")[2]
@@ -43,23 +48,38 @@ class _OfflineDoctype(etree.Resolver):
         return self.resolve_string(_named_entities(), context)  # type: ignore[call-arg]
 
 
+def _naming_a_dtd(data: bytes) -> bytes | None:
+    """The document with a DTD named in its DOCTYPE, if that names none, as HTML's does not.
+
+    libxml2 asks the resolver only for a DTD that is named.
+    """
+    for unit in "latin-1", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be":  # of any ASCII text
+        if prolog := _BARE_DOCTYPE.match(data.decode(unit, "replace")):
+            end = len(prolog[0].encode(unit))
+            return data[:end] + ' SYSTEM "entities"'.encode(unit) + data[end:]
+    return None
+
+
 def parse(data: bytes, file: str, limits: Limits) -> Xml:
     if len(data) > limits.file_bytes:
         raise limits.exceeded("file_bytes", "the file is too large").locate(file, None)
     parser = etree.XMLParser(
         resolve_entities="internal",  # type: ignore[arg-type]
         load_dtd=True,
+        attribute_defaults=True,
         no_network=True,
         huge_tree=True,
         collect_ids=False,
     )
     parser.resolvers.add(_OfflineDoctype())
-    # HTML's own DOCTYPE names no DTD, so there would be none in which to give it its entities.
-    data = (
-        re.sub(rb"<!DOCTYPE (html|HTML)>", b'<!DOCTYPE html SYSTEM "x">', data[:2000]) + data[2000:]
-    )
     try:
-        return etree.fromstring(data, parser)
+        try:
+            return etree.fromstring(data, parser)
+        except etree.XMLSyntaxError as error:
+            undeclared = error.code == _UNDECLARED_ENTITY  # type: ignore[attr-defined]
+            if not (named := undeclared and _naming_a_dtd(data)):
+                raise
+            return etree.fromstring(named, parser)
     except etree.XMLSyntaxError as error:
         reason = error.msg.rpartition(", line ")[0].strip() or error.msg
         if "amplification" in reason:
@@ -118,24 +138,34 @@ def build(source: Xml, budget: Budget) -> Element:
     return convert(source, None, 1)  # type: ignore[return-value]
 
 
+_NOTES = etree.Comment, etree.PI
 _COUNT = etree.XPath(
     "count(descendant-or-self::node()) - count(descendant-or-self::*[text() and not(node()[2])])"
     " + count(descendant-or-self::*/@*)"
 )
 
 
-def build_root(source: Xml, tree: Tree, id: str | None = None, serial: int = 0) -> Root:
+def build_root(
+    source: Xml, tree: Tree, id: str | None = None, serial: int = 0, alone: bool = False
+) -> Root:
+    """With the comments and processing instructions beside the element, unless `alone`."""
     root = Root(id, serial)
+    before = [] if alone else list(source.itersiblings(*_NOTES, preceding=True))
+    after = [] if alone else list(source.itersiblings(*_NOTES))
     # Counted first, by libxml2, so that too large an instance is refused before it is built.
-    tree.grow(int(_COUNT(source)))  # type: ignore[arg-type]
-    element = build(source, tree.budget)
-    element.parent = root
-    root.children = [element]
+    tree.grow(int(_COUNT(source)) + len(before) + len(after))  # type: ignore[arg-type]
+    root.children = [build(part, tree.budget) for part in (*reversed(before), source, *after)]
+    for child in root.children:
+        child.parent = root
     return root
 
 
 def export(element: Element, parent: Xml | None = None) -> Xml:
-    """An lxml copy of an instance element."""
+    """An lxml copy of an instance element.
+
+    That of a whole instance, made with no `parent`, has its top-level comments and processing
+    instructions as siblings. They are written when its `getroottree()` is.
+    """
     attributes = {name: node.value for name, node in element.attributes.items()}
     namespaces: Any = None
     if parent is None or element.parent is None or element.namespaces != element.parent.namespaces:
@@ -150,6 +180,13 @@ def export(element: Element, parent: Xml | None = None) -> Xml:
                 namespaces[None] = ""
     if parent is None:
         copy = etree.Element(element.name, attributes, namespaces)
+        if isinstance(element.parent, Root):
+            top = element.parent.children
+            at = top.index(element)
+            for node in top[:at]:
+                copy.addprevious(export_note(node.name, node.value))
+            for node in reversed(top[at + 1 :]):
+                copy.addnext(export_note(node.name, node.value))
     else:
         copy = etree.SubElement(parent, element.name, attributes, namespaces)
     last = None
@@ -159,17 +196,17 @@ def export(element: Element, parent: Xml | None = None) -> Xml:
         elif child.kind == "text":
             _add_text(copy, last, child.value or "")
         else:
-            last = _export_note(child)
+            last = export_note(child.name, child.value)
             copy.append(last)
     if element.value:
         _add_text(copy, last, element.value)
     return copy
 
 
-def _export_note(node: Node) -> Xml:
-    text = node.value or ""
+def export_note(target: str, text: str | None) -> Xml:
+    """A processing instruction, or a comment if there is no target."""
     try:
-        return etree.PI(node.name, text) if node.name else etree.Comment(text)
+        return etree.PI(target, text or "") if target else etree.Comment(text or "")
     except ValueError as error:
         raise FormError(f"the data cannot be written as XML: {error}") from None
 

@@ -22,8 +22,9 @@ from ...xpath.values import SPACE, in_order
 from ..source.document import Document, children, own_text
 from .binds import Bind, Claim, Typing, claim_of, facts
 from .clock import Clock
-from .datatypes import Datatype, Schemas
+from .datatypes import Datatype
 from .dice import Dice
+from .schemas import Schemas
 from .scope import Scope
 from .selections import BindSelection, Top, retype
 
@@ -91,8 +92,11 @@ class Model:
                 etree.Element("instanceData") if data is None else data, self.tree, None, serial
             )
         try:
-            data = self._initial_data(instance) if data is None else data
-            return build_root(data, self.tree, instance.get("id"), serial)
+            alone = False
+            if data is None:
+                data = self._initial_data(instance)
+                alone = data.getparent() not in (None, instance)  # from elsewhere in the form
+            return build_root(data, self.tree, instance.get("id"), serial, alone)
         except FormError as error:
             raise error.locate(self.document.file, line_of(instance), LINK) from None
 
@@ -294,18 +298,20 @@ class Model:
             return False
         if self.holds(node, "required", reads) and not string_value(node, reads):
             return False
-        if self.schemas.declares_elements and node in self._rejected(node.top(), reads):
+        if self.schemas.judge_structure and node in self._rejected(node.top(), reads):
             return False
         declared = self._declared_type(node, reads)
+        if declared is None and XSI_TYPE in node.attributes:
+            return False  # it names no type
         if self.families:
             reads.append(node.facts or facts(node))
         if not (declared or node.type):
             return True
         if node.value is None and node.group("*").nodes:
             reads.append(node.group("*"))
-            return True
+            return not declared or declared.complex  # a bind's type says nothing of a branch
         text, nil = string_value(node, reads), node.attributes.get(XSI_NIL)
-        if declared and nil and not text and string_value(nil, reads) in ("true", "1"):
+        if declared and nil and not text and string_value(nil, reads).strip(SPACE) in ("true", "1"):
             declared = None
         return all(t.accepts(text, node) for t in (declared, node.type and node.type.datatype) if t)
 
