@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Callable, Mapping
 from functools import partial
 
+from ..data.nodes import path
 from ..errors import FormError, brief
-from ..render.fields import is_slider
 from ..render.live import LiveRenderer
+from ..render.notation import moment, slider
 from ..xforms.actions.session import Session
 from ..xforms.source.vocabulary import CONTROLS
 from ..xforms.view import widgets
 from ..xforms.view.selects import Choice
+from ..xforms.view.view import Key
 from ..xpath.values import NUMBERS, TRUTHS
 from .controls import Control
 
@@ -42,8 +45,23 @@ class Page:
         key = self._view.focus.value
         return key and self._renderer.serials.get(key)
 
+    def blur(self, serial: str) -> None:
+        """The visitor has left a control. If the form has moved the focus since, it stays there."""
+        if str(self.focus) == serial:
+            with self._session.step():
+                self._session.processor.blur()
+
+    def path(self, serial: str) -> str | None:
+        """The path of the bound or context node of any `data-xf` element."""
+        with self._session.look():
+            widget = (key := self._key(serial)) and self._view.find(key)
+            return path(widget.inner.node) if widget and widget.inner else None
+
+    def _key(self, serial: str) -> Key | None:
+        return self._renderer.keys.get(int(serial)) if re.fullmatch("[0-9]{1,15}", serial) else None
+
     def _find(self, serial: str) -> widgets.Control | None:
-        key = self._renderer.keys.get(int(serial)) if re.fullmatch("[0-9]{1,15}", serial) else None
+        key = self._key(serial)
         with self._session.look():
             return self._view.control(key) if key and key[0].kind in _USABLE else None
 
@@ -85,6 +103,8 @@ class Page:
     def _upload(self, serial: str, file: Upload) -> None:
         if widget := self._find(serial):
             Control(self._session, widget).upload(*file)
+            with self._session.look():
+                self._renderer.name_file(widget.fresh(), file[1])
 
     def _set(self, serial: str, text: str) -> None:
         if widget := self._find(serial):
@@ -112,8 +132,10 @@ def _typed(widget: widgets.Control, posted: str, whole: bool) -> str | None:
     kind, text = widget.part.kind, posted.replace("\r\n", "\n")
     if widget.checkbox:
         return None if bool(text) == TRUTHS[widget.value] else "true" if text else "false"
-    if kind == "range" and is_slider(widget) and NUMBERS[text] == float(widget.value):
+    if (scale := slider(widget)) and math.isclose(NUMBERS[text], scale.value, rel_tol=1e-14):
         return None
+    if picker := moment(widget):
+        text = picker.read(text)
     # A one-line field has no way to show a line break, or to post one.
     shown = re.sub("\r\n?|\n", "\n" if kind == "textarea" else "", widget.value)
     same = text == shown or kind == "upload" or (kind == "secret" and whole and not text)

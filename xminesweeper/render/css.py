@@ -48,7 +48,9 @@ def stylesheets(document: Document, assets: Assets) -> list[str]:
     sheets = []
     for source in (*reversed(list(document.root.itersiblings(preceding=True))), *document.elements):
         name = local_name(source) if isinstance(source.tag, str) else getattr(source, "target", "")
-        if name not in _SOURCES or source.get("type", "text/css") != "text/css":
+        if name not in _SOURCES:
+            continue
+        if source.get("type", "").partition(";")[0].strip().lower() not in ("", "text/css"):
             continue
         if name == "style":
             # Old pages hide their CSS from old browsers in a comment.
@@ -107,9 +109,7 @@ class Sheet:
             prefix = getattr(words[0], "value", None) if len(words) > 1 else None
             self.prefixes[prefix] = _address(words[-1])
         if keyword == "import" and words:
-            css = self.include(_address(words[0]))
-            media = " ".join(self.values([word]) for word in words[1:])
-            return f"@media {media} {{{css}}}" if media else css
+            return self._import(words[0], words[1:])
         if keyword in ("namespace", "import", "charset"):
             return ""
         head = f"@{serialize_identifier(rule.at_keyword)}{self.values(rule.prelude)}"
@@ -117,6 +117,17 @@ class Sheet:
             return head + ";"
         inner = self._block if keyword in _GROUPING else self.values
         return f"{head}{{{inner(rule.content)}}}"
+
+    def _import(self, address: Token, words: list[Token]) -> str:
+        """The imported rules, inside blocks for its `layer`, its `supports()` and its media."""
+        css = self.include(_address(address))
+        if words and getattr(words[0], "lower_value", "") == "layer":
+            css, words = f"@layer {{{css}}}", words[1:]
+        for name, head in ("layer", "@layer {}"), ("supports", "@supports ({})"):
+            if words and getattr(words[0], "lower_name", "") == name:
+                css, words = f"{head.format(self.values(words[0].arguments))} {{{css}}}", words[1:]
+        media = " ".join(self.values([word]) for word in words)
+        return f"@media {media} {{{css}}}" if media else css
 
     def _block(self, content: list[Token]) -> str:
         parts = tinycss2.parse_blocks_contents(content, skip_comments=True, skip_whitespace=True)

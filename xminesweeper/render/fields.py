@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from html import escape
 from itertools import groupby
@@ -12,22 +11,7 @@ from ..xforms.view.selects import Choice
 from ..xforms.view.widgets import Control
 from ..xpath.values import TRUTHS
 from .host import Attributes, wrap
-
-_SCALE = {"min": "start", "max": "end", "step": "step"}  # a slider's attributes, from a range's
-_DATE = re.compile(r"\d{4}-\d\d-\d\d")
-
-
-def is_slider(control: Control) -> bool:
-    """Whether the value is on the range's scale. A browser's slider would round any other."""
-    try:
-        value = float(control.value)
-        start, step = float(control.attribute("start") or ""), float(control.attribute("step") or 1)
-        steps = (value - start) / step
-        return (
-            control.in_range and bool(control.attribute("end")) and abs(steps - round(steps)) < 1e-9
-        )
-    except (ValueError, ArithmeticError):
-        return False
+from .notation import EXAMPLES, Slider, moment, slider
 
 
 def field(control: Control, own: Attributes, inline: Callable[[list[Run]], str]) -> str:
@@ -45,11 +29,9 @@ def field(control: Control, own: Attributes, inline: Callable[[list[Run]], str])
         return _present(own, control) + _input(control, {**own, **state})
     if kind == "upload":
         accept = (control.attribute("mediatype") or "").replace(" ", ",") or None
-        return _input(control, {**own, "type": "file", "accept": accept})
-    if kind == "range" and is_slider(control):
-        scale = {html: control.attribute(name) for html, name in _SCALE.items()}
-        slider = _input(control, {**own, "type": "range", **scale, "value": value})
-        return slider + wrap("span", {"class": "xforms-range-value"}, escape(value))
+        return _input(control, {**own, "type": "file", "class": "xforms-chooser", "accept": accept})
+    if scale := slider(control):
+        return _slider(control, own, scale)
     mode = "decimal" if control.family in ("decimal", "float", "double") else None
     own |= {"readonly": control.readonly, "inputmode": own.get("inputmode") or mode}
     if kind == "textarea":
@@ -58,8 +40,37 @@ def field(control: Control, own: Attributes, inline: Callable[[list[Run]], str])
         return wrap(
             "input", {**own, "type": "password", "placeholder": "••••••" if value else None}
         )
-    dated = control.family == "date" and (not value or (control.valid and _DATE.fullmatch(value)))
-    return wrap("input", {**own, "type": "date" if dated else "text", "value": value})
+    if picker := moment(control):
+        html = wrap("input", {**own, **picker.attributes})
+        if picker.zone:
+            html += wrap("span", {"class": "xforms-zone"}, "UTC" + picker.zone.strip("Z"))
+        if own.get("name"):
+            alert = f"This is not yet a real {picker.noun}."
+            html += wrap("span", {"class": "xforms-alert xf-incomplete"}, alert)
+        return html
+    example = EXAMPLES.get(control.family or "")
+    return wrap("input", {**own, "type": "text", "value": value, "placeholder": example})
+
+
+def _slider(control: Control, own: Attributes, scale: Slider) -> str:
+    numbers = {name: repr(number).removesuffix(".0") for name, number in scale._asdict().items()}
+    text = control.value or "not set"
+    html = _input(control, {**own, "type": "range", **numbers, "aria-valuetext": text})
+    return html + wrap("span", {"class": "xforms-range-value"}, escape(text))
+
+
+def held_file(control: Control, name: str) -> str:
+    """What an upload's node holds. The browser's own field knows only what was last chosen."""
+    value = control.value
+    if control.family == "anyURI" and value and not value.startswith("data:"):
+        text = value
+    elif value:
+        digits = "".join(value.rpartition(",")[2].split()).rstrip("=")
+        size = len(digits) // 2 if control.family == "hexBinary" else len(digits) * 3 // 4
+        text = f"{name or 'A file'}, {size:,} byte{'s' * (size != 1)}"
+    else:
+        text = "No file"
+    return wrap("span", {"class": "xforms-file"}, escape(text))
 
 
 def _input(control: Control, attributes: Attributes) -> str:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from html import escape
 
 from ..data.xmlio import Xml, local_name
+from ..xforms.source.document import kind
 from . import css
 from .assets import Assets, link
 
@@ -19,10 +20,11 @@ STRICT = set("table thead tbody tfoot tr colgroup ul ol dl".split())
 # Elements that hold a line of text, which a wrapper must not break.
 RUNNING = set(
     "p h1 h2 h3 h4 h5 h6 abbr b cite code em i label legend mark q s small span strong sub summary "
-    "sup u".split()
+    "sup u pre".split()
 )
 _HTML = set(
     "a address article aside bdi bdo big blockquote button caption center data dd del details "
+    "datalist dialog "
     "dfn div dt fieldset figcaption figure font footer header hgroup ins kbd li main map menu "
     "meter nav picture pre progress rp rt ruby samp section strike td th time tt var math mi mn "
     "mo mrow mfrac msqrt mroot msub msup msubsup mtext mtable mtr mtd mover munder".split()
@@ -36,6 +38,19 @@ _DROPPED = set(
     "head script style link meta base title iframe frame frameset embed applet template noembed "
     "noframes source track param schema listener metadata set".split()
 )
+_HEADINGS = set("h1 h2 h3 h4 h5 h6".split())
+_BLOCKS = _HEADINGS.union(
+    "address article aside blockquote center dd details dialog div dl dt fieldset figcaption "
+    "figure footer header hgroup hr li main menu nav ol p pre section summary table ul".split()
+)
+# By the tag of an open element, the tags at which an HTML parser would end it.
+_ENDED_BY = {
+    "p": _BLOCKS,
+    **dict.fromkeys(_HEADINGS, _HEADINGS),
+    **dict.fromkeys(("dd", "dt"), {"dd", "dt"}),  # noqa: RUF024 (never changed)
+    **{tag: {tag} for tag in ("a", "button", "li")},
+}
+_ROWS = ("table", "thead", "tbody", "tfoot")
 _NAME = re.compile(r"[a-zA-Z][a-zA-Z0-9-]*")
 _REFUSED = re.compile(
     r"on.*|form.*|name|type|action|srcset|srcdoc|ping|is|repeat-.*|data-xf.*|xmlns", re.I
@@ -74,11 +89,38 @@ def attributes_of(element: Xml, values: Mapping[str, str], assets: Assets) -> di
             value = link(value)
         elif name.lower() in ("href", "src", "background", "poster"):
             value = assets.embed(value)
-        elif name.lower() == "style" or (element.tag.startswith(SVG) and not _PROSE.match(name)):
+        elif name.lower() == "style" or (element.tag.startswith(SVG) and _may_fetch(name, value)):
             value = css.declarations(value, assets)
         if value is not None:
             found[name] = value
     return {**found, "type": "button"} if tag == "button" else found
+
+
+def _may_fetch(name: str, value: str) -> bool:
+    """Other SVG attributes stay as written: a transform such as `translate(10-5)` is not CSS."""
+    return not _PROSE.match(name) and bool(re.search(r"url|src|image|\\", value, re.I))
+
+
+def _tags_around(element: Xml) -> Iterator[str | None]:
+    return (tag_of(outer) for outer in element.iterancestors() if kind(outer) is None)
+
+
+def ends_outer(element: Xml, tag: str) -> bool:
+    """Whether XML nests it as an HTML parser will not, like a table in a paragraph."""
+    for outer in _tags_around(element):
+        if tag in _ENDED_BY.get(outer or "", ()):
+            return True
+        if outer in STRICT or outer in ("td", "th", "foreignObject"):
+            break
+    return False
+
+
+def in_cell(element: Xml, html: str) -> str:
+    """Content that is directly inside a table needs a cell, or an HTML parser moves it out."""
+    outer = next(_tags_around(element), None) if html else None
+    if outer in _ROWS:
+        return f'<tr><td colspan="1000">{html}</td></tr>'
+    return f"<td>{html}</td>" if outer == "tr" else html
 
 
 def start_tag(tag: str, attributes: Mapping[str, object]) -> str:
@@ -94,4 +136,6 @@ def start_tag(tag: str, attributes: Mapping[str, object]) -> str:
 
 def wrap(tag: str, attributes: Mapping[str, object], content: str = "") -> str:
     start = start_tag(tag, attributes)
+    if tag == "pre" and content.startswith("\n"):
+        start += "\n"  # an HTML parser drops the first
     return start if tag in VOID else f"{start}{content}</{tag}>"

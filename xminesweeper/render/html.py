@@ -17,10 +17,22 @@ from ..xforms.view.view import Key, View
 from ..xforms.view.widgets import Control, Item, Repeat, Widget
 from . import css, fields
 from .assets import Assets
-from .host import RUNNING, STRICT, SVG, Attributes, attributes_of, start_tag, tag_of, wrap
+from .host import (
+    RUNNING,
+    STRICT,
+    SVG,
+    Attributes,
+    attributes_of,
+    ends_outer,
+    in_cell,
+    start_tag,
+    tag_of,
+    wrap,
+)
 
 POLICY = "default-src 'none'; img-src data:; font-src data:; style-src 'unsafe-inline'"
 LIVE_FORM = "xf-form"  # the id of the HTML form through which a live page posts
+_SNAPSHOT = "This is a snapshot of a form. Its fields and buttons do nothing."
 
 # A `place` is the kind of content being written, and its value is the tag that can wrap a widget
 # there. BARE is directly inside a table or a list, where HTML allows no wrapper. A `mark` is the
@@ -34,7 +46,10 @@ _PASSED = (*_FOR_FIELD, "id", "class", "style", "title", "hidden", "lang", "dir"
 def render(view: View) -> str:
     page = Renderer(view)
     policy = start_tag("meta", {"http-equiv": "Content-Security-Policy", "content": POLICY})
-    return page.document(policy, page.body())
+    body = page.body()
+    if any(control.part.kind != "output" for control in view.controls()):
+        body = wrap("aside", {"class": "xforms-snapshot"}, _SNAPSHOT) + body
+    return page.document(policy, body)
 
 
 @cache
@@ -57,6 +72,8 @@ class Renderer:
         # Data and drawings have titles too, and those are not the page's.
         self.title = root.find("{*}head/{*}title" if self.hosted else "{*}title")
         self._fixed: dict[Xml, dict[str, str]] = {}  # attributes that cannot change, cached
+        self._ends_outer = cache(ends_outer)
+        self._file_names: dict[int, str] = {}  # of uploads, by the hash of their data
 
     def serial(self, widget: Widget) -> int:
         """The number by which the page names a widget. It stays the same after a rebuild."""
@@ -65,6 +82,10 @@ class Renderer:
             self.serials[key] = serial = next(self._numbers)
             self.keys[serial] = key
         return self.serials[key]
+
+    def name_file(self, upload: Control, name: str) -> None:
+        """A form need not keep the name of an uploaded file, but its visitor expects to see it."""
+        self._file_names[hash(upload.value)] = name
 
     @cached_property
     def _stylesheets(self) -> list[str]:
@@ -120,6 +141,8 @@ class Renderer:
         html = "".join(pieces)
         # The indentation of a form is not worth repeating for every item.
         if isinstance(outer, Item) and element is outer.part.element and "<" in html:
+            if place == PARAGRAPH and next(element.iterancestors("{*}pre"), None) is not None:
+                return html
             # In running text, though, one space must stay to separate the items.
             space = place in (PARAGRAPH, LETTERING) and (html[0].isspace() or html[-1].isspace())
             return html.strip(" \t\n") + " " * space
@@ -132,7 +155,12 @@ class Renderer:
             return ""
         inner = self._content(element, outer, _place_inside(element, tag, place))
         host = self._host_attributes(element, {})
-        return wrap(tag, _marked(host, mark) if mark else host, inner)
+        return self._wrap(element, tag, _marked(host, mark) if mark else host, inner)
+
+    def _wrap(self, element: Xml, tag: str, attributes: Mapping[str, object], inner: str) -> str:
+        """An `object` with no data just shows its content, and shields what is around it."""
+        html = wrap(tag, attributes, inner)
+        return f"<object>{html}</object>" if self._ends_outer(element, tag) else html
 
     def _host_attributes(self, element: Xml, values: dict[str, str]) -> dict[str, str]:
         if not values and element in self._fixed:
@@ -146,16 +174,20 @@ class Renderer:
     def widget(self, widget: Widget, place: str, mark: str = "") -> str:
         if not widget.relevant:
             return ""
+        element = widget.part.element
         if isinstance(widget, Control):
-            return self._control(widget, place)
+            html = self._control(widget, place)
+            return in_cell(element, html) if place == BARE else html
         if widget.part.kind == "label":
-            return self._markup(widget.texts["label"], place)
+            html = self._markup(widget.texts["label"], place)
+            return in_cell(element, html) if place == BARE else html
         tag, attributes, label = self.shell(widget, place, mark)
         if not tag:
             mark = str(attributes["class"]) if isinstance(widget, Item) else mark
-            return self._inside(widget, place, mark)
-        if kind(widget.part.element) is None and not isinstance(widget, Item):
-            place = _place_inside(widget.part.element, tag, place)
+            return in_cell(element, label) + self._inside(widget, place, mark)
+        if kind(element) is None and not isinstance(widget, Item):
+            inner = self._inside(widget, _place_inside(element, tag, place))
+            return self._wrap(element, tag, attributes, inner)
         return wrap(tag, attributes, label + self._inside(widget, place))
 
     def _inside(self, widget: Widget, place: str, mark: str = "") -> str:
@@ -177,10 +209,10 @@ class Renderer:
             host = self._host_attributes(element, widget.attributes)
             return tag_of(element) or "template", _marked(host, mark) if mark else host, ""
         label = ""
-        if place in (FLOW, PARAGRAPH):
+        if place in (FLOW, PARAGRAPH, BARE):
             label = self._text(widget, "label")
             label += "" if widget.valid else self._text(widget, "alert")
-            label += self._text(widget, "hint") + self._text(widget, "help")
+            label += self._text(widget, "hint") + self._help(widget)
         attributes = self._own_attributes(widget, f"xforms-{widget.part.kind}")
         if label and widget.text("label") and "role" not in attributes:
             attributes |= {"role": "group", "aria-label": widget.text("label")}
@@ -222,10 +254,10 @@ class Renderer:
             if "hint" in control.texts:
                 own["title"] = control.text("hint")
             button = wrap("button", own, self._text(control, "label"))
-            return wrap("span", outer, button + self._text(control, "help"))
+            return wrap("span", outer, button + self._help(control))
         notes = {
             n: self._text(control, n)
-            for n in ("alert", "hint", "help")
+            for n in ("alert", "hint")
             if n != "alert" or not control.valid
         }
         if name == "output":
@@ -242,8 +274,10 @@ class Renderer:
                 own.setdefault("aria-description", described)
             label = self._text(control, "label", f"xf-{serial}")
             value = fields.field(control, own, self._inline)
+            if name == "upload":
+                value += fields.held_file(control, self._file_names.get(hash(control.value), ""))
         value = wrap("span", {"class": "xforms-value"}, value)
-        return wrap("span", outer, label + value + "".join(notes.values()))
+        return wrap("span", outer, label + value + self._help(control) + "".join(notes.values()))
 
     def _drawn(self, control: Control, place: str, attributes: Attributes) -> str:
         """Inside SVG there are no fields: a trigger is its label, and others are their values."""
@@ -266,6 +300,15 @@ class Renderer:
         attributes = {**_marked(own, f"xforms-{name}"), "for": field}
         return wrap("label" if field else "span", attributes, self._inline(markup.runs))
 
+    def _help(self, widget: Widget) -> str:
+        """Help is shown on request. A popover needs no script, and does not move the page."""
+        if not (text := self._text(widget, "help")):
+            return ""
+        id = f"xf-help-{self.serial(widget)}"
+        button = {"type": "button", "class": "xforms-help-button", "aria-label": "Help"}
+        popover = wrap("span", {"id": id, "class": "xforms-help-popover", "popover": True}, text)
+        return wrap("button", {**button, "popovertarget": id}, "?") + popover
+
     def _passed(self, source: Widget | Markup) -> dict[str, str]:
         """The host attributes of an XForms element."""
         element = source.element if isinstance(source, Markup) else source.part.element
@@ -286,7 +329,8 @@ class Renderer:
             tag, host = tag_of(element), self._host_attributes(element, markup.attributes)
             if not tag:
                 return ""
-            return wrap(tag, host, self._inline(markup.runs, _place_inside(element, tag, place)))
+            inner = self._inline(markup.runs, _place_inside(element, tag, place))
+            return self._wrap(element, tag, host, inner)
         attributes = _marked(self._passed(markup), f"xforms-{name}")
         tag = "text" if place == DRAWING else LETTERING if place == LETTERING else PARAGRAPH
         return wrap(tag, attributes, self._inline(markup.runs, place))
