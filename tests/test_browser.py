@@ -1,37 +1,13 @@
 """Served forms in a real Chromium."""
 
-import os
-import shutil
-from contextlib import ExitStack
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from serving import serving
 from support import button, source
 
 import xminesweeper
 
-FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = next(
-        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
-    )
-    if path is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("no Chromium is on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=FLAGS)
-
-
-@pytest.fixture
-def page(browser):
-    page, errors = browser.new_page(), []
-    page.on("pageerror", lambda error: errors.append(error))
-    yield page
-    page.close()
-    assert errors == []
+pytest_plugins = ["browsing"]
 
 
 def cell(page, row, column):
@@ -144,18 +120,6 @@ def test_an_edit_reloads_the_page_and_the_inspector_follows(page, tmp_path):
         page.keyboard.press("Enter")
         expect(page.locator("#xf-why")).to_contain_text("from /d/a = '21'")
         expect(page.locator("#xf-xml")).to_contain_text("<b>42</b>")
-
-
-@pytest.fixture
-def visit(page, tmp_path):
-    """Serves a small form, and opens it in the page."""
-    with ExitStack() as stack:
-
-        def start(text):
-            (tmp_path / "form.xhtml").write_bytes(text)
-            page.goto(stack.enter_context(serving(tmp_path / "form.xhtml")))
-
-        yield start
 
 
 def test_fields_follow_the_form_after_typing(page, visit):

@@ -13,7 +13,7 @@ from support import build, button, source
 from test_view import ITEMS
 
 import xminesweeper
-from xminesweeper.server import create_app, visitors
+from xminesweeper.server import create_app, game
 
 DATA = "<name>Ann</name><word>hush</word><on>false</on><tree>A</tree><size>2</size><locked>1</locked><hidden/><n>0</n>"
 MODEL = """<bind ref="on" type="boolean"/><bind ref="locked" readonly="true()"/>
@@ -228,7 +228,7 @@ def test_a_delay_does_not_count_the_time_before_it_began(monkeypatch):
     form = build("<a/>", "", view)
     client = create_app(lambda: form).test_client()
     name = html.fromstring(client.get("/").text).xpath("//input[@type='text']/@name")[0]
-    monkeypatch.setattr(visitors, "monotonic", lambda: time.monotonic() + 60)
+    monkeypatch.setattr(game, "monotonic", lambda: time.monotonic() + 60)
     client.post("/step", data={name: "x"})
     assert form.next_event == 5000
 
@@ -239,7 +239,7 @@ def test_a_faulty_delayed_event_does_not_block_the_visitor(monkeypatch):
     form = build("<a/>", model, button('<setvalue ref="a">mended</setvalue>'))
     client = create_app(lambda: form).test_client()
     serial = html.fromstring(client.get("/").text).xpath("//button/@value")[0]
-    monkeypatch.setattr(visitors, "monotonic", lambda: time.monotonic() + 60)
+    monkeypatch.setattr(game, "monotonic", lambda: time.monotonic() + 60)
     assert "xf-fault" in client.post("/step", data={"activate": serial}).json["notices"]
     assert form.string("a") == "mended"
 
@@ -250,3 +250,32 @@ def test_a_step_after_which_the_view_cannot_be_shown_is_taken_back(visit):
     assert visitor.open({visitor.name("A"): "1"}) == 400
     assert "form.xhtml:7: <input> cannot be bound" in visitor.page.text_content()
     assert visitor.page.xpath("//input[@type='text']/@value") == ["0"]
+
+
+def test_old_games_do_not_crowd_out_newcomers(form_file):
+    with serving(form_file, "--visitors", 2) as address:
+        for _ in range(2):
+            Visitor(address).post("Go")
+        newcomers = Visitor(address), Visitor(address)
+        for visitor in newcomers * 2:
+            visitor.post("Go")
+        assert [state(visitor)[-2:] for visitor in newcomers] == [",2", ",2"]
+
+
+def test_a_page_that_is_posted_twice_counts_once(address):
+    visitor = Visitor(address)
+    shown = visitor.page
+    visitor.post("Go")
+    visitor.page = shown
+    assert (visitor.post("Go"), state(visitor)[-2:]) == (200, ",1")
+
+
+def test_the_clock_puts_no_tab_out_of_date():
+    model = '<dispatch ev:event="xforms-ready tick" name="tick" targetid="m" delay="1"/>'
+    form = build("0", model, button('<setvalue ref="." value="1"/>'))
+    client = create_app(lambda: form).test_client()
+    page = html.fromstring(client.get("/").text)
+    revision, serial = page.xpath("//*[@name='revision' or @name='activate']/@value")
+    client.post("/step", data={"revision": revision})
+    answer = client.post("/step", data={"revision": revision, "activate": serial}).json
+    assert (form.string("."), "page" in answer) == ("1", True)

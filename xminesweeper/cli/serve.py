@@ -31,7 +31,7 @@ from .console import Console
     default=100,
     show_default=True,
     metavar="N",
-    help="The most games kept at once.",
+    help="The most games in play that are kept at once.",
 )
 def serve(host: str, port: int, inspect: bool, visitors: int, **options: Any) -> None:
     """Serve a form live, to play in a browser."""
@@ -50,17 +50,28 @@ def serve(host: str, port: int, inspect: bool, visitors: int, **options: Any) ->
         raise FormError("serve loads its files again for each visitor, so they cannot be '-'")
     names = (given.resume or given.source or "minesweeper", given.instance)
     watched = [bundled_forms().get(name) or Path(name) for name in names if name]
-    console = Console()
+    console, unloadable = Console(), None
     try:
         with console.working("loading"):
-            given.start()
+            watched += given.start().files()
     except FormError as error:
         # A fault at some line of a file can be mended while the server runs; others cannot.
         if error.line is None:
             raise
-        console.warn(f"xminesweeper: {error}")
+        unloadable = error
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever requests wait
-    app = create_app(given.start, watched, host, inspect, visitors)
+    findings: list[FormError] = []
+
+    def review() -> list[FormError]:
+        findings[:] = _findings(given)
+        for fault in findings:
+            console.warn(str(fault))
+        return list(findings)
+
+    with console.working("checking"):
+        app = create_app(given.start, watched, host, inspect, visitors, review)
+    if unloadable and not any(fault.line == unloadable.line for fault in findings):
+        console.warn(f"xminesweeper: {unloadable}")
     try:
         server = create_server(
             app,
@@ -81,3 +92,13 @@ def serve(host: str, port: int, inspect: bool, visitors: int, **options: Any) ->
     shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
     console.say(f"Serving at http://{shown}:{bound}/ (Ctrl-C stops it)")
     server.run()
+
+
+def _findings(given: loading.Loading) -> list[FormError]:
+    """What `check` finds. A saved game has no file that its author could mend."""
+    from ..check import check
+
+    try:
+        return [] if given.resume else check(given.source or "minesweeper", given.limits)
+    except FormError as error:
+        return [error]

@@ -3,93 +3,82 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from html import escape
-from typing import NotRequired, TypedDict
+from typing import TypedDict
 
-from lxml import etree
+from .. import FormError
+from .game import Game, Notice
 
-from .. import Form, FormError
-from .visitors import Game
+MOST_BYTES = 16_000_000  # of a request
 
-_MOST_CHARS = 200_000
-_HEAD = '<link rel="stylesheet" href="static/live.css"><script src="static/live.js" defer></script>'
+# The script does not wait for the end of the page, so that a click on a long one counts at once.
+_HEAD = (
+    '<link rel="stylesheet" href="static/live.css">'
+    '<script type="module" src="static/live.js" async blocking="render"></script>'
+)
 
 
 class State(TypedDict):
-    """What live.js is told of a game, with each page and after each step."""
+    """What the script is told of a game, with each page and after each step."""
 
     revision: str  # of the game
     version: str  # of the form's files
     next: int | None  # milliseconds until a delayed event is due
-    contextmenu: bool  # the form listens for right clicks
-    notices: str
-    focus: NotRequired[int | None]
+    events: list[str]  # that the form listens for
+    mostBytes: int
 
 
-def notices(messages: list[str], faults: list[str]) -> str:
-    said = "".join(f'<p class="xforms-message">{escape(text)}</p>' for text in messages[-10:])
-    return said + "".join(f'<pre class="xf-fault">{escape(text)}</pre>' for text in faults)
+def state(game: Game) -> State:
+    return {
+        "revision": game.revision,
+        "version": game.version,
+        "next": None if game.stalled else game.form.next_event,
+        "events": game.form.events(),
+        "mostBytes": MOST_BYTES,
+    }
 
 
-def _state(state: Mapping[str, object]) -> str:
+def notices(news: Iterable[Notice]) -> str:
+    return "".join(
+        f'<div class="{"xf-fault" if level == "fault" else "xforms-message"}" '
+        f'data-level="{level}"><span>{escape(text)}</span></div>'
+        for level, text in news
+    )
+
+
+def _meta(state: Mapping[str, object]) -> str:
     return f'<meta name="xf-state" content="{escape(json.dumps(state))}">'
 
 
-def whole(game: Game, state: State, panel: str) -> str:
-    head = _HEAD + _state(state)
-    if state["next"] is not None:
-        seconds = max(1, round(state["next"] / 1000))
+def whole(game: Game, news: Iterable[Notice], panel: str) -> str:
+    now = state(game)
+    head = _meta(now) + _HEAD
+    if now["next"] is not None:
+        seconds = max(1, round(now["next"] / 1000))
         head += f'<noscript><meta http-equiv="refresh" content="{seconds}"></noscript>'
-    # First, so that Enter in a field updates the form and presses none of its triggers.
-    before = (
-        '<form id="xf-form" method="post" action="." enctype="multipart/form-data" novalidate>'
+    # The script needs no HTML form, and Chromium takes quadratic time to give one its buttons.
+    # This button is first, so that Enter in a field presses none of the form's triggers.
+    form = (
+        '<form id="xf-form" method="post" action="." enctype="multipart/form-data">'
         f'<input type="hidden" name="revision" value="{game.revision}">'
         '<button class="xf-unseen" tabindex="-1" aria-hidden="true">Update</button></form>'
     )
-    after = (
-        '<noscript><button class="xf-update" form="xf-form">Update</button></noscript>'
-        f'<div id="xf-notices" role="status">{state["notices"]}</div>{panel}'
+    # The script leaves what is marked `data-xf-own` in place when it renews the view.
+    before = (
+        f"<noscript data-xf-own>{form}</noscript>"
+        f'<div id="xf-notices" role="status" data-xf-own>{notices(news)}</div>'
     )
-    return game.page.document(head, before, after)
+    update = '<button class="xf-update" form="xf-form">Update</button>'
+    return game.page.document(head, before, f"<noscript data-xf-own>{update}</noscript>{panel}")
 
 
-def failure(error: FormError, version: str) -> str:
+def failure(errors: Iterable[FormError], version: str) -> str:
+    faults = notices(Notice("fault", text) for text in dict.fromkeys(map(str, errors)))
     return (
-        f'<!DOCTYPE html><html lang="en"><head><meta charset="utf-8">{_HEAD}'
-        f"{_state({'version': version, 'next': None})}<title>The form has a fault</title></head>"
-        f'<body class="xf-failure"><h1>The form has a fault</h1>{notices([], [str(error)])}'
-        "<p>Mend the file, and this page will load it again.</p></body></html>"
-    )
-
-
-def inspection(form: Form, xpath: str) -> dict[str, str]:
-    """The text of each part of the inspector."""
-    trace = form.trace
-    lines = [*map(str, trace.changes[:500]), *["…"] * (len(trace.changes) > 500)]
-    try:
-        why = str(form.explain(xpath)) if xpath.strip() else ""
-    except FormError as error:
-        why = str(error)
-    xml = []
-    for data in form.instances():
-        etree.indent(data)
-        xml.append(etree.tostring(data, encoding="unicode"))
-    parts = {
-        "changes": "\n".join([*lines, *trace.events[:100]]),
-        "why": why,
-        "xml": "\n\n".join(xml),
-    }
-    return {n: t if len(t) < _MOST_CHARS else t[:_MOST_CHARS] + "…" for n, t in parts.items()}
-
-
-def inspector(parts: dict[str, str], xpath: str) -> str:
-    changes, why, xml = (
-        f'<pre id="xf-{name}">{escape(text)}</pre>' for name, text in parts.items()
-    )
-    return (
-        '<aside id="xf-inspector" aria-label="Inspector"><h2>Explain</h2>'
-        '<form action="."><input name="explain" aria-label="XPath of a node to explain" '
-        f'placeholder="XPath of one node" value="{escape(xpath)}"> <button>Explain</button></form>'
-        f"{why}<h2>Last step</h2>{changes}<h2>XML</h2>{xml}</aside>"
+        '<!DOCTYPE html><html lang="en"><head><meta charset="utf-8">'
+        f"{_meta({'version': version, 'next': None, 'events': []})}{_HEAD}"
+        '<title>The form has a fault</title></head><body class="xf-failure">'
+        f"<h1>The form has a fault</h1>{faults}<p>Mend the file, and this page will load it again."
+        '</p><div id="xf-notices" role="status"></div></body></html>'
     )

@@ -1,88 +1,45 @@
-"""Each visitor's own game, and the bounded table of them."""
+"""The bounded table of visitors' games."""
 
 from __future__ import annotations
 
-import os
 import secrets
 import threading
-from collections.abc import Callable, Sequence
-from pathlib import Path
-from time import monotonic
 
-from .. import Form, FormError
-
-
-class Game:
-    """One visitor's form and page. Hold `lock` while using it."""
-
-    def __init__(self, form: Form, version: str) -> None:
-        self.form, self.version = form, version
-        self.page = form.page()
-        form.check_view()
-        self.lock = threading.Lock()
-        self.revision = secrets.token_hex(4)  # changes whenever the page may have
-        self.played = False
-        self.faults: list[str] = []
-        self._told = 0
-        self._clock = monotonic()
-
-    def touch(self) -> None:
-        self.revision = secrets.token_hex(4)
-
-    def attempt(self, work: Callable[[], None]) -> bool:
-        try:
-            work()
-        except FormError as error:
-            self.faults.append(str(error))
-            return False
-        return True
-
-    def catch_up(self) -> None:
-        """Advance the form's clock by the real time that has passed, up to its next event."""
-        now, due = monotonic(), self.form.next_event
-        elapsed, self._clock = round((now - self._clock) * 1000), now
-        if due is not None:
-            self.form.wait(min(elapsed, due))
-
-    def news(self) -> tuple[list[str], list[str]]:
-        """The messages and the faults that the visitor has not been shown."""
-        messages, faults, self.faults = self.form.messages, self.faults, []
-        new, self._told = messages[self._told :], len(messages)
-        return new, faults
+from .game import Game
 
 
 class Visitors:
-    def __init__(self, start: Callable[[], Form], watched: Sequence[Path], most: int) -> None:
-        self.start, self.watched, self.most = start, watched, most
-        self._games: dict[str, Game] = {}  # least recently used first
+    """It keeps `most` games that have been played, and as many that have only been shown.
+
+    Neither kind takes room from the other. So a crawler cannot end anyone's game, and old games
+    cannot crowd out a newcomer who has yet to click.
+    """
+
+    def __init__(self, most: int) -> None:
+        self.most = most
+        # By token, least recently used first.
+        self._shown: dict[str, Game] = {}
+        self._played: dict[str, Game] = {}
         self._lock = threading.Lock()
 
-    def version(self) -> str:
-        """Changes when a watched file does."""
-        stamps = []
-        for path in self.watched:
-            try:
-                status = os.stat(path)
-                stamps.append(f"{status.st_mtime_ns:x}.{status.st_size:x}")
-            except OSError:
-                stamps.append("missing")
-        return "-".join(stamps)
-
-    def find(self, token: str) -> Game | None:
+    def find(self, token: str, playing: bool = False) -> Game | None:
         with self._lock:
-            game = self._games.pop(token, None)
-            if game is None or game.version != self.version():
-                return None
-            self._games[token] = game
+            table = self._played if playing or token in self._played else self._shown
+            game = self._played.pop(token, None) or self._shown.pop(token, None)
+            if game is not None:
+                self._keep(table, token, game)
             return game
 
-    def admit(self) -> tuple[str, Game]:
-        token, version = secrets.token_urlsafe(16), self.version()
-        game = Game(self.start(), version)
+    def admit(self, game: Game, replaced: str) -> str:
+        """The token of a new game. `replaced` is the one that its visitor had, if any."""
+        token = secrets.token_urlsafe(16)
         with self._lock:
-            while len(self._games) >= self.most:
-                # Drop unplayed games first, so that a crawler cannot end anyone's game.
-                idle = (known for known, other in self._games.items() if not other.played)
-                del self._games[next(idle, None) or next(iter(self._games))]
-            self._games[token] = game
-        return token, game
+            for table in self._shown, self._played:
+                table.pop(replaced, None)
+            self._keep(self._shown, token, game)
+        return token
+
+    def _keep(self, table: dict[str, Game], token: str, game: Game) -> None:
+        table[token] = game
+        if len(table) > self.most:
+            del table[next(iter(table))]

@@ -1,0 +1,96 @@
+"""One visitor's game: the form, what their tabs have seen of it, and what they are to be told."""
+
+from __future__ import annotations
+
+import secrets
+import threading
+from collections import deque
+from collections.abc import Callable
+from time import monotonic
+from typing import NamedTuple
+
+from .. import Form, FormError
+from ..api.tracing import Trace
+
+
+class Notice(NamedTuple):
+    level: str  # that of a `message`, or "fault"
+    text: str
+
+
+class Outcome(NamedTuple):
+    """What came of a request."""
+
+    done: bool  # nothing in it was refused
+    behind: bool = False  # another tab has played since its page was made
+    focus: int | None = None  # the control to which the form moved the focus
+    notices: tuple[Notice, ...] = ()
+
+
+class Game:
+    """Hold `lock` while using it. If it is `traced`, it keeps the last step that changed data."""
+
+    def __init__(self, form: Form, version: str, traced: bool = False) -> None:
+        self.form, self.version, self.traced = form, version, traced
+        self.page = form.page()
+        form.check_view()
+        self.lock = threading.Lock()
+        self.last_change = Trace([], [])
+        self.stalled = False  # a delayed event fails, so the page must not keep asking for it
+        self._turn, self._drawing = secrets.token_hex(4), 0
+        self._outcomes: deque[tuple[str, Outcome]] = deque(maxlen=50)
+        self._notices: list[Notice] = []
+        self._told = 0
+        self._clock = monotonic()
+
+    @property
+    def revision(self) -> str:
+        """Names what a tab was last sent. Only the tab that has the newest can take patches."""
+        return f"{self._turn}.{self._drawing}"
+
+    def redraw(self) -> None:
+        self._drawing += 1
+
+    def take_turn(self) -> None:
+        """The visitor acts. The clock takes no turn, or a running form could not be stopped."""
+        self._turn = secrets.token_hex(4)
+
+    def is_behind(self, revision: str) -> bool:
+        return revision.partition(".")[0] != self._turn
+
+    def once(self, request: str | None, work: Callable[[], Outcome]) -> tuple[Outcome, bool]:
+        """The outcome of a request, and whether it is new. One that comes again is not redone."""
+        for known, outcome in self._outcomes:
+            if known == request:
+                return outcome, False
+        outcome = work()
+        if request is not None:
+            self._outcomes.append((request, outcome))
+        return outcome, True
+
+    def attempt(self, work: Callable[[], None]) -> bool:
+        try:
+            work()
+        except FormError as error:
+            self.tell("fault", str(error))
+            return False
+        if self.traced and (trace := self.form.trace).changes:
+            self.last_change = trace
+        return True
+
+    def catch_up(self) -> None:
+        """Advance the form's clock by the real time that has passed, up to its next event."""
+        now, due = monotonic(), self.form.next_event
+        elapsed, self._clock = round((now - self._clock) * 1000), now
+        self.stalled = due is not None and not self.attempt(
+            lambda: self.form.wait(min(elapsed, due))
+        )
+
+    def tell(self, level: str, text: str) -> None:
+        self._notices.append(Notice(level, text))
+
+    def news(self) -> tuple[Notice, ...]:
+        """The form's messages and the server's own, as far as the visitor has not had them."""
+        messages, own, self._notices = self.form.messages, self._notices, []
+        new, self._told = messages[self._told :], len(messages)
+        return *(Notice(getattr(text, "level", "modal"), str(text)) for text in new[-10:]), *own

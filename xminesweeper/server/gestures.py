@@ -1,0 +1,66 @@
+"""What a visitor did on the page, as steps of the form."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from .. import FormError
+from ..api.page import Page, Upload
+from .game import Game, Outcome
+
+Fields = Mapping[str, list[str]]
+
+
+def _press(page: Page, serial: str, event: str) -> None:
+    control = page.control(serial)
+    if control.readonly:
+        raise FormError(f"the {control.kind} '{control.label}' is read-only")
+    control.activate(event)
+
+
+# By the name under which a gesture is posted. Its value is the serial of a control.
+_MOVES: dict[str, Callable[[Page, str], None]] = {
+    "blur": Page.blur,
+    "focus": lambda page, serial: page.control(serial).focus(),
+}
+_PRESSES: dict[str, Callable[[Page, str], None]] = {
+    "activate": partial(_press, event="DOMActivate"),
+    "contextmenu": partial(_press, event="contextmenu"),
+}
+_GESTURES = _MOVES | _PRESSES
+
+
+def perform(game: Game, fields: Fields, files: Mapping[str, Upload], whole: bool) -> Outcome:
+    """Do what was posted. A plain HTML form posts the `whole` page; the script, one gesture."""
+    entered = {name.split("-")[1] for name in (*fields, *files) if name.startswith("field-")}
+    playing = bool(entered or fields.keys() & _PRESSES)
+    behind = "revision" in fields and game.is_behind(fields["revision"][0])
+    if behind and playing:
+        game.tell("fault", "That page was out of date, so nothing was changed. Here it is now.")
+        return Outcome(False, behind)
+    if playing:
+        game.take_turn()
+    gestures = {name: fields[name][0] for name in _GESTURES if name in fields and not behind}
+    before = game.page.focus
+    done = _take_steps(game, fields, files, whole, gestures)
+    # If the focus is now on a control that the visitor did not use, the form has moved it.
+    focus = game.page.focus
+    moved = focus != before and str(focus) not in {*entered, *gestures.values()}
+    return Outcome(done, behind, focus if moved else None)
+
+
+def _take_steps(
+    game: Game, fields: Fields, files: Mapping[str, Upload], whole: bool, gestures: dict[str, str]
+) -> bool:
+    try:
+        changes = game.page.changes(fields, files, whole)
+    except FormError as error:
+        game.tell("fault", str(error))
+        return False
+    # Advance the clock first, or a delay that a field starts now would end too early.
+    game.catch_up()
+    # A refused field does not cost the others their values, but it does stop the button.
+    accepted = [game.attempt(change) for change in changes]
+    steps = (partial(_GESTURES[name], game.page, serial) for name, serial in gestures.items())
+    return all(accepted) and all(map(game.attempt, steps)) and not game.stalled

@@ -1,0 +1,21 @@
+// Finding things in the page. The server marks each widget's element with its serial, as data-xf.
+
+export const one = (selector) => document.querySelector(selector);
+export const on = (type, listener, options) => addEventListener(type, listener, options);
+
+export const FOCUSABLE =
+  "button:enabled, :is(input:not([type=hidden]), select, textarea):enabled, [data-xf-activate]";
+
+export const serialOf = (element) => element?.closest?.("[data-xf]")?.dataset.xf;
+export const bySerial = (serial) => one(`[data-xf="${serial}"]`);
+export const isField = (element) => element?.getAttribute?.("name")?.startsWith("field-");
+
+// The serial of the enabled trigger that an element is in, if any.
+export const triggerOf = (element) =>
+  element?.closest?.("button[name=activate]:enabled")?.value ??
+  element?.closest?.("[data-xf-activate]")?.dataset.xfActivate;
+
+export const parsed = new Promise((resolve) => {
+  if (document.readyState === "loading") on("DOMContentLoaded", resolve);
+  else resolve();
+});

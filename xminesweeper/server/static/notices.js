@@ -1,0 +1,66 @@
+// Messages, faults and signs of life. None of them moves the page or keeps a click from it.
+import { FOCUSABLE, on, one, parsed } from "./dom.js";
+
+const MOST = 10;
+const shownAt = new WeakMap();
+const tray = () => one("#xf-notices");
+const textOf = (notice) => notice.firstChild.textContent;
+const readingTime = (notice) => 3000 + 50 * textOf(notice).length;
+
+export function announce(html) {
+  for (const notice of [...document.createRange().createContextualFragment(html).children]) add(notice);
+}
+
+// A notice of the script's own. The level "status" stays until its caller removes it.
+export function say(level, text) {
+  const notice = Object.assign(document.createElement("div"), { className: `xf-${level}` });
+  notice.dataset.level = level;
+  notice.append(Object.assign(document.createElement("span"), { textContent: text }));
+  add(notice);
+  return notice;
+}
+
+// The visitor acted at some time. What they had had the chance to read by then has served.
+export function retire(time) {
+  for (const notice of [...tray().children]) {
+    const age = time - shownAt.get(notice);
+    const { level } = notice.dataset;
+    if (level === "fault" ? age > 0 : level === "modeless" && age > readingTime(notice)) notice.remove();
+  }
+}
+
+function add(notice) {
+  for (const old of [...tray().children]) if (textOf(old) === textOf(notice)) old.remove();
+  tray().append(notice);
+  if (tray().children.length > MOST) tray().firstChild.remove();
+  shownAt.set(notice, performance.now());
+  const { level } = notice.dataset;
+  if (level === "ephemeral") setTimeout(() => notice.remove(), readingTime(notice));
+  else if (level !== "status") notice.append(closer(notice));
+  if (level !== "status") place();
+}
+
+function closer(notice) {
+  const button = Object.assign(document.createElement("button"), { type: "button", onclick: () => notice.remove() });
+  button.ariaLabel = notice.dataset.level === "modal" ? "OK" : "Dismiss";
+  button.onmousedown = (event) => event.preventDefault(); // the focus stays in the form
+  return button;
+}
+
+// Take the edge of the window where fewer controls are covered, and above all not the one in use.
+function place() {
+  const controls = [...document.querySelectorAll(FOCUSABLE)].filter((e) => !tray().contains(e));
+  const [bottom, top] = ["bottom", "top"].map((edge) => {
+    tray().dataset.edge = edge;
+    const box = tray().getBoundingClientRect();
+    const covered = controls.filter((control) => overlap(box, control.getBoundingClientRect()));
+    return covered.includes(document.activeElement) ? Infinity : covered.length;
+  });
+  tray().dataset.edge = top < bottom ? "top" : "bottom";
+}
+
+const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+
+on("keydown", ({ key }) => key === "Escape" && one("#xf-notices button")?.click());
+on("scrollend", () => one("#xf-notices button") && place());
+parsed.then(() => [...tray().children].forEach((notice) => add(tray().removeChild(notice))));

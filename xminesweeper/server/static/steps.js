@@ -1,0 +1,86 @@
+// The visitor's gestures go to the server one at a time and in order, and each answer is shown.
+import { FOCUSABLE, bySerial, one, parsed, serialOf } from "./dom.js";
+import { morphPage, morphWidget } from "./morph.js";
+import { announce, retire, say } from "./notices.js";
+import { released } from "./pointer.js";
+import { post } from "./transport.js";
+
+export let state = JSON.parse(one("meta[name=xf-state]").content); // see State in pages.py
+export let updating = false; // so a move of the focus is not the visitor's
+export const extensions = []; // each has entries() to add to a request, and show(answer)
+
+let queue = parsed;
+let gestures = 0;
+let renewedAt = -1; // when this tab last turned out to be behind another
+let clock;
+
+// `entries` are [name, value] pairs; with none, the page just catches up. Resolves once they are dealt with.
+//   control: the serial of the control that was used. If an earlier step takes it away, nothing is sent.
+//   kind: "press" and "entry" play the form, "focus" moves on in it, and any other does neither.
+export function send(entries = [], { control, kind } = {}) {
+  const plays = kind === "press" || kind === "entry";
+  const gesture = plays || kind === "focus" ? ++gestures : gestures;
+  const time = performance.now();
+  queue = queue.then(async () => {
+    if (control && !usable(control, plays)) return;
+    if (kind === "press" && time < renewedAt) return say("fault", "That page was out of date, so nothing was changed. Here it is now.");
+    const more = extensions.flatMap((extension) => extension.entries());
+    const answer = await post([...entries, ...more, ["revision", state.revision]], state.mostBytes);
+    if (!answer) return;
+    if (answer.reload) return reload();
+    await released();
+    if (plays) retire(time);
+    // The form's own setfocus counts, unless the visitor has moved on since.
+    show(answer, gesture === gestures ? answer.focus : null);
+  }).catch(reportError).finally(windClock);
+  return queue;
+}
+
+function usable(serial, plays) {
+  const element = bySerial(serial);
+  return element && !(plays && element.matches(".xforms-readonly"));
+}
+
+function show(answer, focus) {
+  const focused = serialOf(document.activeElement);
+  state = answer;
+  if (answer.behind) renewedAt = performance.now();
+  updating = true;
+  try {
+    if (answer.page) morphPage(answer.page);
+    else if (!Object.entries(answer.patches).every((patch) => morphWidget(...patch))) {
+      state.revision += "?"; // no such drawing was made, so the whole page comes
+      send();
+    }
+    if (focus != null || document.activeElement === document.body) {
+      const widget = bySerial(focus ?? focused);
+      (widget?.matches(FOCUSABLE) ? widget : widget?.querySelector(FOCUSABLE))?.focus();
+    }
+  } finally {
+    updating = false;
+  }
+  announce(answer.notices);
+  for (const extension of extensions) extension.show(answer);
+}
+
+// It never resolves: gestures that still wait were meant for a game that has gone.
+function reload() {
+  location.reload();
+  return new Promise(() => {});
+}
+
+function windClock() {
+  clearTimeout(clock);
+  if (state.next !== null) clock = setTimeout(send, state.next);
+}
+
+// An edit of the form's files, or a restart of the server, ends every game.
+async function watchVersion() {
+  const response = document.hidden ? null : await fetch("version").catch(() => null);
+  const version = response?.ok && (await response.text().catch(() => null));
+  if (version && version !== state.version) reload();
+  else setTimeout(watchVersion, 1000);
+}
+
+windClock();
+setTimeout(watchVersion, 1000);
