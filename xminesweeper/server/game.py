@@ -46,7 +46,7 @@ class Game:
     @property
     def revision(self) -> str:
         """Names what a tab was last sent. Only the tab that has the newest can take patches."""
-        return f"{self._turn}.{self._drawing}"
+        return f"{self._turn}_{self._drawing}"
 
     def redraw(self) -> None:
         self._drawing += 1
@@ -56,7 +56,7 @@ class Game:
         self._turn = secrets.token_hex(4)
 
     def is_behind(self, revision: str) -> bool:
-        return revision.partition(".")[0] != self._turn
+        return revision.partition("_")[0] != self._turn
 
     def once(self, request: str | None, work: Callable[[], Outcome]) -> tuple[Outcome, bool]:
         """The outcome of a request, and whether it is new. One that comes again is not redone."""
