@@ -175,4 +175,4 @@ def _as_test(term: Term) -> Term:
     general = comparison(term.value, sides[0], sides[1], term.at)
     if all(side.single or side.type != "nodes" for side in sides):
         return general if "number" in types or term.value in ("=", "!=") else strict
-    return conjunction([general, strict]) if term.value == "=" else strict
+    return conjunction([general, strict]) if term.value == "=" and term.small else strict

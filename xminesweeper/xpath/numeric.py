@@ -101,8 +101,12 @@ def _format_number(number: float, picture: str) -> str:
     if len(picture) > 1000:
         raise XPathError(f"the picture {brief(picture)} is too long")
     exact = Decimal(repr(number)) if math.isfinite(number) else number
+    digits = repr(abs(number)).partition("e")[0].replace(".", "")
     try:
         with localcontext(prec=2000):
+            # elementpath rounds a half up, where XPath rounds it to even.
+            if isinstance(exact, Decimal) and re.search("(^|[02468])50*$", digits):
+                exact -= exact.scaleb(-1500)
             given = XPathContext(item=0, variables={"number": exact, "picture": picture})
             return str(_formatter().evaluate(given))
     except (ElementPathError, ArithmeticError, LookupError, ValueError):

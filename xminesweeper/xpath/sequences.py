@@ -215,8 +215,13 @@ def _index_of(
 ) -> list[float]:
     if len(wanted := as_items(sought)) != 1:
         raise XPathError(f"index-of() looks for one value, not {len(wanted)}")
-    pairs = (comparable(item, wanted[0], reads) for item in items)
-    return [float(at) for at, (a, b) in enumerate(pairs, 1) if type(a) is type(b) and a == b]
+    found = []
+    for at, item in enumerate(items, 1):
+        scope.model.budget.pace(reads)
+        one, other = comparable(item, wanted[0], reads)
+        if type(one) is type(other) and one == other:
+            found.append(float(at))
+    return found
 
 
 @function("deep-equal(items, items, collation?) boolean", "values", scoped=True)

@@ -34,7 +34,7 @@ def _tokenize(
 @function("contains-token(strings, string, collation?) boolean")
 def _contains_token(texts: list[str], token: str) -> bool:
     token = token.strip(SPACE)
-    return bool(token) and any(token in SPACES.split(text) for text in texts)
+    return bool(token) and any(token in SPACES.split(text) for text in set(texts))
 
 
 @function("string-to-codepoints(string) numbers", scoped=True)

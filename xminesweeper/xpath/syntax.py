@@ -310,6 +310,10 @@ def _unexpected(text: str, at: int, found: str) -> str:
         hint = "; as an operand, an 'if', 'for', 'let', 'some' or 'every' needs parentheses"
     elif found in ("for", "let", "some", "every"):
         hint = "; put 'return' before it, or parentheses around it"
+    elif found in ("where", "order", "at") and re.search(r"\bfor\s*\$", text[:at]):
+        hint = "; that is XQuery, and in XPath 'for' has only 'in' and 'return'"
+    elif re.search(r"\bif\s+$", text[:at]):
+        hint = "; the condition of 'if' needs parentheses"
     for typed, meant in (("==", "="), ("&&", "and"), ("<>", "!="), ("%", "mod")):
         if text.startswith(typed, at) or (at and text.startswith(typed, at - 1)):
             hint = f"; did you mean '{meant}'?"

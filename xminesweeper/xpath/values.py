@@ -129,8 +129,14 @@ def as_items(value: Value) -> list[Item]:
     return value if isinstance(value, list) else [value]
 
 
+def _of_nodes(items: list[Item], read: Callable[[Node, Reads], V], reads: Reads) -> dict[Item, V]:
+    """Each node is read once, though a sequence may hold a large one a million times."""
+    return {item: read(item, reads) for item in dict.fromkeys(items) if isinstance(item, Node)}
+
+
 def atomize(value: Value, reads: Reads) -> list[Atomic]:
-    return [string_value(i, reads) if isinstance(i, Node) else i for i in as_items(value)]
+    texts = _of_nodes(items := as_items(value), string_value, reads)
+    return [texts[item] if isinstance(item, Node) else item for item in items]
 
 
 def to_boolean(value: Value, reads: Reads) -> bool:
@@ -160,11 +166,14 @@ def to_number(value: Value, reads: Reads) -> float:
 
 
 def to_strings(value: Value, reads: Reads) -> list[str]:
-    return [to_string(item, reads) for item in as_items(value)]
+    return [to_string(item, reads) for item in atomize(value, reads)]
 
 
 def to_numbers(value: Value, reads: Reads) -> list[float]:
-    return [i if type(i) is float else to_number(i, reads) for i in as_items(value)]
+    known = _of_nodes(items := as_items(value), to_number, reads)
+    return [
+        i if type(i) is float else known[i] if i in known else to_number(i, reads) for i in items
+    ]
 
 
 def _as_node(item: Item) -> Node:
@@ -247,7 +256,7 @@ def compare(op: str, left: Value, right: Value, reads: Reads) -> bool:
 
 
 def _by_kind(values: list[Atomic]) -> dict[type, list[Atomic]]:
-    return {kind: [v for v in values if type(v) is kind] for kind in set(map(type, values))}
+    return {kind: [*{v for v in values if type(v) is kind}] for kind in set(map(type, values))}
 
 
 def comparable(one: Item, other: Item, reads: Reads) -> tuple[Atomic, Atomic]:
