@@ -39,6 +39,7 @@ def shown(value):
         ("(1 to 2) ! /d/n[2]/string()", ["10", "10"]),
         ("for $i in (3, 1) return n[$i]", ["2", "3"]),
         ("n[(2, 'a')[1]]", ["10"]),
+        ("n[1][(1, 'a')[1]]/@k, n[1][(2, 'a')[1]], boolean(.[choose(1, n, 2)])", ["b", True]),
         ("(4, 5, 6)[position() lt last()][. gt 4]", 5.0),
         ("if (on) then 1 else 2", 2.0),
         ("if(on, 1, 2)", "2"),

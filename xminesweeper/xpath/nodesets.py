@@ -273,7 +273,7 @@ class NodeSets(Writer):
             with self.block(f"if {nodes}"):
                 value = self.value(predicate, Focus(focus.node, size, size))
                 self.emit(f"{result} = chosen({nodes}, {value}, R)")
-            return result
+            return f"{result}[0] if {result} else None" if term.single else result
         kept, index = self.let("[]"), self.name()
         with self.block(f"if {nodes}"):
             parts = conjuncts(predicate)
