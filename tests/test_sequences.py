@@ -234,6 +234,11 @@ def test_serialize_and_deep_equal_follow_edits():
     assert "-2-" in form.string("s")
 
 
+def test_a_filtered_value_of_unknown_type_can_be_a_context():
+    view = """<output context="choose(true(), n, 1)[@k = 'a']" ref="@k"/>"""
+    assert build(DATA, view=view).text() == "a"
+
+
 def test_new_nodes_can_be_inserted():
     origin = "attribute('k', 1), for $i in (2, 1, 1) return element('c', $i)"
     form = after("<a/>", f'<insert context="a" origin="{origin}"/>')

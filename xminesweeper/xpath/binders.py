@@ -136,7 +136,8 @@ class Binders:
             test = as_predicate(test)
             uses = {"values", "unsafe"} if test.type == "any" else NOTHING
             if test.type == "boolean" or test.uses & {*keys[:2], "random"}:
-                return Term("sift", items.type, (items, test), keys, source.at, uses)
+                type = "any" if source.type == "any" else items.type
+                return Term("sift", type, (items, test), keys, source.at, uses)
             return Term("item", "any", (items, test), keys, source.at, uses)
 
         return self._holding(place, build)
