@@ -1,0 +1,174 @@
+"""The four formats in which data is sent, and the headers that describe them."""
+
+from __future__ import annotations
+
+import re
+from binascii import a2b_base64
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import NamedTuple
+from urllib.parse import quote_plus
+
+from lxml import etree
+
+from ...data.nodes import Node, string_value
+from ...data.xmlio import export
+from ..model.datatypes import BINARY
+from .options import FORM_DATA, RELATED, URLENCODED, XML, Options
+from .protocol import MediaType, one_line
+from .selection import Selection
+
+_SOAP, _SOAP_11 = "application/soap+xml", "{http://schemas.xmlsoap.org/soap/envelope/}Envelope"
+_OCTETS = "application/octet-stream"
+
+# For each node that an `upload` has filled: the text that it wrote, the file's name and its type.
+Uploads = Mapping[Node, tuple[str, str, str]]
+
+
+class Entity(NamedTuple):
+    """A body, or one part of a multipart body."""
+
+    headers: dict[str, str]
+    body: bytes
+
+
+class _File(NamedTuple):
+    data: bytes
+    name: str
+    mediatype: str
+
+
+class Serializer:
+    def __init__(self, selection: Selection, options: Options, uploads: Uploads) -> None:
+        self.selection, self.options, self.uploads = selection, options, uploads
+
+    def serialize(self, format: str, override: str) -> Entity:
+        """`override` is the text that a handler has given in place of the data, if any."""
+        if format == URLENCODED:
+            return Entity({"Content-Type": URLENCODED}, (override or self._pairs()).encode())
+        if override:
+            return Entity(self._xml_headers(), override.encode(self.options.encoding))
+        if format == RELATED:
+            return self._related()
+        if format == FORM_DATA:
+            return _multipart(FORM_DATA, [self._field(leaf) for leaf in self.selection.leaves()])
+        return Entity(self._xml_headers(), self._xml({}))
+
+    def _pairs(self) -> str:
+        return self.options.separator.join(
+            f"{quote_plus(leaf.local_name)}={quote_plus(_crlf(string_value(leaf, [])))}"
+            for leaf in self.selection.leaves()
+        )
+
+    def _xml(self, values: Mapping[Node, str]) -> bytes:
+        options = self.options
+        root = export(self.selection.copy(values, options.prefixes, options.indent))
+        for element in root.iter(etree.Element) if options.cdata else ():
+            if element.tag in options.cdata:
+                element.text = self._cdata(element.text)
+                for child in element:
+                    child.tail = self._cdata(child.tail)
+        data = etree.tostring(
+            root.getroottree(),
+            encoding=options.encoding,
+            xml_declaration=options.declaration,
+            standalone=options.standalone,  # type: ignore[arg-type]
+            pretty_print=options.indent,
+        )
+        assert isinstance(data, bytes)
+        return data
+
+    def _cdata(self, text: str | None) -> etree.CDATA | str | None:
+        """Text that needs a character reference stays plain, since CDATA can hold none."""
+        with suppress(UnicodeEncodeError):
+            if text and "\r" not in text and text.encode(self.options.encoding):
+                return etree.CDATA(text)
+        return text
+
+    def _xml_headers(self) -> dict[str, str]:
+        stated = self.options.mediatype or XML
+        name, parameters = MediaType.parse(stated)
+        charset = f"; charset={parameters.get('charset', self.options.encoding)}"
+        if name == _SOAP and self.selection.top.name == _SOAP_11:
+            action = {"SOAPAction": parameters["action"]} if "action" in parameters else {}
+            return {"Content-Type": f"text/xml{charset}", **action}
+        return {"Content-Type": stated if "charset" in parameters else stated + charset}
+
+    def _related(self) -> Entity:
+        addresses: dict[Node, str] = {}
+        parts: list[Entity] = []
+        for node in self.selection.nodes:
+            if self._family(node) == "anyURI" and (file := self._file(node)):
+                id = f"part{len(parts) + 1}@xforms.invalid"
+                addresses[node] = f"cid:{id}"
+                headers = {
+                    "Content-Type": file.mediatype,
+                    "Content-Transfer-Encoding": "binary",
+                    "Content-ID": f"<{id}>",
+                }
+                parts.append(Entity(headers, file.data))
+        start, type = "<instance@xforms.invalid>", self._xml_headers()["Content-Type"]
+        first = Entity({"Content-Type": type, "Content-ID": start}, self._xml(addresses))
+        name = _quoted(MediaType.parse(type).name)
+        return _multipart(f'{RELATED}; type={name}; start="{start}"', [first, *parts])
+
+    def _field(self, leaf: Node) -> Entity:
+        disposition = f"form-data; name={_quoted(leaf.local_name)}"
+        if file := self._file(leaf):
+            disposition += f"; filename={_quoted(file.name)}" if file.name else ""
+            type, body = file.mediatype, file.data
+        else:
+            binary = self._family(leaf) in (*BINARY, "anyURI")
+            type = _OCTETS if binary else "text/plain; charset=UTF-8"
+            body = string_value(leaf, []).encode()
+        return Entity({"Content-Disposition": disposition, "Content-Type": type}, body)
+
+    def _family(self, node: Node) -> str | None:
+        datatype = self.selection.model.datatype(node, [])
+        return datatype.family if datatype else None
+
+    def _file(self, node: Node) -> _File | None:
+        """The file that a node holds. An address is never followed: it may be anyone's text."""
+        text, family = node.value or "", self._family(node)
+        written, name, mediatype = self.uploads.get(node, (None, "", ""))
+        if text != written:
+            name = mediatype = ""
+        with suppress(ValueError):
+            if family == "anyURI" and (found := re.match(r"data:([^,]*);base64,", text)):
+                return _File(a2b_base64(text[found.end() :]), name, found[1] or _OCTETS)
+            if text == written:
+                data = bytes.fromhex(text) if family == "hexBinary" else a2b_base64(text)
+                return _File(data, name, mediatype or _OCTETS)
+        return None
+
+
+def accepted(options: Options) -> dict[str, str]:
+    """The header by which a request with no body asks for a SOAP response."""
+    name, parameters = MediaType.parse(options.mediatype)
+    charset = parameters.get("charset", options.encoding)
+    return {"Accept": f"{_SOAP}; charset={charset}"} if name == _SOAP else {}
+
+
+def _multipart(type: str, parts: list[Entity]) -> Entity:
+    from hashlib import sha256
+
+    written = [
+        "".join(f"{name}: {one_line(value)}\r\n" for name, value in headers.items()).encode()
+        + b"\r\n"
+        + body
+        for headers, body in parts
+    ]
+    # No part can contain the digest of them all, and the same data makes the same request.
+    boundary = sha256(b"".join(written)).hexdigest()[:40]
+    line = f"--{boundary}".encode()
+    body = b"".join(line + b"\r\n" + part + b"\r\n" for part in written) + line + b"--\r\n"
+    return Entity({"Content-Type": f"{type}; boundary={boundary}"}, body)
+
+
+def _quoted(text: str) -> str:
+    """A parameter's value, escaped as browsers escape a file's name."""
+    return '"' + re.sub(r'["\\\r\n]', lambda found: f"%{ord(found[0]):02X}", text) + '"'
+
+
+def _crlf(text: str) -> str:
+    return re.sub(r"\r\n?|\n", "\r\n", text)
