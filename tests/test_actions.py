@@ -165,10 +165,8 @@ def test_looking_does_not_change_the_game():
     )
 
 
-def test_load_records_and_submission_refuses():
+def test_load_records_its_address():
     assert after("", '<load resource="page.html"/>').addresses == ["page.html"]
-    with pytest.raises(FormError, match="submission is not supported"):
-        after("", "<send/>", '<submission resource="x" method="get"/>')
 
 
 @pytest.mark.parametrize(

@@ -173,7 +173,7 @@ def test_a_form_opens_no_connection(folder):
                 model=f'<xs:schema><xs:import namespace="urn:x" schemaLocation="{address}"/></xs:schema>'
             ),
         )
-        with pytest.raises(FormError, match="opens no connection"):
+        with pytest.raises(FormError, match="may not connect"):
             load_in(folder, source(model=f'<instance src="{address}"/>'))
         server.setblocking(False)
         with pytest.raises(BlockingIOError):
@@ -189,5 +189,5 @@ def test_a_submission_in_a_form_with_no_model():
     form = xminesweeper.load(
         b'<form xmlns="http://www.w3.org/2002/xforms"><submission id="s"/></form>'
     )
-    with pytest.raises(FormError, match="submission is not supported"):
-        form.dispatch("xforms-submit", "s")
+    form.dispatch("xforms-submit", "s")
+    assert form.notices == ["the submission 's' failed (resource-error): it has no address"]

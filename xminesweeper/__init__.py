@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from .api.sources import bundled_forms
     from .explore import Exploration, explore
     from .limits import Limits
+    from .xforms.submission.protocol import Request, Response
 
 __all__ = [
     "Control",
@@ -20,6 +21,8 @@ __all__ = [
     "Form",
     "FormError",
     "Limits",
+    "Request",
+    "Response",
     "bundled_forms",
     "explore",
     "load",
@@ -34,6 +37,8 @@ _HOMES = {
     "load": "api.form",
     "resume": "api.form",
     "Limits": "limits",
+    "Request": "xforms.submission.protocol",
+    "Response": "xforms.submission.protocol",
     "bundled_forms": "api.sources",
 }
 

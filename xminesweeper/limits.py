@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from math import inf
 from time import monotonic
@@ -53,6 +55,7 @@ class Budget(HeldInterrupt):
         self.deadline = monotonic() + self.limits.seconds
         self.next_check = -inf if self.pending else self.deadline
         self.iterations = self.limits.iterations
+        self.patience = self.limits.seconds  # what is left for `waiting`
         self.depth = 0
         self.text = self.links = self.objects = 0  # made in this step, and kept
         self.expired = False  # the step is past a limit, whatever it does next
@@ -68,6 +71,24 @@ class Budget(HeldInterrupt):
             self.deliver()
             if overdue:
                 raise self.overtime()
+
+    @contextmanager
+    def waiting(self) -> Iterator[float]:
+        """Wait for an answer from outside, for the seconds that this gives. Ctrl-C is not held.
+
+        A step's waits share `seconds` of their own, so that it has time left to handle a time-out.
+        """
+        self.tick()
+        start = monotonic()
+        try:
+            self.__exit__()
+            yield self.patience
+        finally:
+            self.__enter__()
+            waited = min(monotonic() - start, self.patience)
+            self.patience -= waited
+            self.deadline += waited
+            self.next_check += waited
 
     def overtime(self) -> LimitError:
         return self._expire("seconds", "this is taking too long")

@@ -158,7 +158,10 @@ class Control:
                 return
             address = f"data:{as_text(mediatype)};base64,{encoded}"
             texts = {"hexBinary": data.hex(), "anyURI": address}
-            processor.write(scope.model, widget.node, texts.get(widget.family or "", encoded))
+            processor.write(
+                scope.model, widget.node, text := texts.get(widget.family or "", encoded)
+            )
+            processor.journal.put(processor.uploads, widget.node, (text, filename, mediatype))
             for name, text in ("filename", filename), ("mediatype", mediatype):
                 for element in children(widget.part.element, name):
                     binding = Binding(processor.document, processor.models, element)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,13 +17,16 @@ from ..process import Workspace
 from ..xforms.actions.processor import Processor
 from ..xforms.actions.session import Session
 from ..xforms.source.document import Document
+from ..xforms.submission.protocol import Outcomes, Request, Response, Transport
 from .controls import Control, as_text
 from .explaining import Explanation
 from .queries import Queries, Value
 from .sources import Given, Source, files_read, find_data, find_form
 from .tracing import Trace, trace
+from .transport import Exchange, Gateway, Target
 
 if TYPE_CHECKING:
+    from ..xforms.submission.submitter import Submitter
     from .page import Page
     from .saving import SavedGame
 
@@ -34,11 +38,14 @@ def load(
     values: Mapping[str, object] | None = None,
     instance: Given | None = None,
     limits: Limits | None = None,
+    transport: Transport | None = None,
+    allow: Iterable[Target] = (),
 ) -> Form:
     """Load a form: a bundled form's name, a path, XML as bytes, or an lxml tree.
 
     `instance` replaces the default instance's initial data, and `values` maps XPath to initial
-    values. Both apply before the first recalculation.
+    values. Both apply before the first recalculation. `allow` has the files, folders and origins
+    that submissions may use; or `transport` answers their requests itself.
     """
     limits = limits or Limits()
     seed = int.from_bytes(os.urandom(4)) if seed is None else seed
@@ -48,7 +55,7 @@ def load(
     found = find_form(source, limits)
     data = {} if instance is None else {0: find_data(instance, limits).parse(limits)}
     with Workspace(limits.depth):
-        form = Form(found, limits, seed, data)
+        form = Form(found, limits, seed, data, Gateway(found.path, limits, transport, allow))
         processor = form._processor
         with form._session.look():
             for xpath, value in (values or {}).items():
@@ -58,18 +65,26 @@ def load(
     return form
 
 
-def resume(path: str | os.PathLike[str], limits: Limits | None = None) -> Form:
+def resume(
+    path: str | os.PathLike[str],
+    limits: Limits | None = None,
+    *,
+    transport: Transport | None = None,
+    allow: Iterable[Target] = (),
+) -> Form:
     """Go on with a game that `Form.save` wrote."""
     from .saving import SavedGame
 
     limits = limits or Limits()
     with Workspace(limits.depth):
         game = SavedGame(path, limits)
-        return _restore(game, game.source, limits)
+        return _restore(
+            game, game.source, limits, Gateway(game.source.path, limits, transport, allow)
+        )
 
 
-def _restore(game: SavedGame, source: Source, limits: Limits) -> Form:
-    form = Form(source, limits, game.seed, game.data("instance"))
+def _restore(game: SavedGame, source: Source, limits: Limits, gateway: Gateway) -> Form:
+    form = Form(source, limits, game.seed, game.data("instance"), gateway)
     with form._session.look():
         game.apply(form._processor)
         form._session.resume()
@@ -81,14 +96,25 @@ def _restore(game: SavedGame, source: Source, limits: Limits) -> Form:
 class Form:
     """A running form. Each method that acts is one step: it happens whole, or not at all."""
 
-    def __init__(self, source: Source, limits: Limits, seed: int, data: dict[int, Xml]) -> None:
+    def __init__(
+        self, source: Source, limits: Limits, seed: int, data: dict[int, Xml], gateway: Gateway
+    ) -> None:
         folder = Folder(source.path and source.path.parent, limits)
+        folder.fetch, self._gateway = gateway.fetch, gateway
         document = Document(source.parse_form(limits), source.file, folder, limits)
         self.seed, self.limits = seed, limits
         self._source = source
         self._processor = Processor(document, seed, data)
         self._session = Session(self._processor)
+        self._outcomes = Outcomes()
+        self._processor.submit = lambda element: self._submitter.submit(element)
         self._queries = Queries(self._processor)
+
+    @cached_property
+    def _submitter(self) -> Submitter:
+        from ..xforms.submission.submitter import Submitter
+
+        return Submitter(self._processor, self._gateway, self._gateway.base, self._outcomes)
 
     def __repr__(self) -> str:
         return f"<Form {self._source.file} seed={self.seed}>"
@@ -141,6 +167,10 @@ class Form:
         with self._session.step():
             self._processor.advance(round(ms))
 
+    def reply(self, text: str, status: int, file: Target | None = None) -> None:
+        """Answer later requests whose address contains `text`, with `file` as the body."""
+        self._gateway.reply(text, status, file)
+
     def check_view(self) -> None:
         """From now on, a step after which the view cannot be shown fails, and is taken back.
 
@@ -168,7 +198,8 @@ class Form:
         with Workspace(self.limits.depth):
             with self._session.look():
                 game = snapshot(self._processor)
-            twin = _restore(game, self._source, self.limits)
+            twin = _restore(game, self._source, self.limits, self._gateway.copy())
+        twin._outcomes.replaced.value = self.replaced
         twin._processor.messages[:] = self._processor.messages  # with their levels
         if self._processor.view.unchecked is not None:
             twin.check_view()
@@ -274,6 +305,26 @@ class Form:
     def addresses(self) -> list[str]:
         """Every address that a `load` action has been given. None is followed."""
         return list(self._processor.addresses)
+
+    @property
+    def requests(self) -> list[Request]:
+        """Every request so far, even if it was refused or its step was taken back."""
+        return [exchange.request for exchange in self._gateway.exchanges]
+
+    @property
+    def exchanges(self) -> list[Exchange]:
+        """The same, each with what came of it."""
+        return list(self._gateway.exchanges)
+
+    @property
+    def notices(self) -> list[str]:
+        """What a person should be told of submissions so far, such as why one failed."""
+        return list(self._outcomes.notices)
+
+    @property
+    def replaced(self) -> Response | None:
+        """The response that has taken the place of the page, by `replace="all"`."""
+        return self._outcomes.replaced.value
 
     @property
     def evaluations(self) -> int:

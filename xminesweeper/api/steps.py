@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -23,6 +24,7 @@ _SHAPES = {
     "XPATH := TEXT": r"""((?:'[^']*'|"[^"]*"|(?!:=).)++):=(.*)""",
     "EVENT ID NAME=TEXT...": r"(\S+)\s+(\S+)((?:\s+[\w.:-]+=.*)?)",
     "KEY": r"(\S+)",
+    "TEXT := STATUS [FILE]": r"(.+?):=\s*([0-9]{3})(\s.+|)",
     "MS": r"([0-9]+(?:\.[0-9]+)?)(?:\s*ms)?",
 }
 # A text runs to the next NAME=, unless it is quoted.
@@ -101,7 +103,16 @@ def parse_script(data: bytes, file: str) -> list[Step]:
             steps.append(parse(line.decode("utf-8-sig"), file, number))
         except UnicodeDecodeError:
             raise FormError("this is not UTF-8 text; save it as UTF-8", file, number) from None
-    return [step for step in steps if step is not None]
+    return [_beside(step, file) for step in steps if step is not None]
+
+
+def _beside(step: Step, script: str) -> Step:
+    """A reply's file is looked for beside its script first, so that a test runs from anywhere."""
+    if step.verb == "reply":
+        *others, name = step.arguments
+        if os.path.isfile(near := os.path.join(os.path.dirname(script), name)):
+            return step._replace(arguments=(*others, near))
+    return step
 
 
 # Finding what a step names
@@ -255,6 +266,12 @@ VERBS = {
     "key": Verb("KEY", "press a key, such as ArrowLeft, Enter, Space or a", _key),
     "dispatch": Verb("EVENT ID NAME=TEXT...", "send an event, with any properties", _dispatch),
     "wait": Verb("MS", "let some milliseconds pass", lambda f, ms: f.wait(float(ms))),
+    "reply": Verb(
+        "TEXT := STATUS [FILE]",
+        "answer later requests whose address contains TEXT",
+        lambda f, text, status, file: f.reply(text, int(status), file or None),
+        acts=False,
+    ),
     "undo": Verb("", "take back the last step", Form.undo),
     "redo": Verb("", "take it again", Form.redo),
     "show": Verb("", "show the view", Form.text, acts=False),

@@ -83,6 +83,7 @@ class Walker:
         self, form: Form, now: float, test: str | None, moves: Sequence[str], ignore: Sequence[str]
     ) -> None:
         self.form = form = form.copy()
+        form._gateway.go_offline()
         self._session, self._processor = form._session, form._processor
         processor, names = self._processor, form._queries.names
         for model in processor.models.values():

@@ -5,6 +5,7 @@ from __future__ import annotations
 import errno
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO
 from urllib.parse import unquote, urlsplit
@@ -97,6 +98,7 @@ class Folder:
         self.path = path and Path(os.path.realpath(path))
         self.limits = limits
         self.found: dict[Path, None] = {}  # the files that have been asked for
+        self.fetch: Callable[[str], bytes] = self.read  # or a way to HTTP, where that is allowed
 
     def find(self, address: str, base: Path | None = None) -> Path:
         """The file at a relative address, taken from `base` or from the form's folder."""
@@ -119,3 +121,7 @@ class Folder:
 
     def read(self, address: str) -> bytes:
         return read(self.find(address), self.limits)
+
+    def read_data(self, address: str) -> bytes:
+        remote = address.strip().lower().startswith(("http:", "https:"))
+        return self.fetch(address) if remote else self.read(address)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import count
 
 from ... import xpath
@@ -20,7 +20,6 @@ from ..model.model import Model
 from ..model.scope import Scope
 from ..source.document import Document, children, kind
 from ..source.vocabulary import CONTROLS, DIALOG_CLOSE, DIALOG_OPEN, OUTPUT_ERROR, UPDATES
-from ..view.binding import Binding
 from ..view.selects import Choice, key_of, stored
 from ..view.view import View
 from ..view.widgets import Control, Repeat, Widget
@@ -60,6 +59,9 @@ class Processor(Dispatcher):
         self.view = View(document, self.models, self.journal, self.dice)
         self.updating = False  # the listeners of an update are running
         self.waiting = False  # a delayed event is being handled
+        self.submit: Callable[[Xml], None] = lambda _: None  # set by the layer that sends
+        self.answers: dict[Xml, Callable[[], None]] = {}  # asynchronous responses, yet to apply
+        self.uploads: dict[Node, tuple[str, str, str]] = {}  # text, file name and media type
         self._make_lazy_instances()
 
     def _index(self, model: Model, id: str, scope: xpath.Scope, reads: Reads) -> float:
@@ -121,6 +123,7 @@ class Processor(Dispatcher):
         """Forget the work of a step that was under way."""
         self.handling, self.updating, self.waiting = 0, False, False
         self.view.inserted.clear()
+        self.answers.clear()
         self.view.written.clear()
         for model in self.models.values():
             model.flags.clear()
@@ -165,7 +168,7 @@ class Processor(Dispatcher):
         if target in self.models and name in UPDATES:
             self.carry_out(name, self.models[target], explicit=True)
         elif kind(target) == "submission" and name == "xforms-submit":
-            self._submit(target)
+            self.submit(target)
         elif widget is not None and part.element is target:
             if part.kind == "dialog" and name in (DIALOG_OPEN, DIALOG_CLOSE):
                 self._set_dialog(widget, name == DIALOG_OPEN)
@@ -205,11 +208,17 @@ class Processor(Dispatcher):
                 )
         elif name == "DOMActivate" and widget.part.kind == "submit":
             assert widget.inner is not None
-            self.request_submission(widget.attribute("submission"), widget.inner.model)
+            if (id := widget.attribute("submission")) is not None:
+                self.document.find(widget.part.element, id, "submission")
+            if not self.request_submission(id, widget.inner.model):
+                raise self.document.error(
+                    widget.part.element, "its model has no submission", BINDING
+                )
 
     def advance(self, milliseconds: int) -> None:
         """Move the clock on, sending the delayed events that fall due."""
         end = self.clock.value + milliseconds
+        self._take_answers()
         while event := self.clock.next_by(end):
             self.budget.iterate("delayed events keep coming")
             if widget := self.view.find((self.view.parts.around(event.target), event.items)):
@@ -224,6 +233,11 @@ class Processor(Dispatcher):
                 )
                 self.waiting = outer
                 self.update()
+                self._take_answers()
+
+    def _take_answers(self) -> None:
+        while self.answers:
+            self.answers.pop(next(iter(self.answers)))()
 
     # Deferred updates
 
@@ -303,21 +317,13 @@ class Processor(Dispatcher):
         for name in UPDATES:
             self._announce(name, model)
 
-    def request_submission(self, id: str | None, model: Model) -> None:
+    def request_submission(self, id: str | None, model: Model) -> bool:
         declared = [] if model.element is None else children(model.element, "submission")
-        target = next(iter(declared), None) if id is None else self.document.ids.get(id)
-        if target is not None and kind(target) == "submission":
-            self.send("xforms-submit", target, None)
-
-    def _submit(self, submission: Xml) -> None:
-        binding = Binding(self.document, self.models, submission)
-        model = self.models.get(submission.getparent(), self.model)
-        binding.node(binding.enter(model.scope), [])
-        if (id := submission.get("instance")) is not None:
-            self.document.find(submission, id, "instance")
-        raise self.document.error(
-            submission, "submission is not supported: a form opens no connection"
-        )
+        target = next(iter(declared), None) if id is None else self.document.ids.get(id.strip())
+        if target is None or kind(target) != "submission":
+            return False
+        self.send("xforms-submit", target, None)
+        return True
 
     # Changing data
 

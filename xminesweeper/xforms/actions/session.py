@@ -66,7 +66,7 @@ class Session:
             try:
                 yield
                 processor.update()
-                if processor.clock.delayed:
+                if processor.clock.delayed or processor.answers:
                     processor.advance(0)
                 processor.view.check()
             except BaseException:

@@ -109,7 +109,7 @@ class Model:
             return inline[0]
         if address.startswith("#") and address[1:] in document.ids:
             return document.ids[address[1:]]
-        return parse(document.folder.read(address), address, document.limits)
+        return parse(document.folder.read_data(address), address, document.limits)
 
     # Updates
 
