@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 from ..data.nodes import Node, path, string_value, walk
 from ..engine import Reads
@@ -35,7 +35,7 @@ class Selected(NamedTuple):
     value: str
 
 
-Value = bool | float | str | list[Selected]
+Value = bool | float | str | list[Selected | bool | float | str]
 
 
 class Queries:
@@ -82,7 +82,7 @@ class Queries:
         items: list[Item] = self.evaluate(text, "items")
         if len(items) == 1 and not isinstance(items[0], Node):
             return items[0]
-        return cast(Value, [self.selected(i) if isinstance(i, Node) else i for i in items])
+        return [self.selected(item) if isinstance(item, Node) else item for item in items]
 
     def operands(self, text: str) -> list[str]:
         """The things that a test compares, apart from constants."""

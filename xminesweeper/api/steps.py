@@ -10,8 +10,10 @@ from typing import NamedTuple
 
 from ..errors import FormError, brief, suggest
 from ..xforms.source.vocabulary import BUTTONS, FIELDS
+from ..xpath.values import to_string
 from .controls import Control, as_text
 from .form import Form
+from .queries import Selected
 
 POSITIONS = re.compile(r"[0-9]{1,9}(?:(?:\s*,\s*|\s+)[0-9]{1,9})*")
 
@@ -236,8 +238,13 @@ def _print(form: Form, xpath: str) -> str:
     if not isinstance(value, list):
         return form.string(xpath)
     if len(value) == 1:
-        return value[0].value
-    return "\n".join(f"{node.path} = {node.value}" for node in value) or "(no nodes)"
+        return _text(value[0])
+    lines = (f"{i.path} = {i.value}" if isinstance(i, Selected) else _text(i) for i in value)
+    return "\n".join(lines) if value else "(no nodes)"
+
+
+def _text(item: Selected | bool | float | str) -> str:
+    return item.value if isinstance(item, Selected) else to_string(item, [])
 
 
 def _expect(form: Form, xpath: str) -> None:
@@ -251,8 +258,9 @@ def _shown(form: Form, xpath: str, value: object) -> str:
         return repr(value) if isinstance(value, str) else form.string(xpath)
     if len(value) < 2:
         return repr(value[0].value) if value else "no node"
-    first = ", ".join(brief(node.value) for node in value[:8])
-    return f"{len(value)} nodes: {first}{', …' * (len(value) > 8)}"
+    first = ", ".join(brief(_text(item)) for item in value[:8])
+    kind = "nodes" if all(isinstance(item, Selected) for item in value) else "items"
+    return f"{len(value)} {kind}: {first}{', …' * (len(value) > 8)}"
 
 
 VERBS = {
