@@ -226,3 +226,28 @@ def test_an_upload_shows_what_the_form_holds(page, visit, tmp_path):
     field.set_input_files(tmp_path / "large")
     expect(page.get_by_text("too large")).to_be_visible()
     expect(field).to_have_value("")
+
+
+def test_ticks_do_not_pile_up_behind_slow_replies(page, visit):
+    model = '<dispatch ev:event="xforms-ready tick" name="tick" targetid="m" delay="1"/>'
+    visit(source("<n>0</n>", model, COUNT + '<output id="out" ref="n"/>')).delay = 0.1
+    for _ in range(4):
+        press(named(page, "Go"))
+    shows(page, "4")
+    sent = page.evaluate("""async () => {
+      const { send } = await import("./static/steps.js"), plain = fetch;
+      let count = 0;
+      fetch = (address, options) => ((count += address === "step"), plain(address, options));
+      await send();
+      return count;
+    }""")
+    assert sent == 1
+
+
+def test_without_script_the_update_button_covers_no_other(browser, visit):
+    view = f"""<output id="out" ref="n"/><h:p style="margin: 200vh 0 0; text-align: end">{COUNT}</h:p>"""
+    with browser.new_context(java_script_enabled=False, **PHONE) as context:
+        page = context.new_page()
+        visit(source("<n>0</n>", view=view), page)
+        named(page, "Go").tap()
+        shows(page, "1")

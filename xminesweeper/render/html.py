@@ -268,7 +268,7 @@ class Renderer:
             serial = self.serial(control)
             own["id"] = f"xf-{serial}"
             if self.live:
-                eager = control.attribute("incremental") == "true"
+                eager = control.incremental
                 own |= {"name": f"field-{serial}", "form": LIVE_FORM, "data-xf-incremental": eager}
             if described := " ".join(filter(None, map(control.text, notes))):
                 own.setdefault("aria-description", described)

@@ -1,5 +1,5 @@
 // Changing the page in place, so that focus, caret and scrolling survive.
-import { bySerial, isField } from "./dom.js";
+import { bySerial, isField, one } from "./dom.js";
 import { show } from "./fields.js";
 
 export function morphPage(html) {
@@ -10,13 +10,19 @@ export function morphPage(html) {
 }
 
 // False if the browser has not built the elements as the server wrote them, so that none fits.
-export function morphWidget(serial, html) {
-  const old = bySerial(serial);
+export function morphWidgets(patches) {
+  const changes = Object.entries(patches);
+  // Each search reads the page, so for a flood it is read once.
+  const all = changes.length > 20 && new Map([...document.querySelectorAll("[data-xf]")].map((e) => [e.dataset.xf, e]));
+  return changes.every(([serial, html]) => morphWidget(all ? all.get(serial) : bySerial(serial), html));
+}
+
+function morphWidget(old, html) {
   if (!old) return false;
   const range = document.createRange();
   range.selectNode(old);
   const fresh = range.createContextualFragment(html);
-  if (fresh.childNodes.length !== 1 || fresh.firstChild.dataset.xf !== serial) return false;
+  if (fresh.childNodes.length !== 1 || fresh.firstChild.dataset.xf !== old.dataset.xf) return false;
   morph(old, fresh.firstChild);
   return true;
 }
@@ -37,13 +43,14 @@ function morphChildren(old, fresh) {
   const kept = new Map([...old.children].filter((e) => e.dataset.xf).map((e) => [e.dataset.xf, e]));
   const wanted = new Set([...fresh.children].map((e) => e.dataset.xf));
   for (const [serial, element] of kept) if (!wanted.has(serial)) element.remove();
+  const end = old === document.body ? one("body > noscript:last-of-type") : null; // of the form's view
   let at = inView(old.firstChild);
   for (const child of [...fresh.childNodes]) {
     const serial = child.dataset?.xf;
     const alike = at && !at.dataset?.xf && at.nodeName === child.nodeName;
     const twin = serial ? kept.get(serial) : alike && at;
     if (!twin) {
-      old.insertBefore(child, at ?? old.querySelector(":scope > noscript[data-xf-own]:last-of-type"));
+      old.insertBefore(child, at ?? end);
       continue;
     }
     while (at && at !== twin && !at.dataset?.xf) at = discard(at);

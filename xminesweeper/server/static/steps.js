@@ -1,6 +1,6 @@
 // The visitor's gestures go to the server one at a time and in order, and each answer is shown.
 import { FOCUSABLE, bySerial, one, parsed, serialOf } from "./dom.js";
-import { morphPage, morphWidget } from "./morph.js";
+import { morphPage, morphWidgets } from "./morph.js";
 import { announce, retire, say } from "./notices.js";
 import { released } from "./pointer.js";
 import { post } from "./transport.js";
@@ -10,6 +10,7 @@ export let updating = false; // so a move of the focus is not the visitor's
 export const extensions = []; // each has entries() to add to a request, and show(answer)
 
 let queue = parsed;
+let waiting = 0; // the length of the queue
 let gestures = 0;
 let renewedAt = -1; // when this tab last turned out to be behind another
 let clock;
@@ -21,6 +22,8 @@ export function send(entries = [], { control, kind } = {}) {
   const plays = kind === "press" || kind === "entry";
   const gesture = plays || kind === "focus" ? ++gestures : gestures;
   const time = performance.now();
+  waiting++;
+  clearTimeout(clock);
   queue = queue.then(async () => {
     if (control && !usable(control, plays)) return;
     if (kind === "press" && time < renewedAt) return say("fault", "That page was out of date, so nothing was changed. Here it is now.");
@@ -32,7 +35,7 @@ export function send(entries = [], { control, kind } = {}) {
     if (plays) retire(time);
     // The form's own setfocus counts, unless the visitor has moved on since.
     show(answer, gesture === gestures ? answer.focus : null);
-  }).catch(reportError).finally(windClock);
+  }).catch(reportError).finally(() => --waiting || windClock());
   return queue;
 }
 
@@ -48,7 +51,7 @@ function show(answer, focus) {
   updating = true;
   try {
     if (answer.page) morphPage(answer.page);
-    else if (!Object.entries(answer.patches).every((patch) => morphWidget(...patch))) {
+    else if (!morphWidgets(answer.patches)) {
       state.revision += "?"; // no such drawing was made, so the whole page comes
       send();
     }
@@ -69,8 +72,8 @@ function reload() {
   return new Promise(() => {});
 }
 
+// Only while nothing waits: every step moves the form's clock, and ticks must not pile up on a slow line.
 function windClock() {
-  clearTimeout(clock);
   if (state.next !== null) clock = setTimeout(send, state.next);
 }
 
