@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Hashable, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from typing import Generic, TypeVar, cast
 
 from ..data.nodes import Node
@@ -113,14 +113,32 @@ class Walker:
             self._identity.ignore({node for watch in self._ignored for node in watch.value()})
         return self._identity.key()
 
+    def working(self) -> AbstractContextManager[None]:
+        """All that follows is called inside this, which is slow to enter for each move.
+
+        It pauses garbage collection, so leave it now and then.
+        """
+        return self._session.look(follow=False)
+
+    def _renew(self) -> None:
+        """Each move has the limits to itself, as a step does."""
+        session, budget = self._session, self._processor.budget
+        budget.renew()
+        budget.tick()
+        for schedule in session.schedules:
+            schedule.caches.sweep()
+        if session.behind:
+            self._processor.refresh_quietly()
+            session.behind = False
+
     def moves(self) -> list[Move]:
         """The same state has the same moves, in the same order."""
-        with self._session.look():
-            self._offers.update()
-            if self._steps:
-                return [move for step in self._steps for move in self._expand(step)]
-            moves, due = self._offers.moves(), self.form.next_event
-            return moves if due is None else [*moves, _move(f"wait {due}")]
+        self._renew()
+        self._offers.update()
+        if self._steps:
+            return [move for step in self._steps for move in self._expand(step)]
+        moves, due = self._offers.moves(), self.form.next_event
+        return moves if due is None else [*moves, _move(f"wait {due}")]
 
     def _expand(self, step: Step) -> list[Move]:
         if (watch := self._clicked.get(step)) is not None:
@@ -138,34 +156,34 @@ class Walker:
     def take(self, move: Move) -> Way:
         """Make a move, and return the way back."""
         session = self._session
-        with session.look():
-            self._cells = len(self._processor.view.state)
-            try:
-                move.take(self.form)
-            except FormError as error:
-                # A fault of the form has a place in it. Any other error is about the step itself.
-                if error.file or error.event or isinstance(error, LimitError):
-                    raise Failure(error) from None
-                if error.excerpt:
-                    raise
-                if isinstance(move, Step) and move.text in self.untaken:
-                    self.untaken[move.text] = error.message
-                raise Impossible from None
-            if self.untaken and isinstance(move, Step):
-                self.untaken.pop(move.text, None)
-            changes = session.done.pop() if session.done else Changes()
-            self._identity.note(changes)
-            self.state = self._key()
+        self._renew()
+        self._cells = len(self._processor.view.state)
+        try:
+            move.take(self.form)
+        except FormError as error:
+            # A fault of the form has a place in it. Any other error is about the step itself.
+            if error.file or error.event or isinstance(error, LimitError):
+                raise Failure(error) from None
+            if error.excerpt:
+                raise
+            if isinstance(move, Step) and move.text in self.untaken:
+                self.untaken[move.text] = error.message
+            raise Impossible from None
+        if self.untaken and isinstance(move, Step):
+            self.untaken.pop(move.text, None)
+        changes = session.done.pop() if session.done else Changes()
+        self._identity.note(changes)
+        self.state = self._key()
         return Way(changes)
 
     def inspect(self) -> bool | None:
         """Check that this state can be shown, and return the value of the test, if there is one."""
-        with self._session.look():
-            try:
-                self._offers.update()
-            except FormError as error:
-                raise Failure(error) from None
-            return None if self._test is None else self._test.value()
+        self._renew()
+        try:
+            self._offers.update()
+        except FormError as error:
+            raise Failure(error) from None
+        return None if self._test is None else self._test.value()
 
     def follow(self, way: Way) -> None:
         """It evaluates nothing."""
@@ -184,8 +202,8 @@ class Walker:
         """A step that makes this move. Labels repeat, so each candidate is tried."""
         if not isinstance(move, Use):
             return move.text
-        with self._session.look():
-            candidates = list(move.wordings(self._processor.view))
+        self._renew()
+        candidates = list(move.wordings(self._processor.view))
         wanted = self._outcome(move)
         for text in candidates:
             with suppress(FormError, Impossible):

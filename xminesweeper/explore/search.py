@@ -6,10 +6,9 @@ from array import array
 from collections import deque
 from collections.abc import Sequence
 from functools import partial
-from time import time
+from time import monotonic, time
 
 from ..api.form import Form
-from ..api.moves import Move
 from ..api.walker import Failure, Impossible, Walker
 from ..errors import FormError, brief
 from .result import Exploration, Outcome
@@ -40,8 +39,8 @@ class Search:
         self.goal, self.always, self.most_steps = goal, always, depth
         self.most_states = form.limits.states if states is None else states
         test = always if goal is None else goal
-        self._start = partial(Walker, form, time(), test, moves, ignore)
-        self.walker = self._start()
+        self.start = partial(Walker, form, time(), test, moves, ignore)
+        self.walker = self.start()
         self.notes = []
         if self.walker.observed.random:
             self.notes.append(f"with --seed {form.seed}")
@@ -49,49 +48,57 @@ class Search:
             self.notes.append("no key was tried; give each as a move, such as 'key ArrowLeft'")
         self.numbers = {self.walker.state: 0}
         # For each state, the one that it was first reached from, and by which of that one's moves.
-        self._parents, self._moves = array("q", [0]), array("q", [0])
+        self.parents, self.moves = array("q", [0]), array("q", [0])
         self.depth = 0  # every state within this many steps has been found
         self.tried = 0
 
-    def expanding(self, moves: list[Move]) -> None:
-        """For a subclass: the walker is at the next state, whose moves are about to be tried."""
-
-    def moved(self, move: Move, number: int) -> None:
-        """For a subclass: one of those moves has led to the state with this number."""
+    def moved(self, source: int, move: int, target: int) -> None:
+        """For a subclass: a state's move, by its place among that state's, has led to `target`."""
 
     def run(self) -> Exploration:
-        walker, numbers, trail = self.walker, self.numbers, Trail(self.walker)
-        if outcome := self._judge():
-            return self.result(outcome, [])
+        walker, trail = self.walker, Trail(self.walker)
+        with walker.working():
+            if outcome := self._judge():
+                return self.result(outcome, [])
         waiting = deque([trail.here])
         while waiting:
-            trail.go(place := waiting.popleft())
-            self.depth, moves = place.depth, walker.moves()
-            self.expanding(moves)
-            for at, move in enumerate(moves):
-                try:
-                    way = walker.take(move)
-                    self.tried += 1
-                    known = walker.state in numbers
-                    if not known and (outcome := self._bound()):
-                        return self.result(outcome)
-                    if not known and (outcome := self._admit(place, at)):
-                        return self.result(outcome, self._path(place, at))
-                except Impossible:
-                    continue
-                except Failure as failure:
-                    if self.depth == self.most_steps:
-                        return self.result("depth")
-                    return self.result("failed", self._path(place, at), failure.error)
-                self.moved(move, number := numbers[walker.state])
-                kept = not known and len(waiting) < _WAYS_KEPT
-                (walker.follow if kept else walker.take_back)(way)
-                if not known:
-                    waiting.append(Place(number, place, move, way if kept else None))
+            with walker.working():
+                pause = monotonic() + 0.02
+                while waiting and monotonic() < pause:
+                    trail.go(place := waiting.popleft())
+                    if (found := self._expand(place, waiting)) is not None:
+                        return found
         if not self.tried and walker.untaken:
             text, reason = next(iter(walker.untaken.items()))
             raise FormError(f"the move {brief(text)} cannot be made: {reason}")
         return self.result("unreachable" if self.goal else "holds" if self.always else "counted")
+
+    def _expand(self, place: Place, waiting: deque[Place]) -> Exploration | None:
+        """Try each move of the state where the walker is. Returns what ends the search, if any."""
+        walker, numbers = self.walker, self.numbers
+        self.depth = place.depth
+        for at, move in enumerate(walker.moves()):
+            try:
+                way = walker.take(move)
+                self.tried += 1
+                known = numbers.get(walker.state)
+                if known is None and (outcome := self._bound()):
+                    return self.result(outcome)
+                if known is None and (outcome := self._admit(place, at)):
+                    return self.result(outcome, self._path(place, at))
+            except Impossible:
+                continue
+            except Failure as failure:
+                if self.depth == self.most_steps:
+                    return self.result("depth")
+                return self.result("failed", self._path(place, at), failure.error)
+            number = len(numbers) - 1 if known is None else known
+            kept = known is None and len(waiting) < _WAYS_KEPT
+            (walker.follow if kept else walker.take_back)(way)
+            if known is None:
+                waiting.append(Place(number, place, move, way if kept else None))
+            self.moved(place.number, at, number)
+        return None
 
     def _bound(self) -> Outcome | None:
         if self.depth == self.most_steps:
@@ -100,8 +107,8 @@ class Search:
 
     def _admit(self, parent: Place, move: int) -> Outcome | None:
         self.numbers[self.walker.state] = len(self.numbers)
-        self._parents.append(parent.number)
-        self._moves.append(move)
+        self.parents.append(parent.number)
+        self.moves.append(move)
         return self._judge()
 
     def _judge(self) -> Outcome | None:
@@ -114,14 +121,15 @@ class Search:
         """The steps from the start. Only now are they put into words, on a second copy."""
         chosen, number = [move], last.number
         while number:
-            chosen.append(self._moves[number])
-            number = self._parents[number]
-        walker, steps = self._start(), []
+            chosen.append(self.moves[number])
+            number = self.parents[number]
+        walker, steps = self.start(), []
         while chosen:
-            taken = walker.moves()[chosen.pop()]
-            steps.append(walker.wording(taken))
-            if chosen:
-                walker.take(taken)
+            with walker.working():
+                taken = walker.moves()[chosen.pop()]
+                steps.append(walker.wording(taken))
+                if chosen:
+                    walker.take(taken)
         return steps
 
     def result(
