@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from ..data.nodes import Node, path
+from ..errors import FormError
 from ..xforms.actions.events import route
 from ..xforms.source.vocabulary import BUTTONS, FIELDS
 from ..xforms.view import widgets
@@ -15,7 +17,7 @@ from ..xforms.view.widgets import Item, Widget
 from ..xpath.values import TRUTHS
 from .controls import Control
 from .form import Form
-from .steps import Step
+from .steps import Step, _control, _path
 
 CLICKS = {"click": "DOMActivate", "right-click": "contextmenu"}
 
@@ -75,6 +77,25 @@ class Use(NamedTuple):
 
 
 Move = Use | Step
+
+
+def as_use(form: Form, move: Move) -> Move:
+    """The same move as the use of a control, if it is a step that names one."""
+    if isinstance(move, Use):
+        return move
+    with suppress(FormError):
+        if move.verb in CLICKS:
+            node = form._queries.one(_path(form, move.arguments[0]))
+            return Use(form._trigger(node)._widget, move.verb)
+        if move.verb == "press":
+            found = _control(form, move.arguments[0], lambda c: _is_button(c._widget), "button")
+            return Use(found._widget, "tick" if found._widget.checkbox else "click")
+        if move.verb == "enter":
+            label, text = move.arguments
+            found = _control(form, label, lambda c: c.kind in FIELDS, "field")
+            if text in found.items:
+                return Use(found._widget, "choose", (found.items.index(text),))
+    return move
 
 
 def _is_button(widget: widgets.Control) -> bool:

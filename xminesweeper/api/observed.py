@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from ..data.nodes import walk
 from ..data.xmlio import Xml, local_name
 from ..xforms.actions.processor import Processor
 from ..xforms.source.document import child, kind
@@ -15,6 +16,10 @@ _INDEX = re.compile(r"""(?<![\w.-])index\s*\(\s*(?:'([^']*)'\s*\)|"([^"]*)"\s*\)
 _CASE = re.compile(r"""(?<![\w.-])case\s*\(\s*(?:'([^']*)'\s*\)|"([^"]*)"\s*\))?""")
 _CLOCK = re.compile(r"(?<![\w.-])(now|(local|current)-date(Time)?)\s*\(")
 _ATTRIBUTE_ORDER = re.compile(r"@\s*(\w+:)?(\*|node\s*\()|attribute\s*::|serialize\s*\(")
+_KEY_NAME = re.compile(
+    r"\b(?:Arrow(?:Left|Up|Right|Down)|Enter|Escape|Backspace|Delete|Home|End|Page(?:Up|Down))\b"
+)
+_LITERAL = re.compile("'[^']*'|\"[^\"]*\"")
 _FOCUS_EVENTS = ("DOMFocusIn", "DOMFocusOut", "xforms-focus")
 # The actions that name an element of the view, which inside a repeat is that of the current item.
 _TARGETS = {
@@ -76,6 +81,27 @@ def observed(processor: Processor, asked: Sequence[str], targets: Sequence[str])
         bool(_ATTRIBUTE_ORDER.search(text)),
         bool(re.search(r"random\s*\(", text)),
     )
+
+
+def keys_named(processor: Processor) -> list[str]:
+    """The keys that a form may answer to: those that its handlers or its data mention."""
+    document = processor.document
+    listeners = [each for group in document.listeners.get("keydown", {}).values() for each in group]
+    if not listeners:
+        return []
+    nodes = [node for root in processor.roots for node in walk(root)]
+    nodes += [attribute for node in nodes for attribute in node.attributes.values()]
+    source = [str(text) for element in document.elements for text in element.values()]
+    keys = _KEY_NAME.findall(" ".join([*source, *(node.value or "" for node in nodes)]))
+    keys += [n.value for n in nodes if n.value and len(n.value) == 1 and "key" in n.local_name]
+    for element in (part for each in listeners for part in each.handler.iter("{*}*")):
+        for text in map(str, element.values()):
+            for literal in _LITERAL.findall(text) if "key" in text else ():
+                # A longer one may be a set of keys, as in contains('wasd', event('key')).
+                if len(literal) == 3 or re.search(rf"contains\(\s*{re.escape(literal)}", text):
+                    keys += literal[1:-1]
+    keys = keys or ["ArrowLeft", "ArrowUp", "ArrowRight", "ArrowDown"]
+    return ["Space" if key == " " else key for key in dict.fromkeys(keys) if key.isprintable()]
 
 
 def _references(elements: list[Xml]) -> Iterator[tuple[Xml, str | None]]:

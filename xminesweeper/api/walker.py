@@ -15,7 +15,7 @@ from ..xpath import Expression, Names
 from .form import Form
 from .identity import Identity
 from .moves import CLICKS, Move, Offers, Use
-from .observed import observed
+from .observed import keys_named, observed
 from .steps import POSITIONS, Step, parse
 
 V = TypeVar("V")
@@ -76,11 +76,18 @@ class _Watch(Observer, Generic[V]):
 class Walker:
     """It works on a copy of a form, whose time of day starts at `now` and moves only by waiting.
 
-    `moves` are steps, in place of all that a person could do. `test` is an XPath expression.
+    `moves` are steps, in place of all that a person could do; `keys` counts pressing a key among
+    those things. `test` is an XPath expression.
     """
 
     def __init__(
-        self, form: Form, now: float, test: str | None, moves: Sequence[str], ignore: Sequence[str]
+        self,
+        form: Form,
+        now: float,
+        test: str | None,
+        moves: Sequence[str],
+        ignore: Sequence[str],
+        keys: bool,
     ) -> None:
         self.form = form = form.copy()
         form._gateway.go_offline()
@@ -91,6 +98,8 @@ class Walker:
         # The session would drop the view's state for nodes that only a `Way` can bring back.
         self._session._room = sys.maxsize
         self._steps = [_move(text) for text in moves]
+        self._keys = [_move(f"key {key}") for key in keys_named(processor)] if keys else []
+        self.said: list[str] = []  # the messages of the last move
         self.untaken = {step.text: "" for step in self._steps}  # never yet possible, and why not
         targets = [step.arguments[1] for step in self._steps if step.verb == "dispatch"]
         self.observed = observed(processor, [test or "", *moves], targets)
@@ -137,7 +146,7 @@ class Walker:
         self._offers.update()
         if self._steps:
             return [move for step in self._steps for move in self._expand(step)]
-        moves, due = self._offers.moves(), self.form.next_event
+        moves, due = [*self._offers.moves(), *self._keys], self.form.next_event
         return moves if due is None else [*moves, _move(f"wait {due}")]
 
     def _expand(self, step: Step) -> list[Move]:
@@ -157,7 +166,7 @@ class Walker:
         """Make a move, and return the way back."""
         session = self._session
         self._renew()
-        self._cells = len(self._processor.view.state)
+        self._cells, told = len(self._processor.view.state), len(self._processor.messages)
         try:
             move.take(self.form)
         except FormError as error:
@@ -171,6 +180,7 @@ class Walker:
             raise Impossible from None
         if self.untaken and isinstance(move, Step):
             self.untaken.pop(move.text, None)
+        self.said = self._processor.messages[told:]
         changes = session.done.pop() if session.done else Changes()
         self._identity.note(changes)
         self.state = self._key()

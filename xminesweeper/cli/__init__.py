@@ -21,6 +21,7 @@ COMMANDS = {
     "play": "play",
     "check": "check",
     "explore": "explore",
+    "publish": "publish",
     "forms": "forms",
     "serve": "serve",
     "generate": "grids",

@@ -31,6 +31,7 @@ class Search:
         ignore: Sequence[str] = (),
         depth: int | None = None,
         states: int | None = None,
+        keys: bool = False,
     ) -> None:
         if goal is not None and always is not None:
             raise FormError("give either a goal or a rule that must always hold, not both")
@@ -39,7 +40,7 @@ class Search:
         self.goal, self.always, self.most_steps = goal, always, depth
         self.most_states = form.limits.states if states is None else states
         test = always if goal is None else goal
-        self.start = partial(Walker, form, time(), test, moves, ignore)
+        self.start = partial(Walker, form, time(), test, moves, ignore, keys)
         self.walker = self.start()
         self.notes = []
         if self.walker.observed.random:

@@ -1,0 +1,90 @@
+"""The `publish` command."""
+
+from __future__ import annotations
+
+import os
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ..errors import FormError
+from . import loading
+from .console import Console
+from .explore import progress, search_options
+from .run import _Interleaved, _steps
+
+if TYPE_CHECKING:
+    from ..api.form import Form
+    from ..api.steps import Step
+
+
+@click.command(cls=_Interleaved)
+@click.option("-o", "--output", required=True, metavar="FILE", help="The page to write.")
+@click.option("--do", multiple=True, metavar="STEP", help="One step of a replay.")
+@click.option("--script", multiple=True, metavar="FILE", help="Steps, one on each line.")
+@search_options
+@loading.options
+def publish(
+    output: str,
+    do: tuple[str, ...],
+    script: tuple[str, ...],
+    moves: tuple[str, ...],
+    ignore: tuple[str, ...],
+    depth: int | None,
+    **options: Any,
+) -> None:
+    """Write a game as one HTML page that needs no server.
+
+    With steps, the page is a replay of them. Without, it can be played: it holds the states that
+    explore finds, up to 20,000 unless --limit states says otherwise.
+    """
+    from ..data.files import write_atomically
+    from ..publish import STATES, Survey, playable
+
+    if (do or script) and (moves or ignore or depth is not None):
+        raise click.UsageError("--move, --ignore and --depth are for a playable page, not a replay")
+    start, console = loading.Loading(**options), Console()
+    start.validate(script)
+    if not output or os.path.isdir(output):
+        raise FormError(f"-o takes the name of a file, not {output!r}")
+    start.spare(output, [start.instance, start.resume, *script])
+    steps = _steps(do, script, start.limits)
+    with console.working("loading"):
+        form = start.start()
+        if do or script:
+            html, what = _replay(form, steps, start.resume is not None, console)
+        else:
+            states = form.limits.states if "states" in dict(start.limit) else STATES
+            survey = Survey(form, moves, ignore, depth, states)
+            console.activity = progress(survey)
+
+            def rendering(done: int) -> None:
+                console.activity = f"rendering state {done:,} of {len(survey.numbers):,}"
+
+            html = playable(survey, rendering)
+            what = f"a playable page with {_counted(len(survey.numbers), 'state')}"
+    if output == "-":
+        console.write(html)
+        return
+    write_atomically(output, data := f"{html}\n".encode())
+    console.say(f"{output}: {what}, {len(data) / 1000:,.0f} kB")
+
+
+def _replay(form: Form, steps: list[Step], resumed: bool, console: Console) -> tuple[str, str]:
+    from ..api.steps import Unmet
+    from ..publish import Replay
+
+    replay = Replay(form, resumed)
+    for number, step in enumerate(steps, 1):
+        console.activity = f"step {number} of {len(steps)}"
+        try:
+            replay.take(step)
+        except Unmet as failure:
+            console.warn(str(failure))
+            sys.exit(1)
+    return replay.html(), f"a replay of {_counted(len(replay.frames) - 1, 'step')}"
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
