@@ -14,7 +14,7 @@ from operator import is_not
 from ..data.nodes import Element, Node, document_order, walk
 from ..engine import Changes, Source
 from ..xforms.actions.processor import Processor
-from ..xforms.view.parts import Part
+from ..xforms.view.parts import Part, Parts
 from ..xforms.view.view import Key
 from .observed import Observed
 
@@ -154,7 +154,6 @@ class Identity:
         self._table = _Table()
         self._data = _Data(self._table, observed.attribute_order)
         self._names: dict[Source, tuple[str, Key]] = {}  # of the cells of the view's state
-        self._defaults: dict[tuple[str, Part], object] = {}
         self._set: dict[Source, object] = {}  # those cells that matter and have left their default
         self._view_number: int | None = None
         self._unread: dict[Source, None] = dict.fromkeys(self.view.state.values())
@@ -218,7 +217,7 @@ class Identity:
             name, key = self._names[cell]
             if name != "index" or key[0] in self.observed.indexes:
                 value, self._view_number = self.view.state[name, key].value, None
-                if value is None or value == self._default(name, key):
+                if value is None or value == _default(name, key[0], self.view.parts):
                     self._set.pop(cell, None)
                 else:
                     self._set[cell] = value
@@ -227,19 +226,6 @@ class Identity:
             present = (self._table[self._frozen(c)] for c in cells if _present(c[0][1][1]))
             self._view_number = self._table[tuple(sorted(present))]
         return self._view_number
-
-    def _default(self, name: str, key: Key) -> object:
-        """The value that means the same as that of a cell which has never been written."""
-        if name == "index":
-            return 1 if key[0].attribute("startindex") is None else None
-        if name != "case":
-            return False
-        if (name, key[0]) not in self._defaults and (switch := self.view.find(key)):
-            cell = self.view.state[name, key]
-            value, cell.value = cell.value, None
-            self._defaults[name, key[0]] = self.view.case(switch, [])
-            cell.value = value
-        return self._defaults.get((name, key[0]))
 
     def _frozen(self, value: object) -> Hashable:
         """With each node as its place, since a copy in the same place serves as well."""
@@ -265,3 +251,12 @@ class Identity:
 
 def _present(items: Sequence[Node]) -> bool:
     return not any(node.deleted for node in items)
+
+
+def _default(name: str, part: Part, parts: Parts) -> object:
+    """The value, if any, that means the same as that of a cell which has never been written."""
+    if name == "index" and part.attribute("startindex") is None:
+        return 1
+    if name == "case" and part.cases and not part.cases.follow_data:
+        return None if part.cases.default is None else parts.get(part.cases.default)
+    return None

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..data.nodes import walk
-from ..data.xmlio import Xml, local_name
+from ..data.xmlio import Xml
 from ..xforms.actions.processor import Processor
 from ..xforms.source.document import child, kind
 from ..xforms.view.parts import Part
@@ -40,8 +40,11 @@ class Observed(NamedTuple):
     random: bool
 
 
-def observed(processor: Processor, asked: Sequence[str], targets: Sequence[str]) -> Observed:
-    """`asked` has a caller's own expressions, and `targets` the ids that it sends events to."""
+def observed(processor: Processor, asked: Sequence[str], targets: Sequence[str], keys: bool) -> Observed:
+    """`asked` has a caller's own expressions, and `targets` the ids that it sends events to.
+
+    `keys` says whether it presses any.
+    """
     document, parts = processor.document, processor.view.parts
     texts = [str(text) for element in document.elements for text in element.values()]
     texts += [element.text or "" for element in document.of_kind("result")]
@@ -70,8 +73,8 @@ def observed(processor: Processor, asked: Sequence[str], targets: Sequence[str])
         p.choices and p.attribute("incremental") not in (None, "true") for p in parts.values()
     )
     # A key goes to the control with the focus, which makes no difference to the body's listeners.
-    keys = any(
-        local_name(observer) not in ("html", "body") or any(each.target for each in listeners)
+    keys = keys and any(
+        observer not in (document.root, *document.root.iterchildren("{*}body")) or any(each.target for each in listeners)
         for observer, listeners in document.listeners.get("keydown", {}).items()
     )
     return Observed(

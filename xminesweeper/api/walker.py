@@ -102,7 +102,8 @@ class Walker:
         self.said: list[str] = []  # the messages of the last move
         self.untaken = {step.text: "" for step in self._steps}  # never yet possible, and why not
         targets = [step.arguments[1] for step in self._steps if step.verb == "dispatch"]
-        self.observed = observed(processor, [test or "", *moves], targets)
+        keys = keys or any(step.verb == "key" for step in self._steps)
+        self.observed = observed(processor, [test or "", *moves], targets, keys)
         with self._session.look():
             self._test = None if test is None else _Watch[bool](processor, names, test, "boolean")
             self._ignored = [_Watch[list[Node]](processor, names, x, "list") for x in ignore]

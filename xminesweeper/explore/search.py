@@ -59,7 +59,7 @@ class Search:
     def run(self) -> Exploration:
         walker, trail = self.walker, Trail(self.walker)
         with walker.working():
-            if outcome := self._judge():
+            if outcome := self.judge():
                 return self.result(outcome, [])
         waiting = deque([trail.here])
         while waiting:
@@ -110,9 +110,10 @@ class Search:
         self.numbers[self.walker.state] = len(self.numbers)
         self.parents.append(parent.number)
         self.moves.append(move)
-        return self._judge()
+        return self.judge()
 
-    def _judge(self) -> Outcome | None:
+    def judge(self) -> Outcome | None:
+        """Whether the new state where the walker is ends the search."""
         value = self.walker.inspect()
         if self.goal is not None and value:
             return "reached"

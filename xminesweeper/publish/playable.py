@@ -42,6 +42,9 @@ class Survey(Search):
         self.targets: defaultdict[int, dict[int, int]] = defaultdict(dict)
         self.said: dict[tuple[int, int], str] = {}
 
+    def judge(self) -> None:
+        """There is no goal, and a fault in the view will show when the states are rendered."""
+
     def moved(self, source: int, move: int, target: int) -> None:
         self.targets[source][move] = target
         if self.walker.said:
