@@ -363,3 +363,42 @@ def test_a_state_takes_about_a_kilobyte():
     finally:
         tracemalloc.stop()
     assert peak / states < 1500  # the worst moment: most of the states are still waiting
+
+
+# XForms 2.0
+
+
+def test_an_open_dialog_is_part_of_the_state():
+    inside = ring(2) + button('<hide dialog="d"/>', "Close")
+    form = build(
+        "<n>0</n>", view=button('<show dialog="d"/>') + f'<dialog id="d">{inside}</dialog>'
+    )
+    assert explore(form).states == 4
+
+
+def test_the_properties_of_a_waiting_event_are_part_of_the_state():
+    send = '<dispatch name="e" targetid="m" delay="5"><property name="p" value="{}"/></dispatch>'
+    view = button(send.format(1), "One") + button(send.format(2), "Two")
+    form = build("<n/>", """<setvalue ev:event="e" ref="n" value="event('p')"/>""", view)
+    assert explore(form, goal="n = 2").steps == ["press Two", "wait 5"]
+
+
+def test_keys_are_moves_when_they_are_given():
+    view = """<group><setvalue ev:event="keydown" ref="n" value="event('key')"/>
+        <trigger label="Here"/></group>"""
+    form = build("<n/>", view=view)
+    assert "no key was tried" in str(explore(form))
+    found = explore(form, goal="n = 'a'", moves=["key a", "press Here"])
+    assert found.steps == ["press Here", "key a"]
+
+
+def test_keys_events_and_initial_values_from_python():
+    model = """<setvalue ev:event="e" ref="n" value="event('p')"/><bind ref="n" initial="1"/>"""
+    view = """<input ref="n" label="N"><setvalue ev:event="keydown" value="event('key')" ref="."/></input>"""
+    form = build("<n/>", model, view, values={"n": 2})
+    assert form.string("n") == "2"
+    form.dispatch("e", "m", p=3)
+    assert form.string("n") == "3"
+    form.control("N").focus()
+    form.key("ArrowUp")
+    assert form.string("n") == "ArrowUp"

@@ -58,9 +58,11 @@ def load(
         form = Form(found, limits, seed, data, Gateway(found.path, limits, transport, allow))
         processor = form._processor
         with form._session.look():
+            given = []
             for xpath, value in (values or {}).items():
-                processor.tree.write(form._queries.one(xpath), as_text(value))
-            processor.start()
+                given.append(node := form._queries.one(xpath))
+                processor.tree.write(node, as_text(value))
+            processor.start(given)
             processor.engine.awake = False
     return form
 
@@ -153,12 +155,16 @@ class Form:
                 raise FormError(f"{path(node)} is read-only{why}")
             self._processor.write(model, node, as_text(text))
 
-    def dispatch(self, event: str, target_id: str) -> None:
-        ids = self._processor.document.ids
-        if target_id not in ids:
-            raise FormError(f"no element has the id {brief(target_id)}{suggest(target_id, ids)}")
+    def dispatch(self, event: str, target_id: str, **properties: object) -> None:
+        """Send an event to an element. Its handlers read the `properties` with event()."""
+        texts = {name: as_text(value) for name, value in properties.items()}
         with self._session.step():
-            self._processor.send(event, ids[target_id], None)
+            self._processor.send_to_id(event, target_id, texts)
+
+    def key(self, key: str) -> None:
+        """Press a key, named as browsers name it: "a", " " or "ArrowLeft"."""
+        with self._session.step():
+            self._processor.press_key(as_text(key))
 
     def wait(self, ms: float) -> None:
         """Advance the virtual clock, sending the delayed events that fall due."""

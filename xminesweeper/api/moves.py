@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -77,6 +77,11 @@ class Use(NamedTuple):
 
 
 Move = Use | Step
+
+
+def kind_of(move: Move) -> Hashable:
+    """The same for moves that differ only in their repeat item, or in the items chosen."""
+    return (move.widget.part.number, move.verb) if isinstance(move, Use) else move.text
 
 
 def as_use(form: Form, move: Move) -> Move:

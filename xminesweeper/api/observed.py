@@ -40,7 +40,9 @@ class Observed(NamedTuple):
     random: bool
 
 
-def observed(processor: Processor, asked: Sequence[str], targets: Sequence[str], keys: bool) -> Observed:
+def observed(
+    processor: Processor, asked: Sequence[str], targets: Sequence[str], keys: bool
+) -> Observed:
     """`asked` has a caller's own expressions, and `targets` the ids that it sends events to.
 
     `keys` says whether it presses any.
@@ -74,7 +76,8 @@ def observed(processor: Processor, asked: Sequence[str], targets: Sequence[str],
     )
     # A key goes to the control with the focus, which makes no difference to the body's listeners.
     keys = keys and any(
-        observer not in (document.root, *document.root.iterchildren("{*}body")) or any(each.target for each in listeners)
+        observer not in (document.root, *document.root.iterchildren("{*}body"))
+        or any(each.target for each in listeners)
         for observer, listeners in document.listeners.get("keydown", {}).items()
     )
     return Observed(

@@ -40,8 +40,8 @@ def search_options(command: F) -> F:
     return command
 
 
-def progress(search: Search) -> Callable[[], str]:
-    return lambda: f"{len(search.numbers):,} states, at depth {search.depth:,}"
+def follow(console: Console, search: Search) -> None:
+    console.activity = lambda: f"{len(search.numbers):,} states, at depth {search.depth:,}"
 
 
 @click.command()
@@ -75,7 +75,7 @@ def explore(
     start.validate()
     with console.working("loading"):
         search = Search(start.start(), goal, always, moves, ignore, depth)
-        console.activity = progress(search)
+        follow(console, search)
         try:
             found = search.run()
         except KeyboardInterrupt:

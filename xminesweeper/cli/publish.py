@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -11,7 +12,7 @@ import click
 from ..errors import FormError
 from . import loading
 from .console import Console
-from .explore import progress, search_options
+from .explore import follow, search_options
 from .run import _Interleaved, _steps
 
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ def publish(
     explore finds, up to 20,000 unless --limit states says otherwise.
     """
     from ..data.files import write_atomically
-    from ..publish import STATES, Survey, playable
+    from ..publish import STATES, playable
 
     if (do or script) and (moves or ignore or depth is not None):
         raise click.UsageError("--move, --ignore and --depth are for a playable page, not a replay")
@@ -56,14 +57,8 @@ def publish(
             html, what = _replay(form, steps, start.resume is not None, console)
         else:
             states = form.limits.states if "states" in dict(start.limit) else STATES
-            survey = Survey(form, moves, ignore, depth, states)
-            console.activity = progress(survey)
-
-            def rendering(done: int) -> None:
-                console.activity = f"rendering state {done:,} of {len(survey.numbers):,}"
-
-            html = playable(survey, rendering)
-            what = f"a playable page with {_counted(len(survey.numbers), 'state')}"
+            html, count = playable(form, moves, ignore, depth, states, partial(follow, console))
+            what = f"a playable page with {_counted(count, 'state')}"
     if output == "-":
         console.write(html)
         return

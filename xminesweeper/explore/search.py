@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from array import array
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from time import monotonic, time
 
 from ..api.form import Form
+from ..api.moves import Move
 from ..api.walker import Failure, Impossible, Walker
 from ..errors import FormError, brief
 from .result import Exploration, Outcome
@@ -53,6 +54,10 @@ class Search:
         self.depth = 0  # every state within this many steps has been found
         self.tried = 0
 
+    def choose(self, moves: list[Move]) -> Iterable[tuple[int, Move]]:
+        """Those of a state's moves that are tried, each with its place among them."""
+        return enumerate(moves)
+
     def moved(self, source: int, move: int, target: int) -> None:
         """For a subclass: a state's move, by its place among that state's, has led to `target`."""
 
@@ -78,7 +83,7 @@ class Search:
         """Try each move of the state where the walker is. Returns what ends the search, if any."""
         walker, numbers = self.walker, self.numbers
         self.depth = place.depth
-        for at, move in enumerate(walker.moves()):
+        for at, move in self.choose(walker.moves()):
             try:
                 way = walker.take(move)
                 self.tried += 1

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from html import escape
 
 from ..api.album import Album
@@ -11,10 +11,12 @@ from ..api.form import Form
 from ..api.moves import Move
 from ..api.walker import Walker, Way
 from ..errors import FormError, LimitError
-from ..explore import Search
+from ..explore import Exploration, Search
 from .page import page
+from .survey import Survey
 
 STATES = 20_000  # the most that a page holds, unless it is told otherwise
+_SAMPLE = 300  # states, from which the cost of each kind of move is judged
 
 _PANEL = """<nav aria-label="Game" hidden><button type="button" name="undo">Undo</button>
 <button type="button" name="restart">Restart</button><span></span></nav>
@@ -27,44 +29,41 @@ _TOO_MANY = """this form has more than {states:,} states, too many for a playabl
   or let 'xminesweeper serve' run the form"""
 
 
-class Survey(Search):
-    """A search that notes where each move leads. It renders nothing, so that a refusal is quick."""
+def playable(
+    form: Form,
+    moves: Sequence[str] = (),
+    ignore: Sequence[str] = (),
+    depth: int | None = None,
+    states: int = STATES,
+    progress: Callable[[Search], None] = lambda search: None,
+) -> tuple[str, int]:
+    """The page, and the number of its states. `progress` is told of each search as it begins."""
 
-    def __init__(
-        self,
-        form: Form,
-        moves: Sequence[str] = (),
-        ignore: Sequence[str] = (),
-        depth: int | None = None,
-        states: int = STATES,
-    ) -> None:
-        super().__init__(form, moves=moves, ignore=ignore, depth=depth, states=states, keys=True)
-        self.targets: defaultdict[int, dict[int, int]] = defaultdict(dict)
-        self.said: dict[tuple[int, int], str] = {}
+    def begin(most: int = states, skipped: Collection[Hashable] = ()) -> Survey:
+        progress(survey := Survey(form, moves, ignore, depth, most, skipped))
+        return survey
 
-    def judge(self) -> None:
-        """There is no goal, and a fault in the view will show when the states are rendered."""
-
-    def moved(self, source: int, move: int, target: int) -> None:
-        self.targets[source][move] = target
-        if self.walker.said:
-            self.said[source, move] = "\n".join(self.walker.said)
-
-
-def playable(survey: Survey, progress: Callable[[int], None] = lambda done: None) -> str:
-    found = survey.run()
+    found = (survey := begin(min(states, _SAMPLE))).run()
+    if found.outcome == "limit" and states > _SAMPLE:
+        # If the cheap moves alone reach too many states, as flags on a board do, that is quick.
+        costly = survey.costly()
+        if not costly or (found := begin(skipped=costly).run()).outcome != "limit":
+            found = (survey := begin()).run()
     if found.outcome == "limit":
-        raise LimitError(_TOO_MANY.format(states=found.states))
+        raise LimitError(_TOO_MANY.format(states=states))
     if found.error is not None:
         raise FormError("\n  ".join([f"{found.error}\nafter these steps:", *(found.steps or ())]))
+    return _page(survey, found), found.states
+
+
+def _page(survey: Survey, found: Exploration) -> str:
     walker = survey.start()
     album = Album(walker.form)
     names: dict[str, int] = {}
     menus: dict[tuple[int, ...], int] = {}  # the names of a state's moves, which states share
     states: list[list[int]] = [[] for _ in range(found.states)]
     said = {}
-    for done, (number, depth, moves) in enumerate(_tour(survey, walker)):
-        progress(done)
+    for number, depth, moves in _tour(survey, walker):
         states[number].append(album.add())
         if found.outcome == "depth" and depth == found.depth:
             continue  # the page ends here
