@@ -402,3 +402,16 @@ def test_keys_events_and_initial_values_from_python():
     form.control("N").focus()
     form.key("ArrowUp")
     assert form.string("n") == "ArrowUp"
+
+
+def test_a_search_sends_nothing_and_says_so(tmp_path):
+    sent, saved = [], tmp_path / "saved.xml"
+    model = f"""<submission id="s" method="put" resource="{saved.as_uri()}" replace="none">
+        <setvalue ev:event="xforms-submit-done" ref="n">1</setvalue></submission>"""
+    for options in {"transport": sent.append}, {"allow": [saved]}:
+        form = build("<n/>", model, '<submit submission="s" label="Save"/>', **options)
+        found = explore(form, goal="n = 1")
+        assert found.outcome == "unreachable" and "nothing is sent here" in str(found)
+        assert (sent, form.requests, saved.exists()) == ([], [], False)
+    form.reply("saved", 204)
+    assert explore(form, goal="n = 1").steps == ["press Save"]

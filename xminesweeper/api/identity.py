@@ -230,7 +230,7 @@ class Identity:
     def _frozen(self, value: object) -> Hashable:
         """With each node as its place, since a copy in the same place serves as well."""
         if isinstance(value, Node):
-            if value.deleted:
+            if value.top() not in self.processor.roots:
                 return self._detached(value)
             if value.kind == "attribute":
                 return "@", self._frozen(value.parent), value.name
@@ -246,7 +246,7 @@ class Identity:
     def _detached(self, node: Node) -> Hashable:
         top = node.top()
         content = _Data(self._table, ordered=True).number(top)
-        return content, *document_order(node)
+        return content, *document_order(node)[1:]
 
 
 def _present(items: Sequence[Node]) -> bool:

@@ -45,6 +45,7 @@ class Use(NamedTuple):
         where, label = path(scope.node), widget.text("label") or ""
         if self.verb in CLICKS and (widget.items or self.verb != "click"):
             yield f"{self.verb} {where}"
+            yield f"{self.verb} {self._positions()}"
         if self.verb == "choose":
             items = ", ".join(widget.choices[at].label for at in self.chosen)
             yield f"enter {label} := {items}"

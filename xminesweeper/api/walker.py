@@ -99,6 +99,7 @@ class Walker:
         self._session._room = sys.maxsize
         self._steps = [_move(text) for text in moves]
         self._keys = [_move(f"key {key}") for key in keys_named(processor)] if keys else []
+        self.notice: str | None = None  # the first word of a submission that went wrong
         self.said: list[str] = []  # the messages of the last move
         self.untaken = {step.text: "" for step in self._steps}  # never yet possible, and why not
         targets = [step.arguments[1] for step in self._steps if step.verb == "dispatch"]
@@ -121,7 +122,8 @@ class Walker:
     def _key(self) -> Hashable:
         if any(watch.outdated() for watch in self._ignored):
             self._identity.ignore({node for watch in self._ignored for node in watch.value()})
-        return self._identity.key()
+        key, replaced = self._identity.key(), self.form.replaced
+        return key if replaced is None else (key, replaced.body)
 
     def working(self) -> AbstractContextManager[None]:
         """All that follows is called inside this, which is slow to enter for each move.
@@ -182,6 +184,9 @@ class Walker:
         if self.untaken and isinstance(move, Step):
             self.untaken.pop(move.text, None)
         self.said = self._processor.messages[told:]
+        if notices := self.form._submitter.notices:
+            self.notice = self.notice or notices[0]
+            notices.clear()
         changes = session.done.pop() if session.done else Changes()
         self._identity.note(changes)
         self.state = self._key()

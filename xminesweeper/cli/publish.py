@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from contextlib import ExitStack
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -51,8 +52,9 @@ def publish(
         raise FormError(f"-o takes the name of a file, not {output!r}")
     start.spare(output, [start.instance, start.resume, *script])
     steps = _steps(do, script, start.limits)
-    with console.working("loading"):
+    with console.working("loading"), ExitStack() as at_end:
         form = start.start()
+        at_end.callback(_tell_notices, form, console)
         if do or script:
             html, what = _replay(form, steps, start.resume is not None, console)
         else:
@@ -79,6 +81,11 @@ def _replay(form: Form, steps: list[Step], resumed: bool, console: Console) -> t
             console.warn(str(failure))
             sys.exit(1)
     return replay.html(), f"a replay of {_counted(len(replay.frames) - 1, 'step')}"
+
+
+def _tell_notices(form: Form, console: Console) -> None:
+    for notice in form.notices:
+        console.warn(notice)
 
 
 def _counted(count: int, noun: str) -> str:

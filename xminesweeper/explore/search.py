@@ -142,7 +142,7 @@ class Search:
     def result(
         self, outcome: Outcome, steps: list[str] | None = None, error: FormError | None = None
     ) -> Exploration:
-        notes = list(self.notes)
+        notes = [*self.notes, *filter(None, [self.walker.notice])]
         for text, reason in self.walker.untaken.items() if steps is None else ():
             notes += [f"the move {brief(text)} was never possible: {reason}"] if reason else []
         depth = self.depth if steps is None else len(steps)

@@ -1,7 +1,7 @@
 // Moves through the frames of a replay.
 
 const [back, slider, next] = ["back", "slider", "next"].map(named);
-const [count, step, changes, said] = panel.querySelectorAll("div :is(span, code, pre)");
+const [count, step, said, changes] = panel.querySelectorAll("div :is(span, code, pre)");
 const last = data.frames.length - 1;
 let at = 0;
 
