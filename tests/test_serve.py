@@ -13,6 +13,7 @@ from support import build, button, source
 from test_view import ITEMS
 
 import xminesweeper
+from xminesweeper.render.html import Renderer
 from xminesweeper.server import create_app, game
 
 DATA = "<name>Ann</name><word>hush</word><on>false</on><tree>A</tree><size>2</size><locked>1</locked><hidden/><n>0</n>"
@@ -279,3 +280,10 @@ def test_the_clock_puts_no_tab_out_of_date():
     client.post("/step", data={"revision": revision})
     answer = client.post("/step", data={"revision": revision, "activate": serial}).json
     assert (form.string("."), "page" in answer) == ("1", True)
+
+
+def test_a_page_is_rendered_once(monkeypatch):
+    bodies, body = [], Renderer.body
+    monkeypatch.setattr(Renderer, "body", lambda self: bodies.append(self) or body(self))
+    create_app(lambda: xminesweeper.load("minesweeper")).test_client().get("/")
+    assert len(bodies) == 1

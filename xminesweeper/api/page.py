@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Callable, Mapping
 from functools import partial
+from pathlib import Path
 
 from ..data.nodes import path
 from ..errors import FormError, brief
@@ -38,6 +39,10 @@ class Page:
         """HTML for each `data-xf` element that has changed. None if `document` is needed."""
         with self._session.look():
             return self._renderer.patches()
+
+    def files(self) -> list[Path]:
+        """The data, stylesheets and images asked for so far. Unlike `Form.files`, it is free."""
+        return list(self._view.document.folder.found)
 
     @property
     def focus(self) -> int | None:

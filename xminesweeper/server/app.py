@@ -126,7 +126,7 @@ class Site:
         try:
             return Response(pages.whole(game, news, panel), status)
         finally:
-            self.watch.add(game.form.files())
+            self.watch.add(game.page.files())
 
 
 def _cookie() -> str:
