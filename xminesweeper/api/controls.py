@@ -121,12 +121,12 @@ class Control:
         return widget.fresh()
 
     def focus(self) -> None:
-        with self._session.step():
+        with self._session.step(self._widget.part.element):
             self._take_focus()
 
     def activate(self, event: str = "DOMActivate") -> None:
         """Click it. A read-only trigger takes no notice, like a disabled button."""
-        with self._session.step():
+        with self._session.step(self._widget.part.element):
             widget = self._take_focus()
             self._processor.commit(widget)
             if widget.relevant and not (widget.readonly and self.kind in BUTTONS):
@@ -140,7 +140,7 @@ class Control:
             raise FormError(
                 f"{brief(self.label)} takes only its own items: {', '.join(self.items)}"
             )
-        with self._session.step():
+        with self._session.step(self._widget.part.element):
             widget = self._take_focus(writing=True)
             if widget.node is not None and widget.inner is not None:
                 if pending := self._processor.view.state.get(("pending", widget.key)):
@@ -152,7 +152,7 @@ class Control:
         if self.kind != "upload":
             raise FormError(f"the {self.kind} {brief(self.label)} takes no file")
         processor, encoded = self._processor, b64encode(data).decode()
-        with self._session.step():
+        with self._session.step(self._widget.part.element):
             widget = self._take_focus(writing=True)
             if widget.node is None or (scope := widget.inner) is None:
                 return
@@ -189,7 +189,7 @@ class Control:
         if self.kind == "select1" and len(chosen) > 1:
             raise FormError(f"{brief(self.label)} takes one item at a time")
         seen = self._now().choices
-        with self._session.step():
+        with self._session.step(self._widget.part.element):
             widget = self._take_focus(writing=True)
             if not all(0 <= at < len(seen) for at in chosen):
                 raise FormError(f"{brief(widget.text('label') or '')} has only {len(seen)} items")

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 from ..data.nodes import Node, Root, document_order, path
-from ..data.xmlio import Xml, local_name
+from ..data.xmlio import Xml
 from ..errors import brief
+from ..xforms.actions.events import event_text
 from ..xforms.actions.session import Session
 
 
@@ -25,13 +27,19 @@ class Change(NamedTuple):
 
 
 class Trace(NamedTuple):
+    """`actions` has the events too, each above what it ran. It is empty unless they are traced."""
+
     events: list[str]
     changes: list[Change]
+    actions: Sequence[str] = ()
+
+    def __str__(self) -> str:
+        lines = self.actions or [f"event {event}" for event in self.events]
+        return "\n".join([*lines, *map(str, self.changes)])
 
 
 def _event(name: str, target: Xml, count: int) -> str:
-    tag, id = local_name(target), target.get("id")
-    text = f"{name} to {tag}{f' #{id}' if id else ''} (line {target.sourceline})"
+    text = event_text(name, target)
     return f"{text}, {count} times" if count > 1 else text
 
 
@@ -57,7 +65,8 @@ def trace(session: Session) -> Trace:
         for node, parent in deleted.items()
         if settled(parent) and (node.kind != "text" or (node.value or "").strip())
     ]
-    return Trace(events, gone + [changes[node] for node in sorted(changes, key=document_order)])
+    kept = [changes[node] for node in sorted(changes, key=document_order)]
+    return Trace(events, gone + kept, list(session.log))
 
 
 def _name(node: Node) -> str:

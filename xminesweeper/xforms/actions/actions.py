@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, count
 from typing import NamedTuple
 
-from ...data.nodes import CHILDREN, Element, Node, Root, string_value, walk
+from ...data.nodes import CHILDREN, Element, Node, Root, Text, string_value, walk
 from ...data.tree import XSI_TYPE
 from ...data.xmlio import Xml, line_of
 from ...engine import Reads
 from ...errors import FormError, brief
-from ...xpath import Expression
-from ...xpath.values import NAN, SPACE
+from ...xpath import Atom, Expression
+from ...xpath.values import NAN, SPACE, Item, to_string
 from ..model.clock import Delayed
 from ..model.model import Model
 from ..model.scope import Scope, declare
@@ -26,6 +26,9 @@ from ..view.binding import Binding, Caption, Content, flatten, text_of, tidy
 from ..view.widgets import Repeat, Switch, Widget
 from .events import Message
 from .processor import Processor
+
+_NO_NODE = "it matched no node, from {}"
+_READ_ONLY = "{} is read-only"
 
 
 class _Fixed(NamedTuple):
@@ -41,6 +44,11 @@ def _present(value: Expression | None, element: Xml, scope: Scope) -> object:
     """An element's value or else its text, as it is now: a list may be the instance's own."""
     result = value(scope) if value else own_text(element)
     return list(result) if isinstance(result, list) else result
+
+
+def _as_node(item: Item) -> Node:
+    """A string, number or boolean is inserted as text."""
+    return item if isinstance(item, Node) else Text("", to_string(item, []), None)
 
 
 class Actions(dict[Xml, "Action"]):
@@ -64,15 +72,16 @@ class Action:
         self.document, self.tree, self.view = processor.document, processor.tree, processor.view
         many = self.kind in ("insert", "delete")
         self.binding = Binding(self.document, self.processor.models, element, many)
-        self.condition = self.expression("if", "boolean")
-        self.loop = self.expression("while", "boolean")
-        self.iterate = self.expression("iterate", "list")
+        self.condition: Callable[[Scope], bool] | None = self.expression("if", "boolean")
+        self.loop: Callable[[Scope], bool] | None = self.expression("while", "boolean")
+        self.iterate = self.expression("iterate", "items")
         self.value = self.expression("value", "any" if self.kind == "var" else "string")
         self.at = self.expression("at", "number")
         self.position = element.get("position", "after")
-        self.origin = self.expression("origin", "list")
+        self.origin = self.expression("origin", "items")
         name = "update" if f"xforms-{self.kind}" in UPDATES else self.kind
         self.do: Callable[[Scope], None] = getattr(self, "_" + name, self._action)
+        self.write: Callable[[Model, Node, str, Xml], None] = processor.write
         self._texts: dict[str, Content | Caption | None] = {}
 
     def expression(self, name: str, type: str) -> Expression | None:
@@ -86,6 +95,12 @@ class Action:
             return None
         return flatten(source.markup(scope, []).runs).strip(SPACE)
 
+    def _idle(self, why: str, *about: Node | str) -> None:
+        """For a trace: why it does nothing. Each `{}` stands for one of `about`."""
+
+    def _done(self, what: str, nodes: Sequence[Node] = ()) -> None:
+        """For a trace: what it does, and to which nodes."""
+
     def run(self, scope: Scope) -> None:
         if self.tree.replaced:
             scope = scope.at(self.tree.successor(scope.node), scope.position, scope.size)
@@ -94,10 +109,11 @@ class Action:
                 self._repeat(scope)
                 return
             scope = self.binding.enter(scope)
-            nodes, budget = list(self.iterate(scope)), self.processor.budget
-            for position, node in enumerate(nodes, 1):
+            items, budget = list(self.iterate(scope)), self.processor.budget
+            for position, item in enumerate(items, 1):
                 budget.iterate("a loop makes too many passes")
-                self._repeat(scope.at(node, position, len(nodes)))
+                node = item if isinstance(item, Node) else Atom(item, scope.node)
+                self._repeat(scope.at(node, position, len(items)))
         except FormError as error:
             raise error.locate(self.document.file, line_of(self.element)) from None
 
@@ -105,7 +121,9 @@ class Action:
         binding, condition, loop = self.binding, self.condition, self.loop
         while True:
             scope = binding.narrow(outer, []) if binding.model or binding.context else outer
-            if scope is None or (loop and not loop(scope)) or (condition and not condition(scope)):
+            if scope is None:
+                return self._idle("its context selects no node, from {}", outer.node)
+            if (loop and not loop(scope)) or (condition and not condition(scope)):
                 return
             scope.model.caches.sweep()
             self.do(scope)
@@ -117,10 +135,13 @@ class Action:
     def _steps(self) -> list[Action]:
         return [self.actions[part] for part in members(self.element, "var", *ACTIONS)]
 
+    def variable(self, scope: Scope) -> object:
+        return _present(self.value, self.element, scope)
+
     def _action(self, scope: Scope) -> None:
         for step in self._steps:
             if step.kind == "var":
-                fixed = _Fixed(_present(step.value, step.element, scope))
+                fixed = _Fixed(step.variable(scope))
                 scope = scope.declare(step.element.get("name", "").strip(), fixed)
             else:
                 step.run(scope)
@@ -139,11 +160,12 @@ class Action:
 
     def _setvalue(self, scope: Scope) -> None:
         node = self.binding.node(scope, []) if self.binding.expressed else scope.node
-        if node is not None:
-            if (scope.position, scope.size) != (1, 1) and not self._numbered:
-                scope = scope.at(scope.node)
-            text = self.value(scope, node=node) if self.value else self._literal
-            self.processor.write(scope.model, node, text)
+        if node is None or type(node) is Atom:
+            return self._idle(_NO_NODE, scope.node)
+        if (scope.position, scope.size) != (1, 1) and not self._numbered:
+            scope = scope.at(scope.node)
+        text = self.value(scope, node=node) if self.value else self._literal
+        self.write(scope.model, node, text, self.element)
 
     def _location(self, nodes: list[Node], scope: Scope) -> int:
         """The position that `at` names."""
@@ -156,29 +178,32 @@ class Action:
         nodes = self.binding.nodes(scope, [])
         context = scope.node if not nodes and isinstance(scope.node, Element) else None
         if not nodes and (self.binding.context is None or context is None):
-            return
-        origin = list(self.origin(scope)) if self.origin else nodes[-1:]
+            return self._idle(_NO_NODE, scope.node)
+        origin = list(map(_as_node, self.origin(scope))) if self.origin else nodes[-1:]
         location = nodes[self._location(nodes, scope) - 1] if nodes else scope.node
         parent = location.parent if nodes else context
-        if (
-            parent is None
-            or scope.model.sealed(parent, [])
-            or (nodes and location.kind in ("attribute", "namespace"))
-        ):
-            return
+        if parent is not None and scope.model.sealed(parent, []):
+            return self._idle(_READ_ONLY, parent)
+        if parent is None or (nodes and location.kind in ("attribute", "namespace")):
+            return self._idle("nothing can go beside {}", location)
         side, index = self._side(scope), 0
         if nodes:
             siblings = parent.group(CHILDREN)
             index = len(siblings.nodes) if location.stands_in else siblings.find(location)
             index += side == "after"
         origin = [node for node in origin if node.kind not in ("root", "namespace")]
+        origin = [node for node in origin if node.parent or node.kind != "text" or node.value]
         copies = [self.tree.copy(node) for node in origin]
         if "ID" in scope.model.families or (origin and XSI_TYPE in origin[0].attributes):
             _renew_ids(scope.model, origin, copies, parent.top())
         beside = bool(nodes)  # the list may be the instance's own, and so about to grow
         inserted = self._place(copies, parent, index, beside)
         if not inserted:
-            return
+            why = "{} cannot take its origin there" if origin else "it has no node to copy into {}"
+            return self._idle(why, parent)
+        self._done("inserted", inserted)
+        for node in inserted:
+            self.processor.authors.inserted[node] = self.element
         for original in () if beside or isinstance(parent, Root) else origin:
             if original.kind == "attribute":
                 self.tree.declare(parent, original)
@@ -222,11 +247,19 @@ class Action:
             node
             for node in (nodes if location is None else [nodes[location - 1]])
             if type(node.parent) is Element
+            and type(node) is not Atom
             and node.kind != "namespace"
             and not scope.model.sealed(node if location is None else node.parent, [])
         ]
+        if not nodes:
+            return self._idle(_NO_NODE, scope.node)
         if not doomed:
-            return
+            kept = nodes[(location or 1) - 1]
+            sealed = scope.model.sealed(kept, [])
+            return self._idle(_READ_ONLY if sealed else "{} cannot be deleted", kept)
+        self._done("deleted", doomed)
+        if location is None and len(doomed) < len(nodes):
+            self._done("the rest are read-only, or cannot be deleted")
         view, by_instance = self.view, dict[Node, list[Node]]()
         for node in doomed:
             by_instance.setdefault(node.top(), []).append(node)
@@ -254,20 +287,30 @@ class Action:
     # The view
 
     def _target(self, name: str, scope: Scope) -> Xml | None:
-        return self.document.ids.get(self.text(name, scope) or "")
+        id = self.text(name, scope) or ""
+        if id not in self.document.ids:
+            self._idle("no element has the id {}", id)
+        return self.document.ids.get(id)
 
     def _widget(self, name: str, scope: Scope, kind: str) -> Widget | None:
         self.processor.update()
-        target = self._target(name, scope)
-        part = None if target is None else self.view.parts.get(target)
-        if part is None or part.kind != kind or not self.view.started.value:
+        if (target := self._target(name, scope)) is None:
             return None
-        return self.view.locate(part, scope.item, [])
+        part, widget = self.view.parts.get(target), None
+        if part is None or part.kind != kind:
+            self._idle(f"its target is not a {kind}")
+        elif not self.view.started.value:
+            self._idle("there is no view yet; wait for xforms-ready")
+        elif (widget := self.view.locate(part, scope.item, [])) is None:
+            self._idle(f"that {kind} is not in the view now")
+        return widget
 
     def _setindex(self, scope: Scope) -> None:
         repeat, index = self._widget("repeat", scope, "repeat"), self.expression("index", "number")
-        if not isinstance(repeat, Repeat) or index is None or math.isnan(wanted := index(scope)):
+        if not isinstance(repeat, Repeat) or index is None:
             return
+        if math.isnan(wanted := index(scope)):
+            return self._idle("its index is not a number")
         size = len(repeat.nodes)
         position = math.floor(min(max(wanted, 0), size + 1) + 0.5)
         if not 1 <= position <= size:
@@ -295,7 +338,9 @@ class Action:
         if not cases.stored:
             self.processor.journal.write(self.view.cell("case", switch.key), case.part)
         elif inner is not None and (node := cases.node(inner, [])) is not None:
-            self.processor.write(inner.model, node, cases.name(case.part.element, inner, []))
+            self.write(inner.model, node, cases.name(case.part.element, inner, []), self.element)
+        else:
+            self._idle("its switch has no node in which to keep the case")
 
     def _show(self, scope: Scope) -> None:
         if dialog := self._widget("dialog", scope, "dialog"):
@@ -332,6 +377,7 @@ class Action:
             if widget := self.view.locate(self.view.parts.around(target), scope.item, []):
                 event = Delayed(due, name, target, widget.items, bubbles, cancelable, info)
                 processor.clock.postpone(event)
+                self._done("delayed")
             return
         processor.send(name, target, scope.item, info, bubbles, cancelable)
 
@@ -339,7 +385,11 @@ class Action:
         self.processor.carry_out(f"xforms-{self.kind}", scope.model, explicit=True)
 
     def _reset(self, scope: Scope) -> None:
+        before = [root.element for root in scope.model.instances]
         self.processor.reset(scope.model)
+        for root in scope.model.instances:
+            if root.element not in before:
+                self.processor.authors.inserted.setdefault(root.element, self.element)
 
     def _send(self, scope: Scope) -> None:
         self.processor.request_submission(self.text("submission", scope), scope.model)
@@ -361,6 +411,7 @@ class Action:
 
     def _message(self, scope: Scope) -> None:
         message = Message(tidy(self._content.runs(scope, [])), self.text("level", scope) or "")
+        self._done(brief(message))
         self.processor.append(self.processor.messages, message)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 
 from ...data.nodes import EMPTY
-from ...data.xmlio import Xml, line_of
+from ...data.xmlio import Xml, line_of, local_name
 from ...errors import FormError
 from ...limits import Budget
 from ...xpath import Member
@@ -35,6 +35,11 @@ class Message(str):
         message = super().__new__(cls, text)
         message.level = level if level in ("modeless", "ephemeral") else "modal"
         return message
+
+
+def event_text(name: str, target: Xml) -> str:
+    id = target.get("id")
+    return f"{name} to {local_name(target)}{f' #{id}' if id else ''} (line {line_of(target)})"
 
 
 def route(document: Document, event: str, target: Xml, bubbles: bool) -> list[list[Listener]]:
@@ -72,6 +77,7 @@ class Dispatcher:
         self.budget = Budget(document.limits)
         self.models: dict[Xml | None, Model] = {}
         self.trace: list[tuple[str, Xml]] | None = None  # the events of this step
+        self.on_event: Callable[[str, Xml, Mapping[str, object]], None] | None = None  # a tracer's
         self.handling = 0  # how many handlers are under way
         self._routes: dict[tuple[str, Xml, bool], list[list[Listener]]] = {}
 
@@ -100,6 +106,8 @@ class Dispatcher:
         """
         if self.trace is not None:
             self.trace.append((name, target))
+        if self.on_event is not None:
+            self.on_event(name, target, info)
         if name not in self.document.listeners:
             return True
         if name in PREDEFINED:

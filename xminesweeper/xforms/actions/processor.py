@@ -24,6 +24,7 @@ from ..view.selects import Choice, key_of, stored
 from ..view.view import View
 from ..view.widgets import Control, Repeat, Widget
 from .events import Dispatcher, Message
+from .history import Authors
 
 REBUILD, RECALCULATE, _, REFRESH = UPDATES
 _AFTER_EDIT = frozenset(UPDATES)
@@ -39,6 +40,7 @@ class Processor(Dispatcher):
         self.tree = Tree(self.engine)
         self.journal = self.tree.journal
         self.dice = Dice(seed, self.journal)
+        self.authors = Authors()  # of the step under way
         self.messages: list[str] = []
         self.addresses: list[str] = []  # that `load` was given
         self.initial: dict[int, Xml] = {}  # in a resumed game, what `reset` returns to
@@ -88,6 +90,7 @@ class Processor(Dispatcher):
 
     def start(self, given: Collection[Node] = ()) -> None:
         """`given` are the nodes that the caller has set, which no `initial` replaces."""
+        self.authors.written.update(dict.fromkeys(given))
         for model in self.models.values():
             self._tell("xforms-model-construct", model)
             initialise(model, given)
@@ -313,7 +316,7 @@ class Processor(Dispatcher):
         if not self._tell("xforms-reset", model):
             return
         for root in model.instances:
-            self.tree.replace_element(root, self.initial_data(root))
+            self.tree.reset(root, self.initial_data(root))
         for name in UPDATES:
             self._announce(name, model)
 
@@ -327,8 +330,8 @@ class Processor(Dispatcher):
 
     # Changing data
 
-    def write(self, model: Model, node: Node, text: str) -> None:
-        """What `setvalue` does once it has its node."""
+    def write(self, model: Model, node: Node, text: str, author: Xml | None = None) -> None:
+        """What `setvalue` does once it has its node. `author` is the action, if there is one."""
         if model.readonly(node, []):
             return
         # A listener of an update that writes the same value must not ask for that update again.
@@ -337,6 +340,7 @@ class Processor(Dispatcher):
                 self.view.before_write(node)
             if text != node.value and node.value is not None:
                 self.view.written[node] = model
+            self.authors.written[(node.stands_in and node.parent) or node] = author
             self.tree.write(node, text)
             self.flag(model)
 

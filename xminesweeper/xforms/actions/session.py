@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, MutableSequence
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from ...data.nodes import Node
 from ...data.xmlio import Xml
@@ -12,7 +13,11 @@ from ...engine import Changes
 from ...errors import FormError, LimitError
 from ...process import Workspace
 from .actions import Actions
+from .history import Archive, Authors, StepChanges
 from .processor import Processor
+
+if TYPE_CHECKING:
+    from .tracer import Tracer
 
 HISTORY = 1000  # steps that can be undone
 
@@ -21,15 +26,49 @@ class Session:
     def __init__(self, processor: Processor) -> None:
         self.processor, self.engine = processor, processor.engine
         self.schedules = [model.schedule for model in processor.models.values()]
-        processor.perform = Actions(processor).perform
-        self.done: deque[Changes] = deque(maxlen=HISTORY)
-        self.undone: list[Changes] = []
+        self._actions = Actions(processor)
+        processor.perform = self._actions.perform
+        self.tracer: Tracer | None = None
+        self.done: deque[StepChanges] = deque(maxlen=HISTORY)
+        self.undone: list[StepChanges] = []
+        self.archive = Archive(processor.authors)
+        self.resumed = False
+        self.label: str | None = None  # the coming step, as it was typed
         self.last = Changes()
         self.events: list[tuple[str, Xml]] = []  # of the last step
+        self.log: list[str] = []  # of the last step, if it was traced
         self.behind = False  # caches and view are not yet updated after an undo or rollback
         self._workspace = Workspace(processor.budget.limits.depth)
         self._busy = False
-        self._room = 0  # for cells of the view's state
+        self._room = 0  # for cells of the view's state, and the archive
+
+    @property
+    def steps(self) -> int:
+        """How many steps have changed something, and have not been undone."""
+        return self.done[-1].authors.number if self.done else self.archive.number
+
+    def trace_actions(self, on: bool) -> None:
+        from .tracer import Tracer
+
+        processor = self.processor
+        self.tracer = tracer = Tracer(processor) if on else None
+        processor.perform = (self._actions if tracer is None else tracer).perform
+        processor.on_event = None if tracer is None else tracer.event
+
+    @contextmanager
+    def traced(self) -> Iterator[None]:
+        """Keep a log of some work, if one is wanted. An error takes it along, as a note."""
+        if (tracer := self.tracer) is None:
+            yield
+            return
+        tracer.begin()
+        try:
+            yield
+        except BaseException as error:
+            if lines := tracer.log.text():
+                error.add_note("\n".join(lines))
+            raise
+        self.log = tracer.log.text()
 
     @contextmanager
     def look(self, follow: bool = True) -> Iterator[None]:
@@ -56,11 +95,12 @@ class Session:
                 self._busy = False
 
     @contextmanager
-    def step(self) -> Iterator[None]:
+    def step(self, control: Xml | None = None) -> Iterator[None]:
         """Work that either completes or leaves the form as it was."""
         processor, engine = self.processor, self.engine
-        with self.look():
-            changes = self._begin(Changes())
+        with self.look() if self.tracer is None else self._traced_look():
+            processor.authors = authors = Authors(self.steps + 1, self.label or control)
+            self._begin(changes := StepChanges(authors))
             processor.tree.begin_step()
             processor.trace, engine.awake = [], True
             try:
@@ -74,11 +114,21 @@ class Session:
                 raise
             engine.journal.changes, engine.awake = None, False
             processor.tree.original.note_values(changes)
-            self.last, self.events = changes, processor.trace
+            self.last, self.events, self.log = changes, processor.trace, []
             if changes:
+                if processor.tree.copied:  # not only by actions: by a select's `copy`, for example
+                    for node in processor.tree.net_edits(changes)[0]:
+                        authors.inserted.setdefault(node, None)
+                if len(self.done) == self.done.maxlen:
+                    self.archive.add(self.done[0].authors)
                 self.done.append(changes)
                 self.undone.clear()
                 self._prune()
+
+    @contextmanager
+    def _traced_look(self) -> Iterator[None]:
+        with self.look(), self.traced():
+            yield
 
     def _begin(self, changes: Changes) -> Changes:
         self.engine.journal.changes = changes
@@ -92,7 +142,7 @@ class Session:
         """Drop state that no undo can reach, or a form would keep every board it has had."""
         tree, view = self.processor.tree, self.processor.view
         tree.original.prune(self.processor.roots, tree.size)
-        if len(view.state) > self._room:
+        if len(view.state) + len(self.archive) > self._room:
             tops = {node for changes in self.done for node in tree.net_edits(changes)[1]}
             tops.update(self.processor.roots)
             view.state = {
@@ -100,7 +150,8 @@ class Session:
                 for (name, key), cell in view.state.items()
                 if all(node.top() in tops for node in key[1])
             }
-            self._room = 2 * len(view.state) + len(tops) + len(self.done)
+            self.archive.keep(tops)
+            self._room = 2 * (len(view.state) + len(self.archive)) + len(tops) + len(self.done)
 
     def undo(self) -> None:
         self._travel(self.done, self.undone, "undo")
@@ -109,14 +160,15 @@ class Session:
         self._travel(self.undone, self.done, "redo")
 
     def _travel(
-        self, source: deque[Changes] | list[Changes], to: deque[Changes] | list[Changes], name: str
+        self, source: MutableSequence[StepChanges], to: MutableSequence[StepChanges], name: str
     ) -> None:
         if not source:
             raise FormError(f"there is nothing to {name}")
         with self.look(follow=False):
-            self.last, self.events = Changes(), []
-            self._revert(source.pop(), self.last)
-            to.append(self.last)
+            reverse = StepChanges(source[-1].authors)
+            self.last, self.events, self.log = reverse, [], []
+            self._revert(source.pop(), reverse)
+            to.append(reverse)
 
     def _revert(self, changes: Changes, reverse: Changes | None) -> None:
         """It evaluates nothing and checks no limit, so it cannot fail or be interrupted."""
@@ -136,7 +188,7 @@ class Session:
         Those are put back, and evaluated once more only to see what they read.
         """
         processor, journal = self.processor, self.engine.journal
-        drift = self._begin(Changes())
+        drift, self.resumed = self._begin(Changes()), True
         try:
             self._settle(keep_all=False)
         except FormError as error:
