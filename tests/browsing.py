@@ -1,4 +1,7 @@
-"""Fixtures for tests in a real Chromium, used as people use it."""
+"""Fixtures for tests in a real Chromium, used as people use it.
+
+PYTEST_DONT_REWRITE, because tests import this plugin before pytest loads it.
+"""
 
 import os
 import shutil
