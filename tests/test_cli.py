@@ -181,7 +181,7 @@ def test_play_refuses_steps_that_are_not_utf8(cli, encoding):
 
 
 def test_check_gives_one_line_for_each_fault(cli):
-    Path("bad.xhtml").write_bytes(SUM.replace(b"../a *", b"../a * *!").replace(b'"A"', b'"{$x}"'))
+    Path("bad.xhtml").write_bytes(SUM.replace(b"../a *", b"../a * ]").replace(b'"A"', b'"{$x}"'))
     assert cli("check sum.xhtml minesweeper") == (0, "", "")
     result = cli("check bad.xhtml sum.xhtml")
     assert result.status == 1

@@ -7,7 +7,7 @@ import xminesweeper
 
 PACKAGE = Path(xminesweeper.__file__).parent
 LAYERS = """errors process limits grids engine data xpath xforms render api
-    check explore publish server cli __main__"""
+    check explore publish server cli pytest_plugin __main__"""
 ORDERS = {(): LAYERS.split(), ("xforms",): ["source", "model", "view", "actions", "submission"]}
 MODULES = sorted(set(PACKAGE.rglob("*.py")) - {PACKAGE / "__init__.py"})
 

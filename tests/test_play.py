@@ -108,7 +108,7 @@ def test_the_examples_offered_to_a_newcomer_work(name):
 @pytest.mark.parametrize(
     ("typed", "offered"),
     [
-        ("s", ["set", "show", "save"]),
+        ("s", ["set", "seed", "show", "save", "script"]),
         ("press ", ["Go"]),
         ("enter s", ["Size := "]),
         ("enter Size := L", ["Large"]),

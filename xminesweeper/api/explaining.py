@@ -4,19 +4,25 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterable
+from html import escape
 from math import inf
 from typing import Any, NamedTuple
 
 from ..data.nodes import Node, path, string_value
 from ..engine import Cell, Source
 from ..errors import brief
+from ..xforms.actions.session import Session
 from ..xforms.model.binds import Claim, claim_of
 from ..xforms.source.vocabulary import PROPERTIES
 from ..xpath import Expression
+from .origins import Origin, origin
 
 _INPUTS = 10  # shown for one value
 _ASIDES = 8  # values explained beside the chain
 _LINKS = 200  # of a chain, shown from each end
+_LONG = 12  # lines, from which on a report starts with a summary
+_ENDS = 3  # links of a summary, shown from each end; and the inputs that it ends with
+_TRIED = 100  # inputs of one value, among which the newest is looked for
 
 
 class Reason(NamedTuple):
@@ -33,9 +39,10 @@ class Reason(NamedTuple):
 class Explanation:
     """`str()` gives the report. `chain` has the paths by which the value came, its own first."""
 
-    def __init__(self, node: Node) -> None:
+    def __init__(self, node: Node, session: Session) -> None:
         self.path, self.value = path(node), string_value(node, [])
         self._quoted: set[Expression] = set()
+        self._others: dict[Node, Reason] = {}  # explained beside the chain
         chain = _chain(node)
         self.chain = [path(reason.node) for reason in chain]
         properties = [
@@ -46,6 +53,8 @@ class Explanation:
             if chain
             else [f"{self.path} = {brief(self.value)}", "  an input: no bind calculates it"]
         )
+        if not chain and (found := origin(session, node)).text:
+            lines.append(f"  {found.text}")
         for index, reason in enumerate(chain):
             if index < _LINKS or index >= len(chain) - _LINKS:
                 lines += self._describe(reason)
@@ -58,9 +67,53 @@ class Explanation:
             lines += self._describe(reason)
         lines += self._asides(chain[:_LINKS] + properties, {reason.node for reason in chain})
         self._report = "\n".join(lines)
+        long = bool(chain) and len(lines) >= _LONG
+        self._summary = "\n".join(self._summarise(chain, session)) if long else ""
 
     def __str__(self) -> str:
-        return self._report
+        return f"{self._summary}\n\nIn full:\n{self._report}" if self._summary else self._report
+
+    __repr__ = __str__
+
+    def _repr_html_(self) -> str:
+        report = f"<pre>{escape(self._report)}</pre>"
+        if not self._summary:
+            return report
+        folded = f"<details><summary>In full</summary>{report}</details>"
+        return f"<pre>{escape(self._summary)}</pre>{folded}"
+
+    def _summarise(self, chain: list[Reason], session: Session) -> list[str]:
+        """One line for each link, from the value back to the input that set it off."""
+        way, inputs = self._cause(chain, session)
+        if not inputs and len(chain) == 1:
+            return []
+        first, *links = [*chain, *way]
+        lines = [f"  from {path(link.node)} = {brief(link.value)}" for link in links]
+        if len(lines) > 2 * _ENDS + 1:
+            lines[_ENDS:-_ENDS] = [f"  … {len(lines) - 2 * _ENDS:,} more links …"]
+        for word, (node, found) in zip(("from", *["and"] * (_ENDS - 1)), inputs, strict=False):
+            lines += [f"  {word} {path(node)} = {brief(node.value or '')}", f"    {found.text}"]
+        return [f"{self.path} = {brief(first.value)}", *lines]
+
+    def _cause(
+        self, chain: list[Reason], session: Session
+    ) -> tuple[list[Reason], list[tuple[Node, Origin]]]:
+        """The way from the end of the chain to the inputs that steps wrote last, and those."""
+        ways, seen = [chain[-1:]], {chain[-1].node}
+        best: tuple[list[Reason], list[tuple[Node, Origin]]] = [], []
+        for way in ways:
+            nodes = way[-1].inputs[:_TRIED]
+            inputs = [(node, origin(session, node)) for node in nodes if not node.writer]
+            inputs.sort(key=lambda pair: -pair[1].step)
+            written = [pair for pair in inputs if pair[1].step]
+            if len(chain) > 1 and len(way) == 1 and inputs:  # what spread began here
+                return [], written or inputs
+            if written and (not best[1] or written[0][1].step > best[1][0][1].step):
+                best = way[1:], written
+            further = [node for node in nodes if node in self._others and node not in seen]
+            seen.update(further)
+            ways += ([*way, self._others[node]] for node in further)
+        return best
 
     def _describe(self, reason: Reason) -> list[str]:
         source = reason.source
@@ -94,6 +147,7 @@ class Explanation:
                 if (count := count + 1) > _ASIDES:
                     return [*lines, "… explain any other calculated value above to go further back"]
                 waiting.append(_reason(claim, "calculate"))
+                self._others[node] = waiting[-1]
                 lines += self._describe(waiting[-1])
         return lines
 

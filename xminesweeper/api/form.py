@@ -40,12 +40,15 @@ def load(
     limits: Limits | None = None,
     transport: Transport | None = None,
     allow: Iterable[Target] = (),
+    replies: Iterable[tuple[str, int, Target | None]] = (),
+    trace: bool = False,
 ) -> Form:
     """Load a form: a bundled form's name, a path, XML as bytes, or an lxml tree.
 
     `instance` replaces the default instance's initial data, and `values` maps XPath to initial
     values. Both apply before the first recalculation. `allow` has the files, folders and origins
-    that submissions may use; or `transport` answers their requests itself.
+    that submissions may use; or `transport` answers their requests itself. `replies` and
+    `trace` are `Form.reply` and `Form.trace_actions`, in time for what happens while loading.
     """
     limits = limits or Limits()
     seed = int.from_bytes(os.urandom(4)) if seed is None else seed
@@ -54,14 +57,19 @@ def load(
     seed = int(seed)  # or True would be saved as a word
     found = find_form(source, limits)
     data = {} if instance is None else {0: find_data(instance, limits).parse(limits)}
+    gateway = Gateway(found.path, limits, transport, allow)
+    for reply in replies:
+        gateway.reply(*reply)
     with Workspace(limits.depth):
-        form = Form(found, limits, seed, data, Gateway(found.path, limits, transport, allow))
+        form = Form(found, limits, seed, data, gateway)
         processor = form._processor
-        with form._session.look():
-            given = []
+        if trace:
+            form.trace_actions()
+        with form._session.look(), form._session.traced():
+            given = set()
             for xpath, value in (values or {}).items():
-                given.append(node := form._queries.one(xpath))
-                processor.tree.write(node, as_text(value))
+                processor.tree.write(node := form._queries.one(xpath), as_text(value))
+                given.add((node.stands_in and node.parent) or node)
             processor.start(given)
             processor.engine.awake = False
     return form
@@ -121,6 +129,11 @@ class Form:
     def __repr__(self) -> str:
         return f"<Form {self._source.file} seed={self.seed}>"
 
+    def _repr_html_(self) -> str:
+        from .notebook import framed
+
+        return framed(self.html(), self.text().count("\n") + 1)
+
     # Acting
 
     def click(self, xpath: str) -> None:
@@ -155,9 +168,15 @@ class Form:
                 raise FormError(f"{path(node)} is read-only{why}")
             self._processor.write(model, node, as_text(text))
 
-    def dispatch(self, event: str, target_id: str, **properties: object) -> None:
-        """Send an event to an element. Its handlers read the `properties` with event()."""
-        texts = {name: as_text(value) for name, value in properties.items()}
+    def dispatch(
+        self,
+        event: str,
+        target_id: str,
+        properties: Mapping[str, object] | None = None,
+        **more: object,
+    ) -> None:
+        """Send an event to an element. event() reads its properties, given in a dict or by name."""
+        texts = {name: as_text(value) for name, value in {**(properties or {}), **more}.items()}
         with self._session.step():
             self._processor.send_to_id(event, target_id, texts)
 
@@ -183,6 +202,10 @@ class Form:
         Without this, a fault inside a repeat may first show when the form is rendered.
         """
         self._processor.view.check_each_step()
+
+    def trace_actions(self, on: bool = True) -> None:
+        """From now on, `trace` also says what each action did, or why it did nothing."""
+        self._session.trace_actions(on)
 
     def undo(self) -> None:
         self._session.undo()
@@ -241,12 +264,17 @@ class Form:
     def explain(self, xpath: str) -> Explanation:
         """Why a node has its value."""
         with self._session.look():
-            return Explanation(self._queries.one(xpath))
+            return Explanation(self._queries.one(xpath), self._session)
 
     @property
     def trace(self) -> Trace:
         """The events of the last step, and the nodes that it changed."""
         return trace(self._session)
+
+    @property
+    def steps(self) -> int:
+        """How many steps have changed something, not counting those that have been undone."""
+        return self._session.steps
 
     @property
     def next_event(self) -> int | None:

@@ -6,12 +6,13 @@ import os
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from itertools import takewhile
 from typing import NamedTuple
 
 from ..errors import FormError, brief, suggest
 from ..xforms.source.vocabulary import BUTTONS, FIELDS
 from ..xpath.values import to_string
-from .controls import Control, as_text
+from .controls import Control
 from .form import Form
 from .queries import Selected
 
@@ -25,6 +26,7 @@ _SHAPES = {
     "LABEL := TEXT": r"(.+?):=(.*)",
     "XPATH := TEXT": r"""((?:'[^']*'|"[^"]*"|(?!:=).)++):=(.*)""",
     "EVENT ID NAME=TEXT...": r"(\S+)\s+(\S+)((?:\s+[\w.:-]+=.*)?)",
+    "N": r"(-?[0-9]{1,100})",
     "KEY": r"(\S+)",
     "TEXT := STATUS [FILE]": r"(.+?):=\s*([0-9]{3})(\s.+|)",
     "MS": r"([0-9]+(?:\.[0-9]+)?)(?:\s*ms)?",
@@ -65,6 +67,7 @@ class Step(NamedTuple):
 
     def take(self, form: Form) -> str | None:
         """Carry it out, and return what it has to say."""
+        form._session.label = self.text
         try:
             return VERBS[self.verb].perform(form, *self.arguments)
         except FormError as error:
@@ -72,7 +75,12 @@ class Step(NamedTuple):
                 raise
             # The fault may have a place in the form too, so the step's place goes in front.
             kind = Unmet if isinstance(error, Unmet) else FormError
-            raise kind(str(error), self.file, self.line) from None
+            placed = kind(str(error), self.file, self.line)
+            for note in getattr(error, "__notes__", ()):
+                placed.add_note(note)
+            raise placed from None
+        finally:
+            form._session.label = None
 
 
 def parse(
@@ -115,6 +123,18 @@ def _beside(step: Step, script: str) -> Step:
         if os.path.isfile(near := os.path.join(os.path.dirname(script), name)):
             return step._replace(arguments=(*others, near))
     return step
+
+
+def seed_of(steps: Iterable[Step]) -> int | None:
+    """The seed that a script asks for, with which its form must be loaded."""
+    return next((int(step.arguments[0]) for step in steps if step.verb == "seed"), None)
+
+
+def first_replies(steps: Iterable[Step]) -> list[tuple[str, int, str | None]]:
+    """The replies that a script starts with, which also answer what is sent while loading."""
+    leading = takewhile(lambda step: step.verb in ("seed", "reply"), steps)
+    replies = (step.arguments for step in leading if step.verb == "reply")
+    return [(text, int(status), file or None) for text, status, file in replies]
 
 
 # Finding what a step names
@@ -223,14 +243,16 @@ def _key(form: Form, key: str) -> None:
     for known in KEYS if key not in KEYS else ():
         if known.lower() in (key.lower(), "arrow" + key.lower()):
             raise FormError(f"there is no key {brief(key)}; did you mean '{known}'?")
-    with form._session.step():
-        form._session.processor.press_key(" " if key == "Space" else as_text(key))
+    form.key(" " if key == "Space" else key)
 
 
 def _dispatch(form: Form, event: str, id: str, text: str) -> None:
-    properties = {name: as_text("".join(value)) for name, *value in _PROPERTY.findall(text)}
-    with form._session.step():
-        form._session.processor.send_to_id(event, id, properties)
+    form.dispatch(event, id, {name: "".join(value) for name, *value in _PROPERTY.findall(text)})
+
+
+def _seed(form: Form, seed: str) -> None:
+    if int(seed) != form.seed:
+        raise FormError(f"these steps are for --seed {seed}, but the game has seed {form.seed}")
 
 
 def _print(form: Form, xpath: str) -> str:
@@ -282,6 +304,7 @@ VERBS = {
     ),
     "undo": Verb("", "take back the last step", Form.undo),
     "redo": Verb("", "take it again", Form.redo),
+    "seed": Verb("N", "in a script, the seed of its game", _seed, acts=False),
     "show": Verb("", "show the view", Form.text, acts=False),
     "print": Verb("XPATH", "print a value", _print, acts=False),
     "expect": Verb("XPATH", "fail unless this is true", _expect, acts=False),

@@ -15,6 +15,7 @@ from ..xforms.source.vocabulary import BUTTONS, FIELDS
 COMMANDS = {
     "help": ("", "show this list"),
     "save": ("FILE", "keep the present state, for --resume"),
+    "script": ("FILE", "write the steps so far, for run --script"),
     "quit": ("", "leave; so does Ctrl-D"),
 }
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import os
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import click
@@ -15,6 +15,7 @@ from ..limits import Limits
 
 if TYPE_CHECKING:
     from ..api.form import Form
+    from ..api.steps import Step
 
 F = TypeVar("F", bound=Callable[..., object])
 Pairs = tuple[tuple[str, str], ...]
@@ -32,7 +33,9 @@ limit_option = click.option(
     metavar="NAME N",
     help=f"Change a limit: {', '.join(vars(Limits()))}.",
 )
-trace_option = click.option("--trace", is_flag=True, help="List each step's events and changes.")
+trace_option = click.option(
+    "--trace", is_flag=True, help="List each step's events, actions and changes."
+)
 _OPTIONS = (
     click.argument("source", metavar="[FORM]", required=False),
     click.option("--seed", type=int, metavar="N", help="The same seed gives the same game."),
@@ -46,6 +49,12 @@ _OPTIONS = (
     ),
     click.option("--instance", metavar="FILE", help="Initial data, in place of the form's own."),
     click.option("--resume", metavar="FILE", help="Go on from a saved state."),
+    click.option(
+        "--allow",
+        multiple=True,
+        metavar="TARGET",
+        help="A file or folder that the form may write, or an origin for HTTP.",
+    ),
     limit_option,
 )
 
@@ -64,6 +73,7 @@ class Loading(NamedTuple):
     instance: str | None
     resume: str | None
     limit: Pairs
+    allow: tuple[str, ...] = ()
 
     @property
     def limits(self) -> Limits:
@@ -93,18 +103,23 @@ class Loading(NamedTuple):
         form = self.source and bundled_forms().get(self.source, self.source)
         _spare(file, [name for name in (form, *others) if name and name != "-"])
 
-    def start(self) -> Form:
+    def start(self, steps: Sequence[Step] = (), trace: bool = False) -> Form:
+        """`steps` are those to come, which may name a seed and some replies."""
         from .. import load, resume
+        from ..api.steps import first_replies, seed_of
 
         limits = self.limits
         if self.resume is not None:
-            return resume(self.resume, limits=limits)
+            return resume(self.resume, limits=limits, allow=self.allow)
         return load(
             named("minesweeper" if self.source is None else self.source, limits),
-            seed=self.seed,
+            seed=seed_of(steps) if self.seed is None else self.seed,
             values=dict(self.values),
             instance=None if self.instance is None else named(self.instance, limits),
             limits=limits,
+            allow=self.allow,
+            replies=first_replies(steps),
+            trace=trace,
         )
 
 

@@ -12,11 +12,13 @@ from typing import Any
 import click
 
 from ..api.steps import POSITIONS, Unmet, parse
+from ..data.files import write_atomically
 from ..errors import FormError
 from . import loading
 from .console import Console
 from .guide import COMMANDS, introduction, manual, reminder
-from .transcript import Transcript
+from .script import Script, replay_command
+from .transcript import Transcript, failure_traced
 
 
 @click.command()
@@ -33,7 +35,9 @@ def play(trace: bool, **options: Any) -> None:
         raise FormError("'play' reads its steps from standard input, so nothing else can be '-'")
     console = Console()
     with console.working("loading"):
-        form = start.start()
+        with failure_traced(console, "(loading)"):
+            form = start.start(trace=trace)
+        script = Script(form)
         transcript = Transcript(form, console, trace, resumed=start.resume is not None)
         _update(transcript)
         console.say("\n" + introduction(form))
@@ -50,7 +54,7 @@ def play(trace: bool, **options: Any) -> None:
             break
         try:
             with console.working("working"):
-                _obey(line, transcript, start)
+                _obey(line, transcript, script, start)
         except FormError as error:
             console.warn(str(error))
             unmet |= isinstance(error, Unmet)
@@ -84,7 +88,7 @@ def _is_cell(line: str) -> bool:
     return bool(POSITIONS.fullmatch(line)) and not line.isdigit()
 
 
-def _obey(line: str, transcript: Transcript, start: loading.Loading) -> None:
+def _obey(line: str, transcript: Transcript, script: Script, start: loading.Loading) -> None:
     form, console = transcript.form, transcript.console
     word, *rest = line.split(maxsplit=1)
     if word.lower() in ("help", "?"):
@@ -97,8 +101,18 @@ def _obey(line: str, transcript: Transcript, start: loading.Loading) -> None:
         loading.spare_files(form, file)
         form.save(file)
         console.say(f"saved; go on later with: xminesweeper play --resume {shlex.quote(file)}")
+    elif word.lower() == "script":
+        if not (file := os.path.expanduser("".join(rest))):
+            raise FormError("'script' is written 'script FILE'")
+        loading.refuse_misnamed(file, "a script is written as text")
+        start.spare(file, [start.instance, start.resume])
+        loading.spare_files(form, file)
+        command = replay_command(start, form.seed, file)
+        write_atomically(file, script.text(command).encode(errors="backslashreplace"))
+        console.say(f"written; play it again with: {command}")
     elif step := parse(f"click {line}" if _is_cell(line) else line, also=COMMANDS):
         transcript.take(step)
+        script.add(step)
         if step.acts:
             _update(transcript)
         elif step.verb == "expect":

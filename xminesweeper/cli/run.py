@@ -59,12 +59,14 @@ def run(
     The steps:
       click XPATH           click 3,5            right-click XPATH
       press LABEL           enter LABEL := TEXT  set XPATH := TEXT
-      dispatch EVENT ID     wait MS              undo     redo
+      key KEY               dispatch EVENT ID NAME=TEXT...
+      wait MS               undo     redo        seed N
+      reply TEXT := STATUS [FILE]
       print XPATH           expect XPATH         explain XPATH      show
     """
     from ..api.steps import Unmet
     from ..data.files import same, write_atomically
-    from .transcript import Transcript
+    from .transcript import Transcript, failure_traced
 
     start = loading.Loading(**options)
     start.validate(script)
@@ -91,7 +93,8 @@ def run(
     # Markup on standard output is for a program to read, so messages go to standard error.
     console = Console(sys.stderr if format != "text" and output is None else sys.stdout)
     with console.working("loading"):
-        form = start.start()
+        with failure_traced(console, "(loading)"):
+            form = start.start(steps, trace)
         transcript = Transcript(form, console, trace, resumed=start.resume is not None)
         transcript.tell_messages()
         for number, step in enumerate(steps, 1):

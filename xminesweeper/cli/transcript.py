@@ -2,9 +2,28 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from ..api.form import Form
 from ..api.steps import Step
+from ..errors import FormError
 from .console import Console
+
+
+def _tell_trace(console: Console, title: str, trace: str) -> None:
+    console.say("\n  ".join([f"> {title}", *filter(None, trace.split("\n"))]))
+
+
+@contextmanager
+def failure_traced(console: Console, title: str) -> Iterator[None]:
+    """If traced work fails, say how far it had come."""
+    try:
+        yield
+    except (FormError, KeyboardInterrupt) as error:
+        for note in getattr(error, "__notes__", ()):
+            _tell_trace(console, title, f"{note}\nit failed here, and all this was taken back")
+        raise
 
 
 class Transcript:
@@ -12,16 +31,31 @@ class Transcript:
         self.form, self.console, self.trace = form, console, trace
         form.check_view()
         self._told = len(form.messages) if resumed else 0
+        self._noticed = self._requested = 0
+        self._replaced = form.replaced if resumed else None
+        if trace:
+            form.trace_actions()
+            loading = form.trace.actions
+            if form.exchanges or not all(line.startswith("event ") for line in loading):
+                _tell_trace(console, "(loading)", "\n".join(loading))
+                self._tell_requests()
 
     def take(self, step: Step) -> None:
         if step.verb == "show":  # here, and not by the step, since it may be in colour
             self.show()
-        elif (said := step.take(self.form)) is not None:
+            return
+        try:
+            with failure_traced(self.console, step.text):
+                said = step.take(self.form)
+        except (FormError, KeyboardInterrupt):  # it may have sent something first
+            self._tell_requests()
+            self._tell_notices()
+            raise
+        if said is not None:
             self.console.say(said)
         if self.trace and step.acts:
-            trace = self.form.trace
-            lines = [*(f"event {event}" for event in trace.events), *map(str, trace.changes)]
-            self.console.say("\n  ".join([f"> {step.text}", *lines]))
+            _tell_trace(self.console, step.text, str(self.form.trace))
+            self._tell_requests()
 
     def show(self) -> None:
         self.console.write(self.form.text(color=self.console.color, width=self.console.width))
@@ -31,3 +65,24 @@ class Transcript:
         for message in messages[self._told :]:
             self.console.say(f"message: {message}")
         self._told = len(messages)
+        self._tell_notices()
+        response, before = self.form.replaced, self._replaced
+        self._replaced = response
+        if response is not None and response is not before:
+            try:
+                body = f":\n{response.text}"
+            except ValueError as error:
+                body = f"; {error}"
+            self.console.say(f"the page is replaced by the response, {response}{body}")
+
+    def _tell_notices(self) -> None:
+        notices = self.form.notices
+        for notice in notices[self._noticed :]:
+            self.console.warn(notice)
+        self._noticed = len(notices)
+
+    def _tell_requests(self) -> None:
+        exchanges = self.form.exchanges if self.trace else []
+        for exchange in exchanges[self._requested :]:
+            self.console.say(f"  request {exchange}")
+        self._requested = len(exchanges)
