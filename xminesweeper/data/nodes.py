@@ -17,6 +17,8 @@ EDITS = "!"  # like SUBTREE, but its readers are told which node was inserted or
 ATTRIBUTES, NAMESPACES, LEAF_TEXT = "@", ":", "."
 NAMES = "?"  # present once every name among the children has its group
 
+FIRST_MADE = 1 << 32  # the serials of the trees that functions make start here
+
 FEW = 24  # with fewer nodes, looking at them all costs less than keeping a record
 
 Rank = tuple[int, int | str]  # the kind of node, then its place among those of that kind
@@ -173,6 +175,11 @@ class Node(Cell[str | None], Nested):
     @property
     def deleted(self) -> bool:
         return self.top().kind != "root"
+
+    @property
+    def made(self) -> bool:
+        """Whether it is in a tree that a function made, and so in no instance."""
+        return isinstance(top := self.top(), Root) and top.serial >= FIRST_MADE
 
     @property
     def stands_in(self) -> bool:

@@ -34,6 +34,8 @@ XSI_NIL = XSI_TYPE.replace("}type", "}nil")
 class Model:
     """`element` is None for a form that declares no model."""
 
+    case: Callable[[str, xpath.Scope, Reads], str]  # the function case(), which the view supplies
+
     def __init__(
         self,
         document: Document,
@@ -291,7 +293,7 @@ class Model:
         """Whether its value may not be written: being calculated implies that, and no more."""
         if claim_of(node, "calculate") and self.holds(node, "readonly", reads) is None:
             return True
-        return self.sealed(node, reads)
+        return type(node) is xpath.Atom or self.sealed(node, reads)
 
     def valid(self, node: Node, reads: Reads) -> bool:
         if self.holds(node, "constraint", reads) is False:

@@ -16,6 +16,7 @@ from ...data.nodes import XML, Element, Node, Root, walk
 from ...data.tree import XSI_TYPE
 from ...data.xmlio import Xml, export, line_of, parse
 from ...errors import BINDING, LINK, FormError, suggest
+from ..source.attributes import namespaces
 from ..source.document import Document
 from ..source.vocabulary import SCHEMA, XFORMS
 from .datatypes import (
@@ -220,7 +221,7 @@ class Schemas(etree.Resolver):
 
     def require(self, bind: Xml, name: str) -> Datatype:
         self.document.expand(bind, name)
-        datatype = self.datatype(name, bind.nsmap)
+        datatype = self.datatype(name, namespaces(bind))
         if datatype is None:
             own = (known.rpartition("}")[2] for what, known in self._declared if what == "type")
             hint = suggest(name.rpartition(":")[2], [*XFORMS_FAMILIES, *own])

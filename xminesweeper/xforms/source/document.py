@@ -15,6 +15,7 @@ from ...data.xmlio import Xml, line_of
 from ...errors import BINDING, COMPUTE, FormError, suggest
 from ...limits import Limits
 from ...xpath import Definition, Expression, Names, Term
+from ...xpath.coercion import ATOMIC
 from ...xpath.resolve import Resolver
 from ...xpath.rewriting import unfold
 from . import attributes, vocabulary
@@ -107,9 +108,23 @@ class Document:
         """Its type, and a path that can take its place. In an action, none can."""
         if (value := self.attribute(element, "value", "any")) is None:
             return "string", None
+        if self._may_be_atomic(element, value.term):
+            return "any", None
         if value not in self._paths:
             self._paths[value] = None if _inside(element, *ACTIONS) else unfold(name, value.term)
         return "node" if value.term.single else value.term.type, self._paths[value]
+
+    def _may_be_atomic(self, element: Xml, term: Term) -> bool:
+        """Whether a term that was typed for a context node may be given an atomic value instead."""
+        focused = term.uses & {"node", "current"} or any(p.op == "scope" for p in term.parts())
+        if term.type in ATOMIC or not focused:
+            return False
+        return any(
+            self.expression(outer, text, "any").term.type != "nodes"
+            for outer in element.iterancestors()
+            for name in ("ref", "nodeset", "iterate", "repeat-ref", "repeat-nodeset")
+            if attributes.role(outer) and (text := attributes.xforms_attribute(outer, name))
+        )
 
     def _bind_path(self, id: str) -> Term | None:
         """A path that can take the place of bind(id), if that is a top bind with a plain `ref`."""
@@ -238,8 +253,8 @@ class Document:
                 raise self.error(element, "<function> needs a <result>")
             if not attributes.is_true(element.get("override"), default=True):
                 raise self.error(element, 'override="false" is XForms 2.0, but not supported')
-            typed = [(name, converted(f"${name}", type)) for name, type in signature.parameters]
-            variables = [(name, value) for name, value in typed if value != f"${name}"]
+            types = *(type for _, type in signature.parameters), signature.result
+            variables = []
             for var in children(element, "var"):
                 value = converted(var.get("value", "''"), var.get("as"))
                 variables.append((var.get("name", ""), value))
@@ -247,8 +262,9 @@ class Document:
                 self.expand(element, signature.name),
                 tuple(name for name, _ in signature.parameters),
                 tuple(variables),
-                converted(result.get("value", ""), signature.result),
+                result.get("value", ""),
                 _namespaces(result),
+                tuple("".join(type.split()) for type in types),
             )
         functions = tuple(definitions.values())
         for element, definition in definitions.items():

@@ -35,9 +35,11 @@ def parse_signature(text: str) -> Signature | None:
 
 
 def converted(expression: str, type: str | None) -> str:
-    """An expression as one number or one string, if that is its declared type.
+    """An expression as numbers or strings, if that is its declared type.
 
     It matters where a node is given: `c[$i]` must select by position if $i is an integer.
     """
-    function = _CONVERSIONS.get((type or "").strip().rpartition(":")[2])
-    return f"{function}({expression})" if function else expression
+    name = (type or "").strip().rpartition(":")[2]
+    if (function := _CONVERSIONS.get(name.rstrip("?*+ "))) is None:
+        return expression
+    return f"({expression}) ! {function}()" if name[-1] in "?*+" else f"{function}({expression})"

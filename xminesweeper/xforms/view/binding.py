@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from binascii import a2b_base64
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -12,19 +12,23 @@ from ...data.nodes import Node, string_value
 from ...data.xmlio import Xml, local_name
 from ...engine import Reads
 from ...errors import FormError
-from ...xpath import Expression
-from ...xpath.values import SPACES
+from ...xpath import Atom, Expression
+from ...xpath.values import SPACES, Item, as_items
 from ..model.binds import Bind
 from ..model.datatypes import BINARY
 from ..model.model import Model
 from ..model.scope import Scope, declare
-from ..source.attributes import binding_attributes, xforms_attribute
+from ..source.attributes import binding_attributes, role, xforms_attribute
 from ..source.document import Document, child, kind, members
-from ..source.vocabulary import CONTAINERS
+from ..source.vocabulary import CONTAINERS, CONTROLS, TEXTS
 
 Models = Mapping[Xml | None, Model]
 
-_PIECE = re.compile(r"""(\{\{|\}\}|[^{}]+)|\{((?:[^{}'"]|'[^']*'|"[^"]*")*+)\}|(.)""", re.S)
+# These only show what they are bound to, or can be read-only, so it need not be a node.
+_SHOWING = {*CONTROLS, *CONTAINERS, *TEXTS, "value", "message"}
+_MAYBE_NODES = ("nodes", "items", "any")
+_LITERAL = re.compile(r"\{\{|\}\}|[^{}]+")
+_BRACE = re.compile(r"""'[^']*'|"[^"]*"|\(:.*?:\)|[{}]""", re.S)
 _NOT_A_VALUE = re.compile(r"""[;:{}!\\"'\n]|/(?=\*)""")
 
 
@@ -67,10 +71,14 @@ class Binding:
             self.bind = bind_of(names.bind)
             self.model = self.bind.model
         elif names.ref and get(names.ref):
+            self._any = expression(get(names.ref), "any")
             self.ref = expression(get(names.ref), "list" if many else "first")
+            if role(element) in ("repeat", "itemset") and many:
+                self.ref = self._any
+        self._showing = kind(element) in _SHOWING
         if self.context and kind(element) in ("insert", "delete"):
             given = document.expression(element, self.context.text, "any").term.type
-            self.context = self.context if given in ("nodes", "any") else expression("/..", "first")
+            self.context = self.context if given in _MAYBE_NODES else expression("/..", "first")
         self.expressed = self.bind is not None or self.ref is not None
 
     def enter(self, scope: Scope) -> Scope:
@@ -96,7 +104,17 @@ class Binding:
             return self.bind.model.select(self.bind, scope.node, reads)
         return [] if self.ref is None else self.ref(scope, reads)
 
+    def mixed(self, scope: Scope) -> bool:
+        """Whether its `ref` may give atomic values, or a node twice."""
+        return self.ref is not None and (self.ref.term.type != "nodes" or type(scope.node) is Atom)
+
+    def items(self, scope: Scope, reads: Reads) -> Sequence[Item]:
+        """Like `nodes`, for the elements that take any sequence."""
+        return as_items(self._any(scope, reads)) if self.mixed(scope) else self.nodes(scope, reads)
+
     def node(self, scope: Scope, reads: Reads) -> Node | None:
+        if self._showing and self.mixed(scope):
+            return next((as_context(item, scope) for item in self.items(scope, reads)), None)
         if self.ref is not None:
             node: Node | None = self.ref(scope, reads)
             return node
@@ -106,22 +124,39 @@ class Binding:
         return filter(None, (self.context, self.ref))
 
 
+def as_context(item: Item, scope: Scope) -> Node:
+    return item if isinstance(item, Node) else Atom(item, scope.node)
+
+
+def _closing_brace(text: str, start: int) -> int | None:
+    """Where the brace at `start` is closed. An inline function has braces of its own."""
+    depth = 0
+    for found in _BRACE.finditer(text, start):
+        depth += {"{": 1, "}": -1}.get(found[0], 0)
+        if depth <= 0:
+            return found.start() if depth == 0 else None
+    return None
+
+
 class Template:
     """An attribute value template: text with expressions in braces."""
 
     def __init__(self, document: Document, element: Xml, text: str) -> None:
         self.pieces: list[str | Expression] = []
-        for found in _PIECE.finditer(text):
-            literal, expression, stray = found.groups()
-            if stray:
+        at = 0
+        while at < len(text):
+            if literal := _LITERAL.match(text, at):
+                self.pieces.append(text[at] if text[at] in "{}" else literal[0])
+                at = literal.end()
+            elif (end := _closing_brace(text, at)) is not None:
+                self.pieces.append(document.expression(element, text[at + 1 : end], "string"))
+                at = end + 1
+            else:
+                stray = text[at]
                 message = (
                     f"a '{stray}' in \"{text}\" has no partner; write '{stray * 2}' for a brace"
                 )
                 raise document.error(element, message)
-            if expression is None:
-                self.pieces.append(literal[0] if literal in ("{{", "}}") else literal)
-            else:
-                self.pieces.append(document.expression(element, expression, "string"))
 
     def __call__(self, scope: Scope, reads: Reads) -> str:
         return "".join([p if isinstance(p, str) else p(scope, reads) for p in self.pieces])

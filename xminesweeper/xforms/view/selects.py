@@ -12,7 +12,7 @@ from ...xpath import Expression
 from ...xpath.values import SPACE, SPACES
 from ..model.scope import Scope, declare
 from ..source.document import Document, child, kind, members
-from .binding import Binding, Caption, Markup, Models, flatten, text_of, tidy
+from .binding import Binding, Caption, Markup, Models, as_context, flatten, text_of, tidy
 
 KINDS = ("item", "itemset", "choices")
 
@@ -75,7 +75,7 @@ class Choices:
             return
         scopes = [scope]
         if self.binding.expressed:
-            nodes = self.binding.nodes(scope, reads)
+            nodes = [as_context(item, scope) for item in self.binding.items(scope, reads)]
             scopes = [
                 scope.at(node, position, len(nodes))
                 for position, node in enumerate(nodes, 1)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import Any, Literal, overload
+from typing import Any, Literal, TypeVar, overload
 
 from ... import xpath
 from ...data.nodes import Element, Node, walk
@@ -24,6 +24,7 @@ from .widgets import Control, Item, Repeat, Switch, Widget
 # The `event` of a caller's one-off query, by which index() knows not to pin any widgets.
 ASKED: Mapping[str, object] = {}
 
+T = TypeVar("T")
 Key = tuple[Part, tuple[Node, ...]]  # names a widget, whether or not it has been built
 
 
@@ -44,6 +45,8 @@ class View:
         self.started = Cell(False)
         self.updates = self.updating = 0  # of widgets: so far, and under way
         self.caches = [model.caches for model in models.values()]
+        for model in models.values():
+            model.case = partial(self.case_of, model)
         self.root = Widget(self, self.parts.root, None)
         self.due: dict[Widget, None] = {self.root: None}  # to be updated by the next refresh
         self.changed: dict[Widget, None] = {}  # updated since their listeners were last notified
@@ -249,32 +252,71 @@ class View:
     def set_index(self, repeat: Repeat, index: int) -> None:
         self.journal.write(self.cell("index", repeat.key), index)
 
+    # The functions that ask about the view
+
     def index_of(self, model: Model, id: str, scope: xpath.Scope, reads: Reads) -> float:
         """The function index(), as called by an expression of `model`."""
-        element = self.document.ids.get(id)
-        part = None if element is None else self.parts.get(element)
-        if part is None or part.kind != "repeat":
+        if (part := self._part(id, "repeat")) is None:
             return NAN
         if not self.started.value:
             reads.append(self.started)
             return float(_start(part))
+        return self._ask(self._index_of, model, part, scope, reads)
+
+    def case_of(self, model: Model, id: str, scope: xpath.Scope, reads: Reads) -> str:
+        """The function case(): the id of a switch's selected case, or else its name."""
+        if (part := self._part(id, "switch")) is None or part.cases is None:
+            return ""
+        if not self.started.value:
+            reads.append(self.started)
+            case = part.cases.default
+            return "" if case is None else case.get("id", case.get("name", "")).strip()
+        return self._ask(self._case_of, model, part, scope, reads)
+
+    def _part(self, id: str, kind: str) -> Part | None:
+        element = self.document.ids.get(id)
+        part = None if element is None else self.parts.get(element)
+        return part if part is not None and part.kind == kind else None
+
+    def _ask(
+        self,
+        question: Callable[[Part, xpath.Scope, Reads], T],
+        model: Model,
+        part: Part,
+        scope: xpath.Scope,
+        reads: Reads,
+    ) -> T:
         if self.updating or not (model.schedule.settling or model.schedule.selecting):
-            return self._index_of(part, scope, reads)
+            return question(part, scope, reads)
         # Undo restores a bind's reads but not the widgets, so the bind reads them through a memo.
-        self._index_of(part, scope, [])
-        compute = partial(self._index_of, part, model.scope)
+        question(part, scope, [])
+        compute = partial(question, part, model.scope)
         return Memo.of(model.caches[part], None, compute).read(reads)
 
-    def _index_of(self, part: Part, scope: xpath.Scope, reads: Reads) -> float:
-        # Inside an empty repeat it has no widget. The answer then depends on that outer repeat.
-        repeat = next(filter(None, (self.locate(p, scope.item, reads) for p in part.lineage())))
+    def _pin(self, part: Part, scope: xpath.Scope, reads: Reads) -> Widget:
+        """A part's widget. Inside an empty repeat it has none, and then that repeat decides."""
+        found = next(filter(None, (self.locate(p, scope.item, reads) for p in part.lineage())))
         if scope.event is not ASKED:
-            for widget in repeat.lineage():
+            for widget in found.lineage():
                 widget.pinned = widget.pinned or Source()
                 reads.append(widget.pinned)
+        return found
+
+    def _index_of(self, part: Part, scope: xpath.Scope, reads: Reads) -> float:
+        repeat = self._pin(part, scope, reads)
         if isinstance(repeat, Repeat) and repeat.part is part:
             return float(self.index(repeat, reads))
         return 0.0
+
+    def _case_of(self, part: Part, scope: xpath.Scope, reads: Reads) -> str:
+        switch = self._pin(part, scope, reads)
+        if not isinstance(switch, Switch) or switch.part is not part:
+            return ""
+        reads.append(switch.present)
+        if switch.inner is None or (case := self.case(switch, reads)) is None:
+            return ""
+        id = case.element.get("id", "").strip()
+        return id or switch.cases.name(case.element, switch.inner, reads)
 
     # Finding widgets
 
@@ -328,7 +370,27 @@ class View:
                 yield outer.child(part)
 
     def item_at(self, positions: Sequence[int]) -> Node:
-        """The node of an item of nested repeats, counting those that are shown from 1."""
+        """The instance node of an item of nested repeats."""
+        widget = self._item_at(positions)
+        node = widget.subject if isinstance(widget, Item) else self.model.scope.node
+        if not isinstance(node, Node) or node.made:
+            raise FormError("that repeat item is no node of an instance, so it has no path")
+        return node
+
+    def controls_at(self, positions: Sequence[int]) -> list[Control]:
+        """The controls that are shown in an item of nested repeats."""
+        return [w for w in self._item_at(positions).shown() if isinstance(w, Control)]
+
+    def triggers_at(self, positions: Sequence[int]) -> list[Control]:
+        """The shown triggers of an item of nested repeats: its node's own, if it has any."""
+        item = self._item_at(positions)
+        buttons = (w for w in item.shown() if w.part.kind in BUTTONS and w.item is item)
+        inside = [widget for widget in buttons if isinstance(widget, Control)]
+        own = [w for w in inside if w.inner and item.inner and w.inner.node is item.inner.node]
+        return own or inside or self.triggers_of(item.node or self.model.scope.node)
+
+    def _item_at(self, positions: Sequence[int]) -> Widget:
+        """An item of nested repeats, counting those that are shown from 1."""
         widget = self.root.fresh()
         for level, position in enumerate(positions):
             repeats = list(_repeats_in(widget, len(positions) - level))
@@ -342,7 +404,7 @@ class View:
                 what = ("row", "column")[level] if len(positions) == 2 else "item"
                 raise FormError(f"there is no {what} {position}: they go from 1 to {len(nodes)}")
             widget = repeat.member(nodes[position - 1])
-        return widget.node or self.model.scope.node
+        return widget
 
     def controls(self) -> Iterator[Control]:
         return (widget for widget in self.root.fresh().shown() if isinstance(widget, Control))

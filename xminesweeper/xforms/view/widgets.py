@@ -7,18 +7,20 @@ journalled. It is made when first asked for, and redone only after something tha
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
-from ...data.nodes import EMPTY, Group, Nested, Node, path, placed, string_value
+from ...data.nodes import EMPTY, Group, Nested, Node, path, string_value
 from ...engine import Cell, Observer, Reads, Source
 from ...errors import BINDING, FormError, brief
 from ...xpath.lookups import group_of
+from ...xpath.values import Item as XPathItem
 from ..model.datatypes import BINARY, ORDERED
 from ..model.scope import Scope, declare
 from ..source.attributes import is_true
 from ..source.vocabulary import BUTTONS, CONTROLS
-from .binding import Markup, read_image, tidy
+from .binding import Markup, as_context, read_image, tidy
+from .entries import Entry, identify, whereabouts
 from .parts import Part
 from .ranges import in_order
 from .selects import Choice, Identity, key_of, stored
@@ -114,7 +116,7 @@ class Widget(Observer, Nested):
         self.view.updating += 1
         try:
             if self.part.draws:
-                places = [placed(node, reads) for node in self.items]
+                places = [whereabouts(node, reads) for node in self.items]
                 with self.view.dice.at(f"{self.part.number}/{places}"):
                     self.evaluate(reads)
             else:
@@ -178,6 +180,7 @@ class Widget(Observer, Nested):
             self.family = datatype.family if datatype else None
             passive = part.kind not in CONTROLS or part.kind in BUTTONS
             self.readonly = model.sealed(node, reads) if passive else model.readonly(node, reads)
+            self.readonly |= not passive and node.made  # the next evaluation would lose the edit
             self.required = bool(model.holds(node, "required", reads))
             self.valid = model.valid(node, reads)
         if part.texts:
@@ -331,6 +334,12 @@ class Switch(Widget):
         assert part.cases is not None
         self.cases = part.cases
         self.chosen = Cell(self.cases.default)  # the case that is shown unless one is toggled
+        self.present = Cell(False)  # its relevance, for case()
+
+    def evaluate(self, reads: Reads) -> None:
+        super().evaluate(reads)
+        if self.present.value != self.relevant:
+            self.present.set(self.relevant)
 
     def describe(self, scope: Scope, reads: Reads) -> None:
         super().describe(scope, reads)
@@ -353,9 +362,8 @@ class Repeat(Widget):
         self._seen = 0, 0
 
     def evaluate(self, reads: Reads) -> None:
-        scope, binding = self.outer_scope(reads), self.part.binding
-        assert binding is not None
-        nodes = [] if scope is None else binding.nodes(scope, reads)
+        scope = self.outer_scope(reads)
+        nodes = [] if scope is None else self._select(scope, reads)
         # A list that the data keeps is shared, so that an append costs no pass over the rest.
         group = group_of(nodes, reads)
         self.inner = scope
@@ -372,6 +380,28 @@ class Repeat(Widget):
         self.collection.notify()
         self.view.regrouped(self)
 
+    def _select(self, scope: Scope, reads: Reads) -> list[Node]:
+        """The node of each item, or else the entry that stands for it."""
+        binding = self.part.binding
+        assert binding is not None
+        items: Sequence[XPathItem]
+        if binding.mixed(scope):
+            items = binding.items(scope, reads)
+        else:
+            items = nodes = binding.nodes(scope, reads)
+            if not (nodes and (nodes[0].made or nodes[-1].made)):
+                return nodes
+        known = dict(zip(self.nodes, self.nodes, strict=True))
+        nodes = list(identify(items, self.part.number, scope.model, known, reads))
+        for item in self._items.values():
+            if (
+                item.inner
+                and isinstance(item.subject, Node)
+                and item.subject is not item.inner.node
+            ):
+                item.wake()  # its node has been made again
+        return nodes
+
     def position(self, node: Node, hint: int = 0) -> int:
         """A node's place in the collection, or 0. `hint` is where it was before the last edit."""
         index = self._group.index(node, hint - 1) if node.parent or node.kind == "root" else None
@@ -383,6 +413,10 @@ class Repeat(Widget):
     def member(self, node: Node) -> Item:
         item = self._items.get(node)
         if item is None:
+            if (
+                type(node) is Entry
+            ):  # one from a saved game or an earlier step is only equal to ours
+                node = self.nodes[self.position(node) - 1]
             self.view.model.budget.keep_object("repeat items")
             item = self._items[node] = Item(self, node)
             if self.part.eager and any(part.eager for part in self.part.children):
@@ -416,12 +450,18 @@ class Item(Widget):
         self.node, self.item = node, self
         self.nodes: tuple[Node, ...] = (*repeat.items, node)
 
+    @property
+    def subject(self) -> XPathItem:
+        """Its context item."""
+        return self.node.item if type(self.node) is Entry else self.node
+
     def evaluate(self, reads: Reads) -> None:
-        outer = self.parent.inner
+        outer, old = self.parent.inner, self.inner
         if outer is None or not outer.model.relevant(self.node, reads):
             self.inner = None
-        elif self.inner is None or self.inner.variables is not outer.variables:
-            self.inner = Scope(outer.model, self.node, 0, 0, outer.variables, self)
+        elif old is None or old.variables is not outer.variables or old.node is not self.subject:
+            node = as_context(self.subject, outer)
+            self.inner = Scope(outer.model, node, 0, 0, outer.variables, self)
 
     def place(self, reads: Reads) -> tuple[int, int]:
         reads.append(self.parent.collection)
