@@ -8,6 +8,7 @@ from test_view import ITEMS
 
 import xminesweeper
 from xminesweeper import FormError
+from xminesweeper.api.saving import sign
 
 DATA = (
     '<n on="" lit=""><!--c-->1</n><n on="" lit="">2</n><pick>A</pick><luck/><steps>0</steps><at/>'
@@ -105,7 +106,7 @@ def saved(tmp_path):
     [
         (lambda data: data[:-30], "a damaged one"),
         (lambda data: data.replace(b"<n>1", b"<n>2"), "checksum does not match"),
-        (lambda data: data.replace(b'format="1"', b'format="2"'), "by a newer xminesweeper"),
+        (lambda data: data.replace(b'format="1"', b'format="3"'), "by a newer xminesweeper"),
         (lambda data: source(), "not a saved game"),
     ],
 )
@@ -161,3 +162,65 @@ def test_a_property_that_draws_through_a_variable_resumes_the_same(tmp_path):
     form.save(tmp_path / "game.xml")
     resumed = xminesweeper.resume(tmp_path / "game.xml")
     assert [c.path for c in resumed.controls()] == [c.path for c in form.controls()]
+
+
+FORM_2 = """<dialog id="ask" label="Ask"><output value="'sure?'"/></dialog>
+<repeat ref="('a', 'a', element('e', 'x'), n[1], n[1])"><switch>
+  <case><trigger label="shut"><toggle ev:event="DOMActivate" case="open"/></trigger></case>
+  <case id="open"><trigger label="open"/></case>
+</switch></repeat>
+<trigger label="Go"><action ev:event="DOMActivate">
+  <dispatch name="late" targetid="m" delay="5">
+    <property name="values" value="(2, '2', true(), 1 div 0, 0 div 0, '')"/>
+    <property name="none" value="()"/>
+    <property name="nodes" value="(n[1], n[2]/@k, n[2], n[1]/@k, n[1]/namespace::xs, element('e', attribute('k', 5))/@k)"/>
+  </dispatch>
+  <delete ref="n[2] | n[1]/@k"/><show dialog="ask"/>
+</action></trigger>"""
+LATE = """<action ev:event="late"><setvalue ref="event('nodes')[1]">written</setvalue>
+<message value="string-join((event('values'), count(event('none')), n[event('values')[1]],
+  event('nodes') ! name(), event('nodes')[position() != 5], event('nodes')[2]/.. is event('nodes')[3]), ',')"/></action>"""
+
+
+def game_of_format_2():
+    form = build('<n k="3">1</n><n k="4">2</n>', LATE, FORM_2)
+    for at in 1, 2, 4, 5:
+        form.controls()[at].activate()
+    return form
+
+
+@pytest.mark.parametrize("way", ["unbroken", "saved now", "saved before"])
+def test_what_format_2_holds(way, tmp_path):
+    form = game_of_format_2()
+    form.save(tmp_path / "game.xml")
+    assert b'<saved-game format="2"' in (tmp_path / "game.xml").read_bytes()
+    if way != "unbroken":
+        fixture = Path(__file__).with_name("saved") / "format-2.xml"
+        form = xminesweeper.resume(tmp_path / "game.xml" if way == "saved now" else fixture)
+    assert [control.label or control.value for control in form.controls()] == (
+        "sure? shut open open shut open Go".split()
+    )
+    form.wait(5)
+    assert form.messages == ["2,2,true,Infinity,NaN,,0,n,k,n,k,xs,k,written,4,2,3,5,true"]
+    assert values(form, "n") == ["written"]
+
+
+def test_a_game_with_nothing_new_is_saved_for_older_releases_too(saved):
+    assert b'<saved-game format="1"' in saved.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (b">true<", b">{}<"),
+        (b">true<", b">tr<"),
+        (b"<node>1", b"<node>9"),
+        (b'"attribute"', b'"x"'),
+    ],
+)
+def test_a_damaged_property_is_refused(old, new, tmp_path):
+    game_of_format_2().save(file := tmp_path / "game.xml")
+    assert old in file.read_bytes()
+    file.write_bytes(sign(etree.fromstring(file.read_bytes().replace(old, new))))
+    with pytest.raises(FormError, match="damaged"):
+        xminesweeper.resume(file)

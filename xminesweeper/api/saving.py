@@ -11,7 +11,7 @@ from pathlib import Path
 from lxml import etree
 
 from ..data import files
-from ..data.nodes import CHILDREN, ELEMENTS, Element, Node, Root
+from ..data.nodes import Node
 from ..data.xmlio import Xml, export, export_note, line_of, parse
 from ..errors import FormError, LimitError
 from ..limits import Limits
@@ -19,9 +19,13 @@ from ..xforms.actions.processor import Processor
 from ..xforms.model.clock import Delayed
 from ..xforms.view.view import Key, View
 from ..xforms.view.widgets import Control
+from .addresses import Reader, Writer
 from .sources import Source, bundled_forms
 
-FORMAT = 1
+FORMAT = 2
+# A game with none of these is written as format 1, which older releases can open.
+_NEW_IN_2 = "before | after | dialog | delayed/property | *[contains(@items, '=')]"
+_PLACED = ("index", "case", "dialog", "pending", "focus", "delayed")
 _CHECKSUM = re.compile(rb'(<saved-game format="\d+" checksum=")([0-9a-f]*)')
 
 
@@ -39,40 +43,22 @@ def sign(game: Xml) -> bytes:
     return _CHECKSUM.sub(rb"\g<1>" + _checksum(data).encode(), data, 1)
 
 
-def _address(node: Node) -> str | None:
-    """Where a node is, in a form that needs no prefixes. None if it has been deleted."""
-    steps = []
-    while (parent := node.parent) is not None:
-        if node.kind == "element":
-            steps.append(str(parent.group(ELEMENTS).number()[node]))
-        elif node.kind == "attribute":
-            steps.append(f"@{list(parent.attributes).index(node.name)}")
-        else:
-            steps.append(f"#{parent.group(CHILDREN).number().get(node, len(parent.children))}")
-        node = parent
-    return "/".join([str(node.serial), *reversed(steps)]) if isinstance(node, Root) else None
-
-
 def write(processor: Processor, source: Source, path: Path) -> None:
-    game = etree.Element("saved-game", format=str(FORMAT), checksum="")
+    game = etree.Element("saved-game", format="1", checksum="")
     game.text = "\n"
     numbers, view = processor.document.numbers, processor.view
+    writer = Writer(game, processor.roots)
 
     def add(tag: str, text: str | None = None, **attributes: object) -> Xml:
         element = etree.SubElement(game, tag, {name: str(v) for name, v in attributes.items()})
         element.text, element.tail = text, "\n"
         return element
 
-    def add_at(tag: str, element: Xml, items: tuple[Node, ...], **attributes: object) -> None:
-        addresses = [_address(node) for node in items]
-        if None not in addresses:
-            add(
-                tag,
-                None,
-                element=numbers[element],
-                items=" ".join(map(str, addresses)),
-                **attributes,
-            )
+    def add_at(tag: str, element: Xml, items: tuple[Node, ...], **attributes: object) -> Xml | None:
+        if any(node.deleted for node in items):
+            return None
+        addresses = " ".join(map(writer.address, items))
+        return add(tag, None, element=numbers[element], items=addresses, **attributes)
 
     if source.path is None or source.bundled:
         # A bundled form goes along, so that the game outlives the release that it was begun in.
@@ -108,10 +94,16 @@ def write(processor: Processor, source: Source, path: Path) -> None:
         add_at("focus", view.focus.value[0].element, view.focus.value[1])
     for event in processor.clock.delayed:
         flags = {"bubbles": int(event.bubbles), "cancelable": int(event.cancelable)}
-        add_at("delayed", event.target, event.items, name=event.name, due=event.due, **flags)
+        entry = add_at(
+            "delayed", event.target, event.items, name=event.name, due=event.due, **flags
+        )
+        if entry is not None:
+            writer.add_properties(entry, event.properties)
     for tag, record in ("message", processor.messages), ("address", processor.addresses):
         for text in record:
             add(tag, text)
+    if game.xpath(_NEW_IN_2):
+        game.set("format", "2")
     files.write_atomically(path, sign(game))
 
 
@@ -211,10 +203,11 @@ class SavedGame:
         processor.clock.resume_at(self._number(self._only("clock"), "now"))
         processor.messages += [part.text or "" for part in self.game.findall("message")]
         processor.addresses += [part.text or "" for part in self.game.findall("address")]
-        for entry in self.game.iterchildren("index", "case", "pending", "focus", "delayed"):
+        reader = Reader(self.game, roots, processor.budget)
+        for entry in self.game.iterchildren(*_PLACED):
             try:
                 element = processor.document.elements[self._number(entry, "element")]
-                items = tuple(_find(roots, address) for address in entry.get("items", "").split())
+                items = tuple(map(reader.find, entry.get("items", "").split()))
                 key: Key = view.parts.around(element), items
                 if len(items) != len(key[0].repeats):
                     raise LookupError
@@ -224,12 +217,21 @@ class SavedGame:
                     )
                     flags = bool(bubbles), bool(cancelable)
                     processor.clock.postpone(
-                        Delayed(due, entry.get("name", ""), element, items, *flags)
+                        Delayed(
+                            due,
+                            entry.get("name", ""),
+                            element,
+                            items,
+                            *flags,
+                            reader.properties(entry),
+                        )
                     )
                 elif entry.tag == "focus":
                     view.focus.value = key
                 elif entry.tag == "pending":
                     self.pending[key] = [abs(int(at)) for at in entry.get("value", "").split()]
+                elif entry.tag == "dialog":
+                    view.cell("dialog", key).value = 1
                 elif entry.tag == "index":
                     view.cell("index", key).value = self._number(entry, "value")
                 else:
@@ -246,16 +248,3 @@ class SavedGame:
                 view.cell("pending", key).set(control.identities(chosen))
         view.refresh()
         view.notifications(None)
-
-
-def _find(roots: list[Root], address: str) -> Node:
-    serial, *steps = address.split("/")
-    node: Node = roots[int(serial)]
-    for step in steps:
-        if step.startswith("@"):
-            node = list(node.attributes.values())[int(step[1:])]
-        elif step.startswith("#") and isinstance(node, Element):
-            node = [*node.children, node.leaf_text()][int(step[1:])]
-        else:
-            node = node.group(ELEMENTS).nodes[int(step)]
-    return node
