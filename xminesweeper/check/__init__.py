@@ -20,7 +20,7 @@ from ..process import Workspace
 from .draft import Draft
 from .expressions import check_expressions
 from .paths import Paths
-from .references import check_activations, check_events, check_ids
+from .references import check_activations, check_events, check_ids, check_submissions
 from .rehearsal import Rehearsal
 
 
@@ -42,6 +42,7 @@ def _check(found: Source, limits: Limits) -> list[FormError]:
         check_events(draft)
         check_activations(draft)
         check_ids(draft)
+        check_submissions(draft)
         draft.set_aside_misfits()
         rehearsal = Rehearsal(draft)
         if (processor := rehearsal.build()) is not None:

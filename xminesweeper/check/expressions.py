@@ -14,7 +14,8 @@ from ..xforms.source.vocabulary import ACTIONS, ATTRIBUTES, MODEL, PROPERTIES, X
 from ..xforms.view.binding import Template, verbatim
 from ..xforms.view.selects import is_expression
 from ..xpath import Names, Term
-from ..xpath.resolve import Resolver, _Place, convert
+from ..xpath.binders import Place
+from ..xpath.resolve import Resolver, convert
 from ..xpath.syntax import Syntax, XPathError, parse
 from .draft import NOTHING, Draft
 
@@ -52,16 +53,24 @@ class _Lenient(Resolver):
 
     errors: list[XPathError]
 
-    def resolve(self, syntax: Syntax, place: _Place) -> Term:
+    def resolve(self, syntax: Syntax, place: Place) -> Term:
         depth = self.depth
         try:
             return super().resolve(syntax, place)
         except XPathError as error:
             self.errors.append(error)
             for arg in syntax.args if syntax.op == "call" else ():
-                self.resolve(arg, place)
+                self._resolve_argument(arg, place)
             self.depth = depth
             return Term("call", "any", at=syntax.at)
+
+    def _resolve_argument(self, syntax: Syntax, place: Place) -> None:
+        """Of a faulty call, which may have been meant to take an inline function."""
+        if syntax.op == "function":
+            for name, _ in syntax.value[0]:
+                place = place.binding(name, self._local("any"))
+            syntax = syntax.args[0]
+        self.resolve(syntax, place)
 
 
 def check_expressions(draft: Draft) -> Sites:
@@ -85,9 +94,18 @@ def check_expressions(draft: Draft) -> Sites:
     return sites
 
 
+def takes_values(element: Xml, name: str) -> bool:
+    """Whether an attribute gives a sequence of any items, each to be the context in turn."""
+    if kind(element) in ("repeat", "itemset") and name in ("ref", "nodeset"):
+        return True
+    return name in ("repeat-ref", "repeat-nodeset") or (name == "iterate" and bool(kind(element)))
+
+
 def _role(element: Xml, name: str, text: str) -> str | None:
     """What an attribute holds: a "template", an expression of some type, or neither."""
     own = kind(element)
+    if takes_values(element, name):
+        return "any"
     if name in _REPEATING or (own and name in _SELECTING):
         return "list"
     if (

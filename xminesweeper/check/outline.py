@@ -26,6 +26,23 @@ class Shape:
 
 
 Shapes = set[Shape]
+ANY = "*"  # the name of a shape whose nodes may have any name
+
+
+def made(kind: str, name: str, word: str) -> Shape:
+    """The shape of a node that a function makes."""
+    shape = Shape(kind, name, "@" * (kind == "attribute") + word, f"{kind}('{word}')")
+    if kind == "element":
+        shape.adopt(Shape("other"))
+    return shape
+
+
+def unknown_element() -> Shape:
+    """An element that comes from outside the form, with anything at all in it."""
+    shape = made("element", ANY, ANY)
+    shape.adopt(shape)
+    shape.adopt(made("attribute", ANY, ANY))
+    return shape
 
 
 def outline(root: Node) -> Shape:
@@ -86,11 +103,11 @@ def along(shapes: Shapes, axis: str) -> Shapes:
 def named(shapes: Shapes, axis: str, name: str | None) -> Shapes:
     """What a name finds along an axis. None is any name."""
     if name and axis in ("child", "attribute"):  # most steps, so no pass over every sibling
-        reached = {member for shape in shapes for member in shape.members.get(name, ())}
+        reached = {m for shape in shapes for key in (name, ANY) for m in shape.members.get(key, ())}
     else:
         reached = along(shapes, axis)
     kind = "attribute" if axis == "attribute" else "element"
-    return {shape for shape in reached if shape.kind == kind and name in (None, shape.name)}
+    return {s for s in reached if s.kind == kind and (name is None or s.name in (name, ANY))}
 
 
 def everything(roots: Shapes) -> Shapes:

@@ -8,10 +8,12 @@ are repeated until nothing grows. A step that finds nothing even then finds noth
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 from ..data.xmlio import Xml
-from ..errors import brief
+from ..errors import FormError, brief
 from ..xforms.actions.processor import Processor
 from ..xforms.model.model import Model
 from ..xforms.source.attributes import (
@@ -24,15 +26,31 @@ from ..xforms.source.attributes import (
 from ..xforms.source.document import children, kind, role
 from ..xforms.source.vocabulary import ACTIONS, XFORMS
 from ..xpath.axes import AXES
+from ..xpath.binders import HIGHER_ORDER
+from ..xpath.functions import LIBRARY
 from ..xpath.syntax import Syntax
 from .draft import Draft
-from .expressions import Site, Sites, mend
-from .outline import Shapes, absence, along, everything, named, outline
+from .expressions import Site, Sites, mend, takes_values
+from .outline import (
+    ANY,
+    Shape,
+    Shapes,
+    absence,
+    along,
+    everything,
+    made,
+    named,
+    outline,
+    unknown_element,
+)
 from .references import missing, missing_property
 
 _BINDING = ("ref", "nodeset")
 _UNBOUND = BindingAttributes(None, (), None, None)
-_BESIDE_BINDING = ("if", "while", "origin")
+_BESIDE_BINDING = ("if", "while", "origin", "targetref")
+_ATOMIC = ("boolean", "number", "string", "numbers", "strings")
+_FROM_A_VALUE = "this path starts from a value; start it from '/', instance() or a variable"
+_ID_KINDS = {"instance": "instance", "bind": "bind", "index": "repeat", "case": "switch"}
 
 
 class _Context(NamedTuple):
@@ -45,6 +63,10 @@ class _Place(NamedTuple):
     model: Model | None
     current: Shapes
     context: Shapes
+    locals: Mapping[str, Shapes]  # the variables that the expression itself binds
+
+    def binding(self, name: str, shapes: Shapes) -> _Place:
+        return self._replace(locals={**self.locals, name: shapes})
 
 
 class Paths:
@@ -62,6 +84,8 @@ class Paths:
         # The shapes that each variable, result or bind may hold, under (element, ""). A function's
         # parameters are under (function, "$name"), and its context under (function, ".").
         self.flows: dict[tuple[Xml, str], Shapes] = defaultdict(set)
+        self.made: dict[object, Shape] = {}  # by the call or the submission that makes it
+        self.atom = Shape("atom")  # the context in a loop over strings, numbers or booleans
         self.grew = self.generous = self.judging = False
 
     def check(self) -> None:
@@ -103,9 +127,10 @@ class Paths:
 
         def value(names: tuple[str, ...], nodes: Shapes, context: Shapes | None = None) -> Shapes:
             places = [
-                _Place(s, model, nodes, context or nodes) for s in sites if s.attribute in names
+                _Place(s, model, nodes, context or nodes, {}) for s in sites if s.attribute in names
             ]
-            return set().union(*(self._walk(p.site.syntax, nodes, p) for p in places))
+            found = set().union(*(self._walk(p.site.syntax, nodes, p) for p in places))
+            return {self.atom} if any(self._gives_atoms(p.site) for p in places) else found
 
         before = (*["iterate"] * (name in ACTIONS and "iterate" in element.attrib), *names.context)
         for attribute in before:
@@ -132,14 +157,45 @@ class Paths:
         elif name in ("var", "result"):
             self._feed(element, "", result)
         elif name == "insert":
-            parents = along(bound, "parent") | (nodes if "context" in element.attrib else set())
+            parents = along(bound, "parent") if names.ref or names.bind else set()
+            parents |= nodes if "context" in element.attrib else set()
             self._insert(origin if "origin" in element.attrib else bound, parents)
         elif name in ("select", "select1"):
             for copy in element.iter(f"{{{XFORMS}}}copy"):
                 self._insert(self.flows[copy, ""], bound)
+        elif name == "submission":
+            target = self._destination(element, bound, model)
+            if "targetref" in element.attrib:
+                target = value(("targetref",), target if "instance" in element.attrib else nodes)
+            if element.get("replace", "all") not in ("all", "none", "text"):
+                self._insert({self._unknown(element)}, along(target, "parent"))
         elif name == "copy":
             self._feed(element, "", bound)
         return _Context(nodes if name in ACTIONS else bound, model)
+
+    def _gives_atoms(self, site: Site) -> bool:
+        if takes_values(site.element, site.attribute):
+            with suppress(FormError):
+                return self.draft.expression(site.element, site.text, "any").term.type in _ATOMIC
+        return False
+
+    def _destination(self, submission: Xml, bound: Shapes, model: Model | None) -> Shapes:
+        """The top element of the instance that a response goes to."""
+        if (id := submission.get("instance")) is not None:
+            return along(self._instances(None if "{" in id else id.strip(), model), "child")
+        return along(_roots(bound), "child")
+
+    def _unknown(self, source: object) -> Shape:
+        if source not in self.made:
+            Shape("root").adopt(self.made.setdefault(source, unknown_element()))
+        return self.made[source]
+
+    def _instances(self, id: str | None, model: Model | None) -> Shapes:
+        """The roots of the instances with an id. None is any id, or any model."""
+        models = [model] if model else self.processor.models.values()
+        roots = [root for model in models for root in model.instances]
+        chosen = roots if id is None else filter(None, (m.instance(id) for m in models))
+        return {self.roots[root] for root in chosen}
 
     def _enter(self, element: Xml, names: BindingAttributes, outer: _Context) -> _Context:
         """The context in which an element's own attributes start."""
@@ -165,6 +221,8 @@ class Paths:
         return None if id is None else self.draft.ids.get(id.strip())
 
     def _insert(self, copies: Shapes, parents: Shapes) -> None:
+        if self.atom in copies:
+            return
         if self.generous and bool(copies) != bool(parents):
             # The origin or the target finds nothing, which is reported. Let it match anything, or
             # every path to the inserted nodes would be reported too.
@@ -182,9 +240,21 @@ class Paths:
             case "context":
                 return nodes
             case "root":
-                return {shape for shape in along(nodes, "ancestor-or-self") if shape.kind == "root"}
+                return _roots(nodes) or self._instances(None, None)  # a value's may be any
+            case "variable" if syntax.value in place.locals:
+                return place.locals[syntax.value]
             case "variable":
                 return self._variable(syntax.value, place.site.element)
+            case "for" | "let" | "some" | "every":
+                inner = place.binding(syntax.value, self._walk(syntax.args[0], nodes, place))
+                found = self._walk(syntax.args[1], nodes, inner)
+                return found if syntax.op in ("for", "let") else set()
+            case "!" | "path":
+                return self._walk(syntax.args[1], self._walk(syntax.args[0], nodes, place), place)
+            case "function":
+                return self._apply(syntax, [], nodes, place)
+            case "call" if syntax.args and syntax.args[-1].op == "function":
+                return self._higher_order(syntax, nodes, place)
             case "step" | "filter":
                 nodes = self._walk(syntax.args[0], nodes, place)
                 if syntax.op == "step":
@@ -193,9 +263,36 @@ class Paths:
                     self._walk(predicate, nodes, place)
                 return nodes
         args = [self._walk(arg, nodes, place) for arg in syntax.args]
-        if syntax.op == "call":
-            return self._call(syntax, args, nodes, place)
-        return set().union(*args) if syntax.op == "|" else set()
+        match syntax.op:
+            case "call":
+                return self._call(syntax, args, nodes, place)
+            case "|" | "sequence":
+                return set().union(*args)
+            case "if":
+                return args[1] | args[2]
+            case "intersect" | "except":
+                return args[0]
+        return set()
+
+    def _apply(self, function: Syntax, args: list[Shapes], nodes: Shapes, place: _Place) -> Shapes:
+        for at, (name, _) in enumerate(function.value[0]):
+            place = place.binding(name, args[at] if at < len(args) else set())
+        return self._walk(function.args[0], nodes, place)
+
+    def _higher_order(self, call: Syntax, nodes: Shapes, place: _Place) -> Shapes:
+        name, function = call.value.rpartition(":")[2], call.args[-1]
+        args = [self._walk(arg, nodes, place) for arg in call.args[:-1]]
+        if name not in HIGHER_ORDER or not args:  # which has been reported
+            self._apply(function, [], nodes, place)
+            return set()
+        if not name.startswith("fold"):
+            result = self._apply(function, args[:1], nodes, place)
+            return result if name == "for-each" else args[0]
+        key = place.site.element, f"{place.site.text} {call.at}"
+        total = args[-1] | self.flows[key]
+        given = [total, args[0]] if name == "fold-left" else [args[0], total]
+        self._feed(*key, self._apply(function, given, nodes, place))
+        return total
 
     def _variable(self, name: str, element: Xml) -> Shapes:
         seen, parent = self.draft.variables[element], element.getparent()
@@ -210,6 +307,10 @@ class Paths:
         axis, test, typed = syntax.value
         if axis not in AXES:
             return set()
+        if self.atom in nodes and axis != "self":
+            if self.judging and len(nodes) == 1:
+                site.fault(self.draft, _FROM_A_VALUE, syntax.at)
+            nodes = nodes - {self.atom}
         if test == "node" or axis == "namespace":
             return along(nodes, axis)
         if test != "name":
@@ -224,15 +325,15 @@ class Paths:
     def _call(self, syntax: Syntax, args: list[Shapes], nodes: Shapes, place: _Place) -> Shapes:
         if defined := self.functions.get(expanded(place.site.element, syntax.value) or ""):
             element, parameters = defined
-            self._feed(element, ".", nodes | place.current | place.context)
+            self._feed(element, ".", (nodes | place.current | place.context) - {self.atom})
             for parameter, shapes in zip(parameters, args, strict=False):
                 self._feed(element, "$" + parameter, shapes)
             return self.flows[children(element, "result")[0], ""]
-        name = syntax.value.rpartition(":")[2]
+        name: str = syntax.value.rpartition(":")[2]
         first = syntax.args[0] if syntax.args else Syntax("constant", "", (), 0)
         id = first.value if first.op == "constant" and isinstance(first.value, str) else None
-        if self.judging and id and name in ("instance", "index", "bind"):
-            self._check_id(id, "repeat" if name == "index" else name, first.at, place)
+        if self.judging and id and name in _ID_KINDS:
+            self._check_id(id, _ID_KINDS[name], first.at, place)
         if (
             self.judging
             and id
@@ -248,13 +349,36 @@ class Paths:
             case "choose":
                 return set().union(*args[1:])
             case "instance":
-                models = [place.model] if place.model else self.processor.models.values()
-                roots = [root for model in models for root in model.instances]
-                chosen = roots if id is None else filter(None, (m.instance(id) for m in models))
-                return along({self.roots[root] for root in chosen}, "child")
+                return along(self._instances(id, place.model), "child")
+            case "element" | "attribute" if args:
+                return {self._make(name, id, args[1:], place.site, syntax.at)}
+            case "parse":
+                parents = self._unknown((place.site, syntax.at)).parents
+                return {shape for shape in parents if shape.kind == "root"}
+            case "event" if id in ("response-body", "response-headers"):
+                return {self._unknown(id)}
             case "bind" if id is not None:
                 return self.flows[self.draft.ids[id], ""] if id in self.draft.ids else set()
-        return self.known if name in ("bind", "id", "event") else set()
+        if name == "head" or (name in LIBRARY and LIBRARY[name].type == "same"):
+            return set().union(*args)
+        if name == "sort":
+            return set().union(*args[:1])
+        return self.known | {*self.made.values()} if name in ("bind", "id", "event") else set()
+
+    def _make(
+        self, kind: str, word: str | None, content: list[Shapes], site: Site, at: int
+    ) -> Shape:
+        """element() or attribute(). `word` is the name, if that is a literal."""
+        if (site, at) not in self.made:
+            name = word and expanded(site.element, word)
+            shape = self.made[site, at] = made(kind, name or ANY, word or ANY)
+            self.known.add(shape)
+            self.grew = True
+        shape = self.made[site, at]
+        for part in set().union(*content) if kind == "element" else ():
+            for member in along({part}, "child") if part.kind == "root" else [part]:
+                self.grew |= member is not self.atom and shape.adopt(member)
+        return shape
 
     def _check_id(self, id: str, what: str, at: int, place: _Place) -> None:
         message, model, target = missing(self.draft, id, what), place.model, self.draft.ids.get(id)
@@ -266,3 +390,7 @@ class Paths:
             place.site.fault(self.draft, message, at)
             if what == "bind":  # the others only find nothing, but this one would stop the load
                 mend(place.site.element, place.site.attribute)
+
+
+def _roots(shapes: Shapes) -> Shapes:
+    return {shape for shape in along(shapes, "ancestor-or-self") if shape.kind == "root"}

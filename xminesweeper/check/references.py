@@ -17,6 +17,7 @@ from ..xforms.source.vocabulary import (
     PREDEFINED,
     XFORMS,
 )
+from ..xforms.submission import options
 from .draft import NOTHING, Draft, slip_for
 
 # What an id may stand for, by the word that messages use. An empty tuple is anything.
@@ -31,7 +32,6 @@ _TARGETS = {
     "dispatch": {"targetid": "element", "target": "element"},
     "send": {"submission": "submission"},
     "submit": {"submission": "submission"},
-    "submission": {"instance": "instance"},
 }
 _REPEAT_PREFIXES = ("repeat-", f"{{{XFORMS}}}repeat-")
 _BUILT_IN = PREDEFINED | {"contextmenu", "keydown"}
@@ -90,6 +90,12 @@ def check_ids(draft: Draft) -> None:
     for insert in draft.of_kind("insert"):
         if (side := _literal(insert, "position")) not in (None, "before", "after"):
             draft.fault(insert, f"'position' is 'before' or 'after', not {brief(side)}")
+
+
+def check_submissions(draft: Draft) -> None:
+    for element in draft.of_kind("submission"):
+        for fault in options.faults(draft, element):
+            draft.note(fault)
 
 
 def _check_binding(draft: Draft, element: Xml) -> None:

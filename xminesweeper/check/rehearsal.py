@@ -25,7 +25,10 @@ _ITERATIONS_WHEN_FAULTY = 20_000
 class Rehearsal:
     def __init__(self, draft: Draft) -> None:
         self.draft = draft
-        self.unread: set[int] = set()  # the instances that could not be loaded, counted from 0
+        models = draft.of_kind("model")
+        self.instances = [i for model in models for i in children(model, "instance") or [model]]
+        # The instances that are not loaded, counted from 0. A check opens no connection.
+        self.unread = {n for n, instance in enumerate(self.instances) if _is_remote(instance)}
 
     def build(self) -> Processor | None:
         for _ in range(_ATTEMPTS):
@@ -81,9 +84,7 @@ class Rehearsal:
     def _disarm(self, element: Xml, error: FormError) -> bool:
         name, before = kind(element), (element.items(), len(element), len(self.unread))
         if name == "instance" and error.event not in (BINDING, COMPUTE):
-            models = self.draft.of_kind("model")
-            declared = [i for model in models for i in children(model, "instance") or [model]]
-            self.unread.update(n for n, instance in enumerate(declared) if instance is element)
+            self.unread.update(n for n, other in enumerate(self.instances) if other is element)
         elif name == "model":
             _drop_requirement(element)
         elif name == "bind" and "type" in element.attrib and error.event != COMPUTE:
@@ -118,6 +119,11 @@ class Rehearsal:
                     "its values start blank, so some rule must give a number for a blank"
                 )
                 self.draft.note(FormError(message, self.draft.file, lines[0]))
+
+
+def _is_remote(instance: Xml) -> bool:
+    address = instance.get("src", "" if len(instance) else instance.get("resource", ""))
+    return address.strip().lower().startswith(("http:", "https:"))
 
 
 def _drop_requirement(model: Xml) -> None:
