@@ -1,9 +1,11 @@
 """The manual's examples run, and its links lead somewhere."""
 
 import re
+from ast import literal_eval
 from pathlib import Path
 
 import pytest
+from support import build
 
 import xminesweeper
 from xminesweeper.xforms.source import vocabulary
@@ -28,6 +30,20 @@ def test_the_form_in_the_reference():
     form = xminesweeper.load(blocks("docs/forms.md", "xml")[0].encode())
     form.control("Add one").activate()
     assert form.text() + "\n" == blocks("docs/forms.md", "text")[0]
+
+
+def test_the_repeat_over_values_in_the_reference():
+    form = xminesweeper.load(blocks("docs/forms.md", "xml")[1].encode())
+    for label in "Take 3", "Take 2":
+        form.control(label).activate()
+    assert form.text() == "Sticks: 2\n[Take 1]\n[Take 2]"
+
+
+def test_the_expressions_in_the_reference():
+    text = (ROOT / "docs/forms.md").read_text("utf-8").partition("| expression, on ")[2]
+    rows = re.findall(r"^\| `(.*)` \| `(.*)` \|$", text.partition("\n\n")[0], re.M)
+    form = build("<n>3</n><n>10</n>")
+    assert rows and [form.evaluate(row[0]) for row in rows] == [literal_eval(r[1]) for r in rows]
 
 
 def test_the_reference_names_every_action_and_control():
