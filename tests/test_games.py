@@ -1,6 +1,7 @@
 """The other bundled forms, each played to its end."""
 
 import random
+import re
 from collections import Counter
 from itertools import combinations, product
 
@@ -199,6 +200,28 @@ def test_sudoku_shows_clashes(cell, text, wrong):
     assert all(control.valid for control in form.controls())
 
 
+def test_a_typed_digit_replaces_the_old_one():
+    form = load("sudoku")
+    # The caret is after the old digit, then before it. Quick fingers outrun the last reply.
+    for text, digit in ("6", "6"), ("69", "9"), ("39", "3"), ("33", "3"), ("331", "1"), ("", ""):
+        form.control("1,1").set(text)
+        assert form.control("1,1").value == digit
+
+
+def test_sudoku_asks_before_it_wipes_work():
+    form = load("sudoku")
+    form.control("Hard").activate()
+    hard = values(form, "//c")
+    form.control("Easy").activate()
+    form.control("1,1").set("6")
+    begun = values(form, "//c")
+    for answer, wanted in ("Keep playing", begun), ("Start again", hard):
+        form.control("Hard").activate()
+        assert values(form, "//c") == begun and "Start Hard, and lose" in form.text()
+        form.control(answer).activate()
+        assert values(form, "//c") == wanted and "and lose" not in form.text()
+
+
 def test_a_given_cannot_be_changed():
     with pytest.raises(FormError, match="read-only"):
         load("sudoku").control("1,4").set("9")
@@ -223,7 +246,8 @@ def test_an_order_adds_up():
 
 @pytest.mark.parametrize(
     ("label", "bad", "good"),
-    [("Name", "", "Ann"), ("Email", "ann", "ann@example.org"), ("Packs 1", "1.5", "2"), ("Address", "", "1 High St")],
+    [("Name", "", "Ann"), ("Email", "ann", "ann@example.org"), ("Packs 1", "1.5", "2"), ("Address", "", "1 High St"),
+     ("Name", "  ", "Ann"), ("Address", " \n", "1 High St")],
 )  # fmt: skip
 def test_an_order_is_placed_only_when_it_is_valid(label, bad, good):
     form = load("order", values={"name": "Ann", "delivery": "post", "address": "1 High St"})
@@ -235,6 +259,22 @@ def test_an_order_is_placed_only_when_it_is_valid(label, bad, good):
     assert "Thank you, Ann" in form.text() and "- 2 × Assam" in form.text()
     form.control("Change order").activate()
     assert form.control(label).value == good
+
+
+def test_the_summary_accounts_for_the_total():
+    form = load("order", values={"name": "Ann", "delivery": "post", "address": "1 High St"})
+    form.control("Add a tea").activate()
+    form.control("Tea 2").select("Oolong")
+    form.control("Extras").select("Gift wrap", "Strainer")
+    form.control("Place order").activate()
+    assert re.findall(r"- (.*): €(.*)", form.text()) == [
+        ("2 × Assam", "9.00"),
+        ("1 × Oolong", "8.90"),
+        ("Gift wrap", "2.00"),
+        ("Strainer", "3.50"),
+        ("Post", "4.95"),
+    ]
+    assert "€28.35 in all" in form.text()
 
 
 def test_an_order_to_collect_needs_no_address():

@@ -198,9 +198,10 @@ def test_impossible_settings_are_explained(settings, advice):
     assert (len(cells(loaded)), len(cells(typed))) == (0, 81)
     for form in loaded, typed:
         assert len(form.messages) == 1 and advice in form.messages[0]
-        assert advice in form.text() and form.evaluate("string(@state)") == ""
+        assert advice not in form.text() and form.evaluate("string(@state)") == ""
+        assert ("no board" in form.text()) == (form is loaded)
         form.control("Beginner").activate()
-        assert advice not in form.text() and len(cells(form)) == 81
+        assert "no board" not in form.text() and len(cells(form)) == 81
 
 
 @pytest.mark.parametrize("attributes", [None, "", 'rows="9" cols="9" mines="10" state="win"'])
@@ -234,6 +235,23 @@ def test_flag_mode():
     assert faces(form) == "·1🚩■ ·11■"
     form.click("row[1]/c[3]")
     assert (faces(form), form.control("Mines left").value) == ("·1■■ ·11■", "1")
+
+
+def test_a_new_game_leaves_flag_mode():
+    form = new()
+    form.control("Flag mode").set(True)
+    form.control("New game").activate()
+    form.click("row[1]/c[1]")
+    assert marked(form, "revealed") and not marked(form, "flagged")
+
+
+@pytest.mark.parametrize("label", ["Rows", "Columns", "Mines"])
+def test_return_in_a_field_starts_a_game(label):
+    form = new()
+    form.control("Rows").set("5")
+    assert len(cells(form)) == 81
+    form.control(label).activate()
+    assert len(cells(form)) == 45
 
 
 def test_the_end_is_shown_but_not_stored():
