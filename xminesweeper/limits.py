@@ -106,8 +106,9 @@ class Budget(HeldInterrupt):
                 self.compacted = True
                 self.crowded = max(self.crowded, 2 * len(record))
 
-    def iterate(self, what: str) -> None:
-        self.iterations -= 1
+    def iterate(self, what: str, weight: int = 1) -> None:
+        """A costly kind of pass counts as several, so that every runaway ends about as soon."""
+        self.iterations -= weight
         if self.iterations < 0:
             raise self._expire("iterations", what)
         self.tick()

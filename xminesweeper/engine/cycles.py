@@ -168,7 +168,8 @@ class _FullPass:
             if len(values) < 4:
                 values.append(member.cell.value)
         try:
-            self.evaluator.engine.budget.iterate("a cycle does not settle")
+            weight = len(member.reads) // 10 or 1
+            self.evaluator.engine.budget.iterate("a cycle does not settle", weight)
         except LimitError as limit:
             busy = {member: values for member, values in self.values.items() if len(values) == 4}
             raise Unsettled(limit, busy or self.values) from None

@@ -114,7 +114,7 @@ class Schedule(Evaluator):
             return task.run()
         try:
             if task in self._seen:
-                self.engine.budget.iterate("a bind keeps changing which nodes it selects")
+                self.engine.budget.iterate("a bind keeps changing which nodes it selects", 3)
             self._seen.add(task)
             self.failed.pop(task, None)
             task.run()

@@ -257,6 +257,7 @@ class Action:
             kept = nodes[(location or 1) - 1]
             sealed = scope.model.sealed(kept, [])
             return self._idle(_READ_ONLY if sealed else "{} cannot be deleted", kept)
+        self.processor.budget.iterate("a loop deletes too often", 5)
         self._done("deleted", doomed)
         if location is None and len(doomed) < len(nodes):
             self._done("the rest are read-only, or cannot be deleted")

@@ -116,7 +116,7 @@ class Processor(Dispatcher):
             self.refresh_quietly()
             if not any(model.schedule.pending() for model in self.models.values()):
                 return
-            self.budget.iterate("the repeat indexes and the binds keep changing each other")
+            self.budget.iterate("the repeat indexes and the binds keep changing each other", 4)
 
     def refresh_quietly(self) -> None:
         self.view.refresh()
@@ -223,7 +223,7 @@ class Processor(Dispatcher):
         end = self.clock.value + milliseconds
         self._take_answers()
         while event := self.clock.next_by(end):
-            self.budget.iterate("delayed events keep coming")
+            self.budget.iterate("delayed events keep coming", 5)
             if widget := self.view.find((self.view.parts.around(event.target), event.items)):
                 self.waiting, outer = True, self.waiting
                 self.send(
@@ -253,7 +253,7 @@ class Processor(Dispatcher):
             return
         for rounds in count():
             if rounds > 8:
-                self.budget.iterate("the handlers of updates keep changing the data")
+                self.budget.iterate("the handlers of updates keep changing the data", 4)
             self.view.follow_inserts()
             if model := self._next_to_update():
                 for name in UPDATES:

@@ -52,8 +52,7 @@ class Submitter:
     def submit(self, element: Xml) -> None:
         processor = self.processor
         try:
-            processor.budget.iterations -= _PASSES - 1
-            processor.budget.iterate("submissions keep coming")
+            processor.budget.iterate("submissions keep coming", _PASSES)
             Submission(self, element).begin()
         except FormError as error:
             raise error.locate(processor.document.file, line_of(element)) from None
