@@ -5,10 +5,11 @@ import re
 
 import pytest
 from conftest import ROUNDS
-from support import build, button, source, values, work
+from support import after, build, button, source, values, work
 
 import xminesweeper
 from xminesweeper import FormError
+from xminesweeper.api.steps import parse
 
 FLIP = """<switch id="s">
   <case id="shut"><trigger label="shut {.}"><toggle ev:event="DOMActivate" case="open"/></trigger></case>
@@ -239,3 +240,32 @@ def test_the_live_page_follows_the_items(ref):
     form.undo()
     patched = "".join(page.patches().values())
     assert "shut a" in patched and "open a" not in patched
+
+
+# Positions in steps
+
+
+@pytest.mark.parametrize("ref", ["(7, 7)", "(7, 7) ! element('e', .)", "($d/n, $d/n)"])
+def test_steps_name_any_item_by_position(ref):
+    view = f"""<var name="d" value="."/><repeat ref="1 to 2"><var name="y" value="."/>
+    <repeat ref="{ref}"><trigger label="x">
+      <message ev:event="DOMActivate contextmenu" value="event('type') || $y || position()"/>
+    </trigger></repeat></repeat>"""
+    form = build("<n/>", view=view)
+    for step in "click 2,1", "right-click 1,2", "press 2,2":
+        parse(step).take(form)
+    assert form.messages == ["DOMActivate21", "contextmenu12", "DOMActivate22"]
+
+
+def test_a_handler_in_an_inner_repeat_over_the_same_nodes_has_the_inner_item():
+    view = """<repeat ref="n"><repeat ref="../n">
+      <trigger label="x"/><message ev:event="DOMActivate" value="."/></repeat></repeat>"""
+    form = build("<n>1</n><n>2</n>", view=view)
+    form.controls()[1].activate()
+    assert form.messages == ["2"]
+
+
+def test_an_action_may_insert_into_a_made_node():
+    actions = """<var name="e" value="element('e')"/><insert context="$e" origin="element('f', 1)"/>
+      <insert context="." origin="$e"/>"""
+    assert values(after("", actions), "e/f") == ["1"]

@@ -13,6 +13,7 @@ from ..xforms.source.document import children
 from ..xforms.source.vocabulary import BUTTONS
 from ..xforms.view import widgets
 from ..xforms.view.binding import Binding
+from ..xpath import Atom
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -105,9 +106,9 @@ class Control:
 
     @property
     def path(self) -> str:
-        """The path of its bound node, or else of its context node."""
+        """The path of its bound node, or else of its context node. Empty for a mere value."""
         scope = self._now().last_scope
-        return path(scope.node) if scope else ""
+        return path(scope.node) if scope and not isinstance(scope.node, Atom) else ""
 
     def _take_focus(self, writing: bool = False) -> widgets.Control:
         widget = self._processor.view.control(self._widget.key)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,6 +19,7 @@ from ..xforms.actions.processor import Processor
 from ..xforms.actions.session import Session
 from ..xforms.source.document import Document
 from ..xforms.submission.protocol import Outcomes, Request, Response, Transport
+from ..xforms.view import widgets
 from .controls import Control, as_text
 from .explaining import Explanation
 from .queries import Queries, Value
@@ -147,15 +149,31 @@ class Form:
         with self._session.look():
             self._trigger(self._queries.one(xpath)).activate(event)
 
+    def trigger_at(self, *positions: int) -> Control:
+        """The trigger of a repeat item: `trigger_at(3, 5)` is that of item 5 inside item 3."""
+
+        def name() -> str:
+            with suppress(FormError):
+                return self.item_path(*positions)
+            return "item " + ",".join(map(str, positions))
+
+        with self._session.look():
+            return self._only(self._processor.view.triggers_at(positions), name)
+
+    def controls_at(self, *positions: int) -> list[Control]:
+        """The controls that are shown in a repeat item."""
+        with self._session.look():
+            return [Control(self._session, w) for w in self._processor.view.controls_at(positions)]
+
     def _trigger(self, node: Node) -> Control:
-        triggers = self._processor.view.triggers_of(node)
+        return self._only(self._processor.view.triggers_of(node), lambda: path(node))
+
+    def _only(self, triggers: list[widgets.Control], name: Callable[[], str]) -> Control:
         if not triggers:
-            raise FormError(f"no trigger is shown for {path(node)}")
+            raise FormError(f"no trigger is shown for {name()}")
         if len(triggers) > 1:
             labels = ", ".join(brief(trigger.text("label") or "") for trigger in triggers[:5])
-            raise FormError(
-                f"{path(node)} has {len(triggers)} triggers ({labels}); choose by label"
-            )
+            raise FormError(f"{name()} has {len(triggers)} triggers ({labels}); choose by label")
         return Control(self._session, triggers[0])
 
     def set(self, xpath: str, text: object) -> None:

@@ -58,6 +58,8 @@ class Use(NamedTuple):
             yield f"press {self._positions()}"
             ticked = "false" if TRUTHS[widget.value] else "true"
             yield f"set {where} := {ticked}" if self.verb == "tick" else f"click {where}"
+        if self.verb in CLICKS and widget.items:
+            yield f"{self.verb} {self._positions()}"
         if self.verb in CLICKS and (id := widget.part.element.get("id")):
             yield f"dispatch {CLICKS[self.verb]} {id}"
 

@@ -142,9 +142,11 @@ def first_replies(steps: Iterable[Step]) -> list[tuple[str, int, str | None]]:
 
 def _path(form: Form, target: str) -> str:
     """XPath for a target, which may be given as positions in nested repeats."""
-    if POSITIONS.fullmatch(target):
-        return form.item_path(*map(int, target.replace(",", " ").split()))
-    return target
+    return form.item_path(*_positions(target)) if POSITIONS.fullmatch(target) else target
+
+
+def _positions(target: str) -> list[int]:
+    return [int(word) for word in target.replace(",", " ").split()]
 
 
 def _plain(label: str) -> str:
@@ -174,8 +176,7 @@ def _control(form: Form, label: str, suits: Callable[[Control], bool], what: str
     if found := labelled(label, controls):
         raise FormError(f"the {found[0].kind} {brief(label)} is not a {what}")
     if POSITIONS.fullmatch(label):
-        item = _path(form, label) + "/"
-        if found := [control for control in suitable if (control.path + "/").startswith(item)]:
+        if found := list(filter(suits, form.controls_at(*_positions(label)))):
             return found[0]
         raise FormError(f"no {what} is shown at {label}")
     labels = list(dict.fromkeys(control.label for control in suitable if control.label))
@@ -188,15 +189,24 @@ def _control(form: Form, label: str, suits: Callable[[Control], bool], what: str
 
 
 def _click(form: Form, target: str) -> None:
+    if POSITIONS.fullmatch(target):
+        form.trigger_at(*_positions(target)).activate()
+        return
     try:
-        form.click(_path(form, target))
+        form.click(target)
     except FormError:
-        wordy = not POSITIONS.fullmatch(target) and "/" not in target
-        if wordy and _plain(target) in (
+        if "/" not in target and _plain(target) in (
             _plain(c.label) for c in form.controls() if c.kind in BUTTONS
         ):
             raise FormError(f"'click' takes XPath or positions; try 'press {target}'") from None
         raise
+
+
+def _right_click(form: Form, target: str) -> None:
+    if POSITIONS.fullmatch(target):
+        form.trigger_at(*_positions(target)).activate("contextmenu")
+    else:
+        form.right_click(target)
 
 
 def _press(form: Form, label: str) -> None:
@@ -287,9 +297,7 @@ def _shown(form: Form, xpath: str, value: object) -> str:
 
 VERBS = {
     "click": Verb("XPATH", "activate a node's trigger; 3,5 is item 5 of item 3", _click),
-    "right-click": Verb(
-        "XPATH", "the same, with the other button", lambda f, at: f.right_click(_path(f, at))
-    ),
+    "right-click": Verb("XPATH", "the same, with the other button", _right_click),
     "press": Verb("LABEL", "press a button, tick a checkbox, or press Return in a field", _press),
     "enter": Verb("LABEL := TEXT", "fill in a field, or choose items by their labels", _enter),
     "set": Verb("XPATH := TEXT", "write one node", lambda f, at, text: f.set(_path(f, at), text)),

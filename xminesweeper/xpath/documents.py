@@ -11,7 +11,7 @@ from lxml import etree
 
 from ..data import xmlio
 from ..data.files import Folder
-from ..data.nodes import SUBTREE, XML, Attribute, Element, Node, Root, walk
+from ..data.nodes import FIRST_MADE, SUBTREE, XML, Attribute, Element, Node, Root, walk
 from ..engine import Reads
 from ..errors import FormError, brief
 from .library import function
@@ -22,7 +22,7 @@ from .values import SPACE, Item, to_string
 
 Prefixes = tuple[tuple[str, str], ...]
 
-_serials = count(1 << 32)  # new trees come after the instances, in the order of their making
+_serials = count(FIRST_MADE)  # new trees come after the instances, in the order of their making
 _texts: WeakKeyDictionary[Folder, dict[tuple[object, str], str]] = WeakKeyDictionary()
 
 

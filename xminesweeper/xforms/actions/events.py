@@ -161,8 +161,8 @@ class Dispatcher:
             return declare(self.document, self.view.top_scope([]), handler, self.document.root)
         widget = self.view.locate(part, near, [])
         if isinstance(widget, Repeat):
-            known = near.nodes if isinstance(near, Item) else ()
-            node = next((node for node in known if widget.position(node)), None)
+            around = near.lineage() if isinstance(near, Item) else ()
+            node = next((w.node for w in around if isinstance(w, Item) and w.part is part), None)
             widget = self.view.enter(widget, node, []) or widget
         if widget is None:
             return None

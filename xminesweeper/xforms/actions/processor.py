@@ -349,7 +349,7 @@ class Processor(Dispatcher):
     ) -> None:
         """After an insert or a delete below `parent`."""
         root = parent.top()
-        if isinstance(root, Root):
+        if isinstance(root, Root) and not root.made:
             model = self.roots[root]
             self.flag(model, structure=True)
             if model.families:
