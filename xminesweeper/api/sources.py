@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 Given = str | os.PathLike[str] | bytes | etree._Element | etree._ElementTree
 
+_NAME = re.compile(r"[\w-]+")  # with no dot or slash, so it may be a bundled form's
 _START_TAG = re.compile(rb"""<[^!?/<>](?:[^<>"']++|"[^"<]*+"|'[^'<]*+')*+>""")
 
 # A wheel has the forms inside the package; a checkout has them beside it.
@@ -71,7 +72,7 @@ def find_data(given: Given, limits: Limits, name: str = "<instance>") -> Source:
 
 
 def find_form(given: Given, limits: Limits) -> Source:
-    if isinstance(given, str) and given.replace("-", "_").isidentifier():
+    if isinstance(given, str) and _NAME.fullmatch(given):
         forms = bundled_forms()
         if given in forms:
             return Source(files.read(forms[given], limits), forms[given].name, forms[given], given)
