@@ -20,7 +20,11 @@ RUNAWAYS = {
         '<insert ref="a" while="true()"/>',
     ),
     "doubling tree": ("nodes", "", '<insert context="." origin="*" while="true()"/>'),
-    "churn": ("iterations", "", '<action while="true()"><insert ref="a"/><delete ref="a[2]"/></action>'),
+    "churn": (
+        "iterations",
+        "",
+        '<action while="true()"><insert ref="a"/><delete ref="a[2]"/></action>',
+    ),
     "handlers": (
         "depth",
         '<dispatch ev:event="ping" name="pong" targetid="m"/><dispatch ev:event="pong" name="ping" targetid="m"/>',
