@@ -44,15 +44,15 @@ def page(browser):
 class Site:
     """A server in this process. `form` is its newest game's; each step waits `delay` seconds."""
 
-    def __init__(self, source, **options):
-        self.source, self.delay = source, 0
+    def __init__(self, source, transport=None, **options):
+        self.source, self.transport, self.delay = source, transport, 0
         self.app = create_app(self._start, **options)
         self.server = make_server("127.0.0.1", 0, self._answer, threaded=True)
         self.address = f"http://127.0.0.1:{self.server.port}/"
         threading.Thread(target=self.server.serve_forever, args=[0.01], daemon=True).start()
 
     def _start(self):
-        self.form = xminesweeper.load(self.source, seed=1)
+        self.form = xminesweeper.load(self.source, seed=1, transport=self.transport)
         return self.form
 
     def _answer(self, environ, start_response):

@@ -13,7 +13,7 @@ from ..errors import FormError, brief
 from ..render.live import LiveRenderer
 from ..render.notation import moment, slider
 from ..xforms.actions.session import Session
-from ..xforms.source.vocabulary import CONTROLS
+from ..xforms.source.vocabulary import CONTROLS, DIALOG_CLOSE
 from ..xforms.view import widgets
 from ..xforms.view.selects import Choice
 from ..xforms.view.view import Key
@@ -47,8 +47,26 @@ class Page:
     @property
     def focus(self) -> int | None:
         """The serial of the control that has the focus."""
-        key = self._view.focus.value
-        return key and self._renderer.serials.get(key)
+        if (key := self._view.focus.value) is None:
+            return None
+        with self._session.look():
+            widget = self._view.control(key)  # it may be too new to have been rendered
+            return None if widget is None else self._renderer.serial(widget)
+
+    @property
+    def hears_keys(self) -> bool:
+        """Whether the form listens for keys wherever the focus is."""
+        return self._renderer.hears_keys
+
+    def close(self, serial: str) -> None:
+        """Ask a dialog to close. The form may refuse."""
+        with self._session.step():
+            key = self._key(serial)
+            dialog = self._view.find(key) if key and key[0].kind == "dialog" else None
+            if dialog is None:
+                raise FormError("that dialog is not on the page")
+            if dialog.relevant:
+                self._session.processor.send(DIALOG_CLOSE, dialog.part.element, dialog.item)
 
     def blur(self, serial: str) -> None:
         """The visitor has left a control. If the form has moved the focus since, it stays there."""

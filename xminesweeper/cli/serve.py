@@ -77,6 +77,8 @@ def serve(host: str, port: int, inspect: bool, visitors: int, **options: Any) ->
             app,
             host=host,
             port=port,
+            # A visitor whose form waits for another server keeps a thread meanwhile.
+            threads=100 if any("://" in target for target in given.allow) else 4,
             connection_limit=500,
             asyncore_use_poll=True,
             max_request_body_size=app.config["MAX_CONTENT_LENGTH"],

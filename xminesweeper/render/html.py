@@ -185,10 +185,22 @@ class Renderer:
         if not tag:
             mark = str(attributes["class"]) if isinstance(widget, Item) else mark
             return in_cell(element, label) + self._inside(widget, place, mark)
+        if tag == "dialog" and widget.part.kind == "dialog":
+            return self._dialog(widget, attributes, label, place)
         if kind(element) is None and not isinstance(widget, Item):
             inner = self._inside(widget, _place_inside(element, tag, place))
             return self._wrap(element, tag, attributes, inner)
         return wrap(tag, attributes, label + self._inside(widget, place))
+
+    def _dialog(
+        self, dialog: Widget, attributes: Mapping[str, object], label: str, place: str
+    ) -> str:
+        inner = label + self._inside(dialog, FLOW)
+        if self.live:  # a phone has no Escape key, and without a script that key does nothing
+            close = {"name": "close", "value": self.serial(dialog), "form": LIVE_FORM}
+            inner += wrap("button", {**close, "class": "xf-close", "aria-label": "Dismiss dialog"})
+        html = self._wrap(dialog.part.element, "dialog", attributes, inner)
+        return in_cell(dialog.part.element, html) if place == BARE else html
 
     def _inside(self, widget: Widget, place: str, mark: str = "") -> str:
         if not isinstance(widget, Repeat):
@@ -214,6 +226,9 @@ class Renderer:
             label += "" if widget.valid else self._text(widget, "alert")
             label += self._text(widget, "hint") + self._help(widget)
         attributes = self._own_attributes(widget, f"xforms-{widget.part.kind}")
+        if widget.part.kind == "dialog" and place in (FLOW, PARAGRAPH, BARE):
+            name = widget.text("label") or None
+            return "dialog", {"aria-label": name, **attributes, "open": True}, label
         if label and widget.text("label") and "role" not in attributes:
             attributes |= {"role": "group", "aria-label": widget.text("label")}
         return place, attributes, label

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
+from ..data.xmlio import Xml
+from ..xforms.actions.events import route
 from ..xforms.view.view import View
 from ..xforms.view.widgets import Control, Item, Repeat, Widget
 from .html import Renderer
@@ -29,6 +32,24 @@ class LiveRenderer(Renderer):
         self._touched: dict[Widget, None] = {}
         self._room = 0  # the size that the tables may reach before `_forget` prunes them
         view.touched = self._touched
+        self._key_handlers = cache(self._find_key_handlers)
+
+    def _find_key_handlers(self, target: Xml) -> set[Xml]:
+        stops = route(self.view.document, "keydown", target, bubbles=True)
+        return {listener.handler for listeners in stops for listener in listeners}
+
+    @property
+    def hears_keys(self) -> bool:
+        """Whether the form listens for keys wherever the focus is."""
+        return bool(self._key_handlers(self.top))
+
+    def _has_own_keys(self, widget: Widget) -> bool:
+        """Whether it is a control whose keys reach a handler that those of the body do not."""
+        return (
+            "keydown" in self.view.document.listeners
+            and isinstance(widget, Control)
+            and not self._key_handlers(widget.part.element) <= self._key_handlers(self.top)
+        )
 
     def body(self) -> str:
         self._shown.clear()
@@ -57,7 +78,8 @@ class LiveRenderer(Renderer):
         if not anchored:
             return html
         end = html.index(">")
-        return f'{html[:end]} data-xf="{self.serial(widget)}"{html[end:]}'
+        keys = " data-xf-keys" * self._has_own_keys(widget)
+        return f'{html[:end]} data-xf="{self.serial(widget)}"{keys}{html[end:]}'
 
     def _look(self, widget: Widget, place: str, mark: str) -> Sequence[object]:
         """What a container shows, apart from the widgets inside it. The first item is its tag."""

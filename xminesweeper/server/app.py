@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from flask import Flask, Response, request
 from werkzeug.datastructures import FileStorage
 
 from .. import Form, FormError
-from . import gestures, guard, inspector, pages
+from . import gestures, guard, inspector, pages, replacement
 from .game import Game, Notice, Outcome
 from .visitors import Visitors
 from .watch import Watch
@@ -44,6 +45,7 @@ def create_app(
     app.add_url_rule("/", "show", site.show)
     app.add_url_rule("/", "post", site.post, methods=["POST"])
     app.add_url_rule("/step", "step", site.step, methods=["POST"])
+    app.add_url_rule("/response", "response", site.response)
     app.add_url_rule("/version", "version", site.watch.version)
     return app
 
@@ -64,13 +66,16 @@ class Site:
         token, version = _token(), self.watch.version()
         game = old = self.visitors.find(token)
         if game is None or game.version != version:
-            game = Game(self.start(), version, traced=self.inspect)
+            with self.watch.writing() as written:
+                game = Game(self.start(), version, traced=self.inspect)
+                written += game.newly_written()
             if token:
                 game.tell(*(("ephemeral", _EDITED) if old else ("modal", _GONE)))
             token = self.visitors.admit(game, token)
-        with game.lock:
+        with self._using(game):
             game.catch_up()
-            response = self._page(game, game.news(), 200)
+            replaced = game.newly_replaced()
+            response = _go_to("response") if replaced else self._page(game, game.news(), 200)
         response.set_cookie(_cookie(), token, httponly=True, samesite="Lax")
         return response
 
@@ -80,17 +85,23 @@ class Site:
             # A double click posts the same page twice.
             same = "revision" in request.form and not _files()
             name = str(hash(tuple(request.form.items(multi=True)))) if same else None
-            with game.lock:
+            with self._using(game):
                 outcome, _ = game.once(name, lambda: _perform(game, whole=True))
                 if not outcome.done:
                     return self._page(game, outcome.notices, _status(outcome))
-        return Response(status=303, headers={"Location": "."})
+        return _go_to(".")
+
+    def response(self) -> Response:
+        """What has replaced the visitor's page."""
+        game = self.visitors.find(_token())
+        replaced = game and game.form.replaced
+        return replacement.sandboxed(replaced) if replaced else _go_to(".")
 
     def step(self) -> Response:
         """The script's post. It is answered with what has changed."""
         if (game := self._game_in_play()) is None:
             return _json({"reload": True})
-        with game.lock:
+        with self._using(game):
             current = request.form.get("revision") == game.revision
             outcome, new = game.once(request.form.get("request"), lambda: _perform(game, False))
             game.redraw()
@@ -98,6 +109,7 @@ class Site:
                 **pages.state(game),
                 "behind": outcome.behind,
                 "focus": outcome.focus,
+                "replaced": outcome.replaced,
                 "notices": pages.notices(outcome.notices),
             }
             try:
@@ -113,6 +125,14 @@ class Site:
                     asked = answer["picked"] = picked
                 answer["inspection"] = inspector.parts(game, self.watch.findings, asked)
             return _json(answer, _status(outcome))
+
+    @contextmanager
+    def _using(self, game: Game) -> Iterator[None]:
+        with game.lock, self.watch.writing() as written:
+            try:
+                yield
+            finally:
+                written += game.newly_written()
 
     def _game_in_play(self) -> Game | None:
         game = self.visitors.find(_token(), playing=True)
@@ -145,12 +165,18 @@ def _files() -> dict[str, FileStorage]:
 def _perform(game: Game, whole: bool) -> Outcome:
     files = {name: (f.read(), f.filename or "", f.mimetype) for name, f in _files().items()}
     outcome = gestures.perform(game, dict(request.form.lists()), files, whole)
-    # After a plain post that went well, the news waits for the page that the browser then gets.
+    # If the browser is about to leave the page, the news waits for the next that it gets.
+    if not whole and game.newly_replaced():
+        return outcome._replace(replaced=True)
     return outcome if whole and outcome.done else outcome._replace(notices=game.news())
 
 
 def _status(outcome: Outcome) -> int:
     return 200 if outcome.done else 409 if outcome.behind else 400
+
+
+def _go_to(address: str) -> Response:
+    return Response(status=303, headers={"Location": address})
 
 
 def _json(body: dict[str, object], status: int = 200) -> Response:

@@ -4,17 +4,22 @@ from __future__ import annotations
 
 import secrets
 import threading
-from collections import deque
-from collections.abc import Callable
+from collections import Counter, deque
+from collections.abc import Callable, Sequence
+from pathlib import Path
 from time import monotonic
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
-from .. import Form, FormError
+from .. import Form, FormError, Response
 from ..api.tracing import Trace
+
+T = TypeVar("T")
 
 
 class Notice(NamedTuple):
-    level: str  # that of a `message`, or "fault"
+    level: str  # that of a `message`, or "fault", or "link" for the address of a `load`
     text: str
 
 
@@ -25,6 +30,7 @@ class Outcome(NamedTuple):
     behind: bool = False  # another tab has played since its page was made
     focus: int | None = None  # the control to which the form moved the focus
     notices: tuple[Notice, ...] = ()
+    replaced: bool = False  # a submission's response is to take the place of the page
 
 
 class Game:
@@ -40,7 +46,8 @@ class Game:
         self._turn, self._drawing = secrets.token_hex(4), 0
         self._outcomes: deque[tuple[str, Outcome]] = deque(maxlen=50)
         self._notices: list[Notice] = []
-        self._told = 0
+        self._seen: Counter[str] = Counter()  # how much of each of the form's records
+        self._response: Response | None = None  # the last to which the visitor was sent
         self._clock = monotonic()
 
     @property
@@ -89,8 +96,30 @@ class Game:
     def tell(self, level: str, text: str) -> None:
         self._notices.append(Notice(level, text))
 
+    def _unseen(self, name: str, record: Sequence[T]) -> Sequence[T]:
+        start, self._seen[name] = self._seen[name], len(record)
+        return record[start:]
+
     def news(self) -> tuple[Notice, ...]:
-        """The form's messages and the server's own, as far as the visitor has not had them."""
-        messages, own, self._notices = self.form.messages, self._notices, []
-        new, self._told = messages[self._told :], len(messages)
-        return *(Notice(getattr(text, "level", "modal"), str(text)) for text in new[-10:]), *own
+        """What the form and the server have to say, as far as the visitor has not had it."""
+        form, own, self._notices = self.form, self._notices, []
+        messages = self._unseen("messages", form.messages)[-10:]
+        return (
+            *(Notice(getattr(text, "level", "modal"), str(text)) for text in messages),
+            *(Notice("link", text) for text in self._unseen("addresses", form.addresses)[-10:]),
+            *(Notice("fault", text) for text in self._unseen("notices", form.notices)[-10:]),
+            *own,
+        )
+
+    def newly_replaced(self) -> bool:
+        """True once for each response that replaces the page, so that Back returns to the form."""
+        last, self._response = self._response, self.form.replaced
+        return self._response is not last and self._response is not None
+
+    def newly_written(self) -> list[Path]:
+        """The files that its submissions have put or deleted since the last call."""
+        return [
+            Path(url2pathname(urlsplit(request.url).path))
+            for request in self._unseen("requests", self.form.requests)
+            if request.method in ("PUT", "DELETE") and request.url.lower().startswith("file:")
+        ]

@@ -19,7 +19,7 @@ def _press(page: Page, serial: str, event: str) -> None:
     control.activate(event)
 
 
-# By the name under which a gesture is posted. Its value is the serial of a control.
+# By the name under which a gesture is posted. Its value is the serial of a control or dialog.
 _MOVES: dict[str, Callable[[Page, str], None]] = {
     "blur": Page.blur,
     "focus": lambda page, serial: page.control(serial).focus(),
@@ -27,6 +27,7 @@ _MOVES: dict[str, Callable[[Page, str], None]] = {
 _PRESSES: dict[str, Callable[[Page, str], None]] = {
     "activate": partial(_press, event="DOMActivate"),
     "contextmenu": partial(_press, event="contextmenu"),
+    "close": Page.close,
 }
 _GESTURES = _MOVES | _PRESSES
 
@@ -34,7 +35,7 @@ _GESTURES = _MOVES | _PRESSES
 def perform(game: Game, fields: Fields, files: Mapping[str, Upload], whole: bool) -> Outcome:
     """Do what was posted. A plain HTML form posts the `whole` page; the script, one gesture."""
     entered = {name.split("-")[1] for name in (*fields, *files) if name.startswith("field-")}
-    playing = bool(entered or fields.keys() & _PRESSES)
+    playing = bool(entered or fields.keys() & _PRESSES or "key" in fields)
     behind = "revision" in fields and game.is_behind(fields["revision"][0])
     if behind and playing:
         game.tell("fault", "That page was out of date, so nothing was changed. Here it is now.")
@@ -62,5 +63,6 @@ def _take_steps(
     game.catch_up()
     # A refused field does not cost the others their values, but it does stop the button.
     accepted = [game.attempt(change) for change in changes]
-    steps = (partial(_GESTURES[name], game.page, serial) for name, serial in gestures.items())
+    steps = [partial(_GESTURES[name], game.page, serial) for name, serial in gestures.items()]
+    steps += [partial(game.form.key, key) for key in fields.get("key", [])[:1]]
     return all(accepted) and all(map(game.attempt, steps)) and not game.stalled

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 from html import escape
 from typing import TypedDict
@@ -26,6 +27,7 @@ class State(TypedDict):
     version: str  # of the form's files
     next: int | None  # milliseconds until a delayed event is due
     events: list[str]  # that the form listens for
+    keys: bool  # it listens for them wherever the focus is
     mostBytes: int
 
 
@@ -35,6 +37,7 @@ def state(game: Game) -> State:
         "version": game.version,
         "next": None if game.stalled else game.form.next_event,
         "events": game.form.events(),
+        "keys": game.page.hears_keys,
         "mostBytes": MOST_BYTES,
     }
 
@@ -42,9 +45,17 @@ def state(game: Game) -> State:
 def notices(news: Iterable[Notice]) -> str:
     return "".join(
         f'<div class="{"xf-fault" if level == "fault" else "xforms-message"}" '
-        f'data-level="{level}"><span>{escape(text)}</span></div>'
+        f'data-level="{level}"><span>{(_link if level == "link" else escape)(text)}</span></div>'
         for level, text in news
     )
+
+
+def _link(address: str) -> str:
+    """The visitor decides whether to go. A relative address would lead nowhere on this server."""
+    text = escape(address := address.strip())
+    if not re.match("https?://|mailto:|tel:", address, re.IGNORECASE | re.ASCII):
+        return f"The form asks to open {text}, but only web, mail and phone addresses are offered."
+    return f'Go to <a href="{text}" target="_blank" rel="noopener noreferrer">{text}</a>'
 
 
 def _meta(state: Mapping[str, object]) -> str:

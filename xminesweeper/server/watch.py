@@ -5,10 +5,14 @@ from __future__ import annotations
 import os
 import secrets
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from .. import FormError
+from ..data.files import same
+
+Stamp = tuple[int, int] | None
 
 
 class Watch:
@@ -17,6 +21,8 @@ class Watch:
     def __init__(self, files: Iterable[Path], review: Callable[[], list[FormError]]) -> None:
         self._stamps = {path: _stamp(path) for path in files}
         self._review = review
+        self._writers: set[object] = set()  # a token for each `writing` that is under way
+        self._suspects: dict[tuple[Path, Stamp], set[object]] = {}  # who may have made a change
         self._lock = threading.Lock()
         self._renew()
 
@@ -35,17 +41,40 @@ class Watch:
             folders = [Path(), *(path.parent for path in list(self._stamps)[:1])]
             self.add(folder / error.file for folder in folders)
 
+    @contextmanager
+    def writing(self) -> Iterator[list[Path]]:
+        """Around a form's work. Add the files that it writes to the list: those are not edits."""
+        token = object()
+        written: list[Path] = []
+        with self._lock:
+            self._writers.add(token)
+        try:
+            yield written
+        finally:
+            with self._lock:
+                self._writers.remove(token)
+                for file in set(written):
+                    self._stamps |= {p: _stamp(p) for p in self._stamps if same(p, file)}
+
     def version(self) -> str:
-        """Changes when a watched file does."""
+        """Changes when a watched file is edited.
+
+        A change counts once all the work that was under way when it was first seen has ended
+        without claiming it.
+        """
         with self._lock:
             stamps = {path: _stamp(path) for path in self._stamps}
-            if stamps != self._stamps:
+            self._suspects = {
+                change: self._suspects.get(change, self._writers) & self._writers
+                for change in stamps.items() - self._stamps.items()
+            }
+            if not all(self._suspects.values()):
                 self._stamps = stamps
                 self._renew()
             return self._version
 
 
-def _stamp(path: Path) -> tuple[int, int] | None:
+def _stamp(path: Path) -> Stamp:
     try:
         status = os.stat(path)
     except OSError:

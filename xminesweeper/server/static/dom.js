@@ -19,3 +19,17 @@ export const parsed = new Promise((resolve) => {
   if (document.readyState === "loading") on("DOMContentLoaded", resolve);
   else resolve();
 });
+
+// Focus an element, or else the first control of the widget that it is.
+export function focusIn(element) {
+  if (!element || element === document.body) return;
+  const target = element.matches(FOCUSABLE) ? element : (element.querySelector(FOCUSABLE) ?? element);
+  target.focus();
+  if (document.activeElement === target || !target.closest("object")) return;
+  // The content of a new `object` is laid out a moment later, and can take the focus only then.
+  new ResizeObserver((_, observer) => {
+    if (!target.checkVisibility()) return;
+    observer.disconnect();
+    target.focus();
+  }).observe(target);
+}

@@ -39,10 +39,10 @@ on("keydown", (event) => {
   const { target, key } = event;
   if (key === "Tab") return chooseStops();
   const step = ARROWS[key];
-  if (!step || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  if (!step || event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
   // In a field with more than one character, left and right belong to the caret.
   const free = target.matches("button") || (target.matches("[type=text]") && (step[0] || target.value.length < 2));
-  if (!free || !target.closest(CELL)) return;
+  if (!free || !target.closest(CELL) || target.closest(`${CELL} dialog`)) return;
   event.preventDefault();
   const next = neighbour(target, ...step);
   next?.focus();

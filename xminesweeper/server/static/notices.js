@@ -3,9 +3,21 @@ import { FOCUSABLE, on, one, parsed } from "./dom.js";
 
 const MOST = 10;
 const shownAt = new WeakMap();
-const tray = () => one("#xf-notices");
+let found;
+const tray = () => (found ??= one("#xf-notices")); // it may leave the page with a dialog
 const textOf = (notice) => notice.firstChild.textContent;
 const readingTime = (notice) => 3000 + 50 * textOf(notice).length;
+
+export function moveTray(parent) {
+  if (tray().parentElement !== parent) parent.append(tray());
+}
+
+// False if there is no notice to dismiss.
+export function dismiss() {
+  const button = tray()?.querySelector("button");
+  button?.click();
+  return Boolean(button);
+}
 
 export function announce(html) {
   for (const notice of [...document.createRange().createContextualFragment(html).children]) add(notice);
@@ -61,6 +73,5 @@ function place() {
 
 const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
 
-on("keydown", ({ key }) => key === "Escape" && one("#xf-notices button")?.click());
 on("scrollend", () => one("#xf-notices button") && place());
 parsed.then(() => [...tray().children].forEach((notice) => add(tray().removeChild(notice))));

@@ -1,5 +1,6 @@
 // The visitor's gestures go to the server one at a time and in order, and each answer is shown.
-import { FOCUSABLE, bySerial, one, parsed, serialOf } from "./dom.js";
+import { raiseDialogs } from "./dialogs.js";
+import { bySerial, focusIn, on, one, parsed, serialOf } from "./dom.js";
 import { morphPage, morphWidgets } from "./morph.js";
 import { announce, retire, say } from "./notices.js";
 import { released } from "./pointer.js";
@@ -17,16 +18,17 @@ let clock;
 
 // `entries` are [name, value] pairs; with none, the page just catches up. Resolves once they are dealt with.
 //   control: the serial of the control that was used. If an earlier step takes it away, nothing is sent.
-//   kind: "press" and "entry" play the form, "focus" moves on in it, and any other does neither.
+//   kind: "press", "entry" and "key" play the form, "focus" moves on in it, and any other does neither.
 export function send(entries = [], { control, kind } = {}) {
-  const plays = kind === "press" || kind === "entry";
-  const gesture = plays || kind === "focus" ? ++gestures : gestures;
+  const plays = kind === "press" || kind === "entry" || kind === "key";
+  // A key goes wherever the form has put the focus by then, so it is no move of the visitor's own.
+  const gesture = (plays && kind !== "key") || kind === "focus" ? ++gestures : gestures;
   const time = performance.now();
   waiting++;
   clearTimeout(clock);
   queue = queue.then(async () => {
     if (control && !usable(control, plays)) return;
-    if (kind === "press" && time < renewedAt) return say("fault", "That page was out of date, so nothing was changed. Here it is now.");
+    if (plays && kind !== "entry" && time < renewedAt) return say("fault", "That page was out of date, so nothing was changed. Here it is now.");
     const more = extensions.flatMap((extension) => extension.entries());
     const answer = await post([...entries, ...more, ["revision", state.revision]], state.mostBytes);
     if (!answer) return;
@@ -35,9 +37,12 @@ export function send(entries = [], { control, kind } = {}) {
     if (plays) retire(time);
     // The form's own setfocus counts, unless the visitor has moved on since.
     show(answer, gesture === gestures ? answer.focus : null);
+    if (answer.replaced) location.assign("response");
   }).catch(reportError).finally(() => --waiting || windClock());
   return queue;
 }
+
+export const busy = () => waiting > 0;
 
 function usable(serial, plays) {
   const element = bySerial(serial);
@@ -45,7 +50,9 @@ function usable(serial, plays) {
 }
 
 function show(answer, focus) {
-  const focused = serialOf(document.activeElement);
+  const active = document.activeElement;
+  const focused = serialOf(active);
+  let giveFocusBack;
   state = answer;
   if (answer.behind) renewedAt = performance.now();
   updating = true;
@@ -55,13 +62,12 @@ function show(answer, focus) {
       state.revision += "?"; // no such drawing was made, so the whole page comes
       send();
     }
-    if (focus != null || document.activeElement === document.body) {
-      const widget = bySerial(focus ?? focused);
-      (widget?.matches(FOCUSABLE) ? widget : widget?.querySelector(FOCUSABLE))?.focus();
-    }
+    giveFocusBack = raiseDialogs(active);
+    if (focus != null || document.activeElement === document.body) focusIn(bySerial(focus ?? focused));
   } finally {
     updating = false;
   }
+  if (focus == null) giveFocusBack?.(); // the form hears of this, as if the visitor had done it
   announce(answer.notices);
   for (const extension of extensions) extension.show(answer);
 }
@@ -85,5 +91,8 @@ async function watchVersion() {
   else setTimeout(watchVersion, 1000);
 }
 
+parsed.then(() => raiseDialogs());
+// A browser may close a dialog without asking, but only the form can say that it is closed.
+on("close", () => raiseDialogs(), { capture: true });
 windClock();
 setTimeout(watchVersion, 1000);
