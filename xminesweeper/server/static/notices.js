@@ -61,7 +61,7 @@ function closer(notice) {
 
 // Take the edge of the window where fewer controls are covered, and above all not the one in use.
 function place() {
-  const controls = [...document.querySelectorAll(FOCUSABLE)].filter((e) => !tray().contains(e));
+  const controls = [...tray().parentElement.querySelectorAll(FOCUSABLE)].filter((e) => !tray().contains(e));
   const [bottom, top] = ["bottom", "top"].map((edge) => {
     tray().dataset.edge = edge;
     const box = tray().getBoundingClientRect();
