@@ -52,7 +52,7 @@ def test_minesweeper_is_won_by_keyboard(page):
     moves, _ = winning_moves(2)
     with serving("--seed", 2) as address:
         page.goto(address)
-        for _ in range(9):
+        for _ in range(11):
             page.keyboard.press("Tab")
         expect(cell(page, 1, 1)).to_be_focused()
         at = [1, 1]

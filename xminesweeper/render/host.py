@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from html import escape
 
 from ..data.xmlio import Xml, local_name
@@ -77,11 +78,9 @@ def attributes_of(element: Xml, values: Mapping[str, str], assets: Assets) -> di
     """A host element's attributes, with `values` in place of its templates."""
     found, tag = {}, local_name(element)
     for key, text in element.items():
-        name = _NAMESPACED.get(str(key), str(key))
+        name = _allowed_name(key, tag)
         value: str | None = values.get(str(key), str(text))
-        if value is None or not _NAME.fullmatch(name):
-            continue
-        if _REFUSED.fullmatch(name) and not (name == "type" and tag != "button"):
+        if value is None or name is None:
             continue
         if name == "hidden" and key in values and value in ("", "false"):
             continue  # a template cannot leave an attribute out, and HTML hides whatever the value
@@ -94,6 +93,13 @@ def attributes_of(element: Xml, values: Mapping[str, str], assets: Assets) -> di
         if value is not None:
             found[name] = value
     return {**found, "type": "button"} if tag == "button" else found
+
+
+@lru_cache(maxsize=1000)
+def _allowed_name(key: str, tag: str) -> str | None:
+    name = _NAMESPACED.get(key, key)
+    refused = _REFUSED.fullmatch(name) and not (name == "type" and tag != "button")
+    return name if _NAME.fullmatch(name) and not refused else None
 
 
 def _may_fetch(name: str, value: str) -> bool:

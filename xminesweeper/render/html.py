@@ -78,10 +78,10 @@ class Renderer:
     def serial(self, widget: Widget) -> int:
         """The number by which the page names a widget. It stays the same after a rebuild."""
         key = widget.key
-        if key not in self.serials:
+        if (serial := self.serials.get(key)) is None:
             self.serials[key] = serial = next(self._numbers)
             self.keys[serial] = key
-        return self.serials[key]
+        return serial
 
     def name_file(self, upload: Control, name: str) -> None:
         """A form need not keep the name of an uploaded file, but its visitor expects to see it."""
