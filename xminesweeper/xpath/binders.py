@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from .coercion import ITEM_TYPES, as_declared, as_predicate, convert, filtered, sequence_type
 from .syntax import Syntax, XPathError
-from .terms import FOCUS, ITEM, LOCAL, NOTHING, SINGLE, Term, context
+from .terms import FOCUS, ITEM, LOCAL, NOTHING, SINGLE, UNREPEATABLE, Term, context
 
 # The functions that take an inline function, with their least and most arguments.
 HIGHER_ORDER = {
@@ -96,15 +96,28 @@ class Binders:
 
     def _let(self, syntax: Syntax, place: Place) -> Term:
         value = self.resolve(syntax.args[0], place)
-        path = value.op in ("step", "where") and not value.single and value.small
-        if value.op == "constant" or (
-            path and not value.uses & (FOCUS | {"random", "unsafe", "fresh"})
-        ):
-            # In the variable's place, a path and what is added to it can use an index.
-            return self.resolve(syntax.args[1], place.binding(syntax.value, value))
-        variable = self._local(value.type, value.shape, value.at)
-        body = self.resolve(syntax.args[1], place.binding(syntax.value, variable))
-        return let(variable, value, body)
+        variable, value, meaning = self._named(value)
+        return let(
+            variable, value, self.resolve(syntax.args[1], place.binding(syntax.value, meaning))
+        )
+
+    def _named(self, value: Term) -> tuple[Term, Term, Term]:
+        """A variable, what it holds, and what to write for `value`.
+
+        Of a path, it holds only the start: written out, the steps and what is added to them can
+        use an index.
+        """
+        steps, start = [], value
+        if value.small and not value.uses & UNREPEATABLE:
+            while start.op in ("step", "where") and not start.single:
+                steps.append(start)
+                start = start.args[0]
+        variable = meaning = self._local(start.type, start.shape, start.at)
+        if start.op in ("constant", "local", "current") or (steps and not start.uses & FOCUS):
+            return variable, start, value
+        for part in reversed(steps):
+            meaning = part.over(meaning, *part.args[1:])
+        return variable, start, meaning
 
     def _for(self, syntax: Syntax, place: Place) -> Term:
         items = convert(self.resolve(syntax.args[0], place), "items")

@@ -83,13 +83,13 @@ def as_declared(term: Term, declared: str) -> Term:
     return convert(term, type + "s" * (declared[-1] in "*+")) if type else term
 
 
-def _is_empty(term: Term) -> bool:
+def is_empty(term: Term) -> bool:
     return term.op == "sequence" and not term.args
 
 
 def sequence_type(parts: list[Term]) -> str:
     """The type of a sequence of the items of these terms."""
-    types = {part.type.removesuffix("s") + "s" for part in parts if not _is_empty(part)}
+    types = {part.type.removesuffix("s") + "s" for part in parts if not is_empty(part)}
     return types.pop() if types in ({"numbers"}, {"strings"}) else "items"
 
 
@@ -98,12 +98,12 @@ def sequence(parts: list[Term], at: int) -> Term:
 
 
 def choice(condition: Term, one: Term, other: Term, at: int) -> Term:
-    types = {branch.type for branch in (one, other) if not _is_empty(branch)}
+    types = {branch.type for branch in (one, other) if not is_empty(branch)}
     type = one.type if one.type == other.type else "any"
     if types == {"nodes"} or (types <= {*ITEM_TYPES} and len(types) == 1):
         type = types.pop()  # the empty sequence is one of these too
     wanted = "list" if type == "nodes" else type
-    branches = (b if _is_empty(b) else convert(b, wanted) for b in (one, other))
+    branches = (b if is_empty(b) else convert(b, wanted) for b in (one, other))
     shape = one.shape & other.shape & LOCAL | ORDERED
     return Term("choose", type, (convert(condition, "boolean"), *branches), at=at, shape=shape)
 

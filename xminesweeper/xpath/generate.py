@@ -20,6 +20,7 @@ from .functions import LIBRARY
 from .lookups import Matcher
 from .loops import Loops
 from .nodesets import OPERATORS
+from .normal import normal
 from .resolve import Resolver, convert
 from .scope import Scope
 from .syntax import XPathError
@@ -66,7 +67,7 @@ def generate(term: Term, share: bool = True, plain: bool = False) -> Compiled:
     generator = Generator(share, plain)
     generator.emit("o = n")
     focus = Focus("n", "S.place(R)[0]", "S.place(R)[1]")
-    generator.emit("return " + generator.value(term, focus))
+    generator.emit("return " + generator.value(normal(term), focus))
     function: Compiled = generator.finish("n, S, R, T")
     function.literals = frozenset(generator.literals)
     return function
@@ -104,7 +105,7 @@ def _body(definition: Definition, names: Names, limits: Limits, types: tuple[str
     generator = Generator(share=True, plain=False)
     generator.locals = {f"${i}": f"a{i}" for i in range(len(types))}
     parameters = ", ".join(["n, S, R, T, o", *generator.locals.values()])
-    generator.emit("return " + generator.value(term, Focus("n", "1.0", "1.0")))
+    generator.emit("return " + generator.value(normal(term), Focus("n", "1.0", "1.0")))
     return generator.finish(parameters)
 
 
@@ -306,7 +307,12 @@ class Generator(Loops):
 
     def _member(self, term: Term, focus: Focus) -> str | None:
         found = None if self.plain else rewriting.match_member(term, sideways=self.share)
-        return found and f"bool({self._select(*found, False, focus)})"
+        if found is None or found[1].sideways or found[1].test.op == "constant":
+            return found and f"bool({self._select(*found, False, focus)})"
+        nodes, result = self._select(*found, False, focus, tested=False), self.let("False")
+        with self._until(nodes, found[1].test, focus, result):
+            self.emit(f"{result} = True")
+        return result
 
     def _call(self, term: Term, focus: Focus) -> str:
         function, args = LIBRARY[term.value], self.values(term, focus)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect, bisect_left
 from collections.abc import Callable, Collection, Hashable
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 from ..data.nodes import EDITS, ELEMENTS, FEW, Group, Node, document_order, walk
 from ..engine import UNTRACKED, CacheRule, Cell, Index, Reads, Source
@@ -14,6 +14,7 @@ from .values import in_order, only_numbers
 
 Code = Callable[[Node, Scope, Reads, Reads], Any]
 Keys = Collection[Hashable]
+X = TypeVar("X", bound="PathIndex")
 
 MEMBER = (True,)  # the keys of a member when the pattern has none
 
@@ -142,10 +143,10 @@ class PathIndex(Index[Node]):
         return cast(Group, answer.value).nodes
 
 
-def _index(matcher: Matcher, anchor: Node, share: bool, scope: Scope) -> PathIndex | None:
+def _index(kind: type[X], matcher: Matcher, anchor: Node, share: bool, scope: Scope) -> X | None:
     """An index that is usable now, or None. One is created only if `share` is set."""
-    rule = scope.model.caches[matcher.path]
-    index = cast("PathIndex | None", rule.caches.get(anchor))
+    rule = scope.model.caches[matcher.path, kind.__name__]
+    index = cast("X | None", rule.caches.get(anchor))
     if not ((index or share) and rule.usable) or anchor.deleted:
         return None
     if index is None and (
@@ -153,8 +154,16 @@ def _index(matcher: Matcher, anchor: Node, share: bool, scope: Scope) -> PathInd
         or matcher.pattern.steps[0][0].startswith("descendant")
         or len(matcher.candidates(anchor, scope)) >= FEW
     ):
-        index = PathIndex(rule, matcher, anchor, scope.model.scope)
+        index = kind(rule, matcher, anchor, scope.model.scope)
     return index
+
+
+def either_index(
+    kind: type[X], matcher: Matcher, anchor: Node, share: bool, scope: Scope
+) -> X | None:
+    """On a cycle through the test, an index of the keys alone may still serve."""
+    index = _index(kind, matcher, anchor, share, scope)
+    return index or (matcher.by_key and _index(kind, matcher.by_key, anchor, share, scope))
 
 
 def select(
@@ -165,16 +174,17 @@ def select(
     share: bool,
     scope: Scope,
     reads: Reads,
+    tested: bool = True,
 ) -> Collection[Node]:
-    """The matching nodes that have one of `keys`."""
+    """The matching nodes that have one of `keys`. Unless `tested`, some may yet fail the test."""
     if anchor is None:
         return []
-    if index := _index(matcher, anchor, share, scope):
+    if (index := either_index(PathIndex, matcher, anchor, share, scope)) is None:
+        return scan(matcher, anchor, keys, scope, reads)
+    if index.matcher.path is matcher.path:
         return index.find(keys, ordered, reads)
-    # On a cycle through the test, an index of the keys alone may still serve.
-    if matcher.by_key and (index := _index(matcher.by_key, anchor, share, scope)):
-        return matcher.passing(index.find(keys, True, reads), scope, reads)
-    return _scan(matcher, anchor, keys, scope, reads)
+    nodes = index.find(keys, True, reads)
+    return matcher.passing(nodes, scope, reads) if tested else nodes
 
 
 def select_beside(
@@ -185,10 +195,9 @@ def select_beside(
         return []
     index = None
     if anchor.kind == "element" and len(parent.group(anchor.name).nodes) >= FEW:
-        index = _index(whole, parent, True, scope)
-        index = index or (whole.by_key and _index(whole.by_key, parent, True, scope))
+        index = either_index(PathIndex, whole, parent, True, scope)
     if index is None:
-        return _scan(matcher, anchor, keys, scope, reads)
+        return scan(matcher, anchor, keys, scope, reads)
     nodes = cast("list[Node]", index.find(keys, True, reads))
     places = parent.group(ELEMENTS).number()
 
@@ -202,7 +211,7 @@ def select_beside(
     return nodes if index.matcher is whole else matcher.passing(nodes, scope, reads)
 
 
-def _scan(matcher: Matcher, anchor: Node, keys: Keys, scope: Scope, reads: Reads) -> list[Node]:
+def scan(matcher: Matcher, anchor: Node, keys: Keys, scope: Scope, reads: Reads) -> list[Node]:
     """A scan reads the same calculated values as an index, so both find the same cycles."""
     scope.model.budget.pace(reads)
     candidates, wanted = matcher.candidates(anchor, scope, reads), set(keys)

@@ -14,6 +14,7 @@ from .writer import Focus, Writer
 
 _CERTAIN = ("context", "current", "home", "root", "scope")  # these never give an empty node-set
 _TRIVIAL = (*_CERTAIN[:2], "constant", "local", "position", "size")
+_TRUE = constant(True)
 OPERATORS = {"=": "==", "!=": "!=", "<": "<", "<=": "<=", ">": ">", ">=": ">="}
 
 
@@ -39,23 +40,38 @@ class NodeSets(Writer):
             with self._members(nodes, focus, read=True) as node:
                 yield node
             return
-        predicate = lazy = None
-        source = self._indexed(nodes, focus, ordered=False)
-        if source is None:
-            if nodes.op == "where":
-                nodes, predicate = nodes.args
-            lazy = self._lazily(nodes, focus)
-            source = lazy or self._as_list(nodes, focus)
-        if predicate is not None:
-            self._hoist(predicate, focus)
+        if nodes.op == "let":
+            value = self.value(nodes.args[0], focus)
+            with (
+                self.binding({nodes.value: value}),
+                self._search(nodes.args[1], focus, found) as node,
+            ):
+                yield node
+            return
+        own = None
+        if _on_long_axis(rewriting.conditions(nodes)[0]):
+            own = self.let("[]")  # what finding the members reads, which must not be forgotten
+            source, predicate = self._in_turn(nodes, None, own, focus)
+        elif looked_up := self._look_up(nodes, focus, ordered=False, tested=False):
+            source, predicate = looked_up
+        else:
+            nodes, predicate = nodes.args if nodes.op == "where" else (nodes, _TRUE)
+            source = self._as_list(nodes, focus)
+        with self._until(source, predicate, focus, found) as node:
+            yield node
+        if own:
+            self.emit(f"R += {own}")
+
+    @contextmanager
+    def _until(self, source: str, predicate: Term, focus: Focus, found: str) -> Iterator[str]:
+        self._hoist(predicate, focus)
         marks, node = self.marks(), self.name()
         with self.loop(f"for {node} in {source}"):
             before = self.marks()
-            with self.block(f"if {self.value(predicate, Focus(node, '', '')) if predicate else 1}"):
+            with self.block(f"if {self.value(predicate, Focus(node, '', ''))}"):
                 yield node
                 with self.block(f"if {found}"):
-                    if not lazy:  # whose own reads lie among those of the members
-                        self.forget(marks, before)
+                    self.forget(marks, before)
                     self.emit("break")
 
     @contextmanager
@@ -88,38 +104,71 @@ class NodeSets(Writer):
         code = self.value(nodes, focus)
         return self.let(f"[] if {code} is None else [{code}]") if nodes.single else code
 
-    def _lazily(self, nodes: Term, focus: Focus) -> str | None:
-        """For a step on a long axis, its nodes nearest first, found as they are needed."""
-        if nodes.op == "step" and nodes.args[0].single:
-            axis = nodes.value[0]
-            if axis.startswith(("preceding", "following")):
-                start, arguments = self.value(nodes.args[0], focus), self.constant(nodes.value)
-                return self.let(f"along(*{arguments}, {start}, R) if {start} else ()")
-        return None
+    def _in_turn(
+        self, term: Term, forward: bool | None, reads: str, focus: Focus
+    ) -> tuple[str, Term]:
+        """Candidates on a long axis, found as they are needed, and the test that they must pass.
+
+        They come in document order, or against it, or if `forward` is None, nearest first.
+        """
+        nodes, parts = rewriting.conditions(term)
+        axis, start = nodes.value[0], self.value(nodes.args[0], focus)
+        following = axis.startswith("following")
+        forward = following if forward is None else forward
+        if self.share and not self.plain and (found := rewriting.match_any(term)):
+            _, pattern, sought, _ = found
+            keys, whole = self._sought(pattern, sought, focus), self.matcher(pattern.both_sides())
+            where = f"{self.constant(whole)}, {self.constant(axis)}, {start}"
+            code = f"beside({where}, {keys}, {forward}, S, {reads})"
+        else:
+            code = f"along(*{self.constant(nodes.value)}, {start}, {reads})"
+            code = f"{code if forward == following else f'[*{code}][::-1]'} if {start} else ()"
+        return self.let(code), conjunction(parts)
 
     def _hoist(self, term: Term, focus: Focus) -> None:
         if not self.invariant(term):
-            for arg in term.args:
+            for arg in term.args if self.plain else rewriting.needed(term):
                 self._hoist(arg, focus)
         elif term.op not in _TRIVIAL:
             self.value(term, focus)
 
     def _indexed(self, term: Term, focus: Focus, ordered: bool) -> str | None:
         """The members, looked up in an index, if one can serve the term."""
+        if (found := self._look_up(term, focus, ordered)) is None:
+            return None
+        nodes, rest = found
+        return nodes if rest == _TRUE else self._keep(nodes, rest, focus)
+
+    def _look_up(
+        self, term: Term, focus: Focus, ordered: bool, tested: bool = True
+    ) -> tuple[str, Term] | None:
+        """Candidates from an index, and the test that they must still pass.
+
+        A search asks for them not `tested`: on a cycle, it must not depend on those that fail.
+        """
         if self.plain or term.single:
             return None
-        rest = constant(True)
         if keyed := rewriting.match_key(term, sideways=self.share):
             anchor, pattern, sought, rest = keyed
-            nodes = self._select(anchor, pattern, sought, ordered, focus)
-        elif (found := patterns.match(term)) and patterns.worth_sharing(found[1]):
-            nodes = self._select(*found, None, ordered, focus)
-        elif either := rewriting.match_either(term):
+            if pattern.steps[0][0] in patterns.SIDEWAYS:
+                nodes, rest = self._in_turn(term, True, "R", focus)
+                return self.let(f"[*{nodes}]"), rest
+            nodes = self._select(anchor, pattern, sought, ordered, focus, tested)
+            return nodes, rest if tested else conjunction([pattern.test, rest])
+        if (found := patterns.match(term)) and patterns.worth_sharing(found[1]):
+            return self._select(*found, None, ordered, focus), _TRUE
+        if either := rewriting.match_either(term):
             union, rest = either
-            nodes = self.value(convert(union, "list") if ordered else union, focus)
-        else:
-            return None
-        return nodes if rest == constant(True) else self._keep(nodes, rest, focus)
+            return self.value(convert(union, "list") if ordered else union, focus), rest
+        if parts := rewriting.by_parts(term):
+            return self.value(convert(parts, "list") if ordered else parts, focus), _TRUE
+        if term.op == "where" and (some := rewriting.match_any(term)) and not some[1].sideways:
+            return self._select(*some[:3], ordered, focus), some[3]
+        return None
+
+    def _sought(self, pattern: patterns.Pattern, sought: Term | None, focus: Focus) -> str:
+        self.costly = True
+        return f"as_keys({self.value(sought, focus)}, {pattern.numeric})" if sought else "(True,)"
 
     def _select(
         self,
@@ -128,14 +177,21 @@ class NodeSets(Writer):
         sought: Term | None,
         ordered: bool,
         focus: Focus,
+        tested: bool = True,
     ) -> str:
-        keys = f"as_keys({self.value(sought, focus)}, {pattern.numeric})" if sought else "(True,)"
+        keys = self._sought(pattern, sought, focus)
         start, compiled = self.value(anchor, focus), self.constant(self.matcher(pattern))
         self.costly = True
         if pattern.sideways:
-            whole = self.constant(self.matcher(pattern.from_parent()))
+            whole = self.constant(self.matcher(pattern.both_sides()))
             return self.let(f"select_beside({compiled}, {whole}, {start}, {keys}, S, R)")
-        return self.let(f"select({compiled}, {start}, {keys}, {ordered}, {self.share}, S, R)")
+        return self.let(
+            f"select({compiled}, {start}, {keys}, {ordered}, {self.share}, S, R, {tested})"
+        )
+
+    def _keys(self, term: Term, focus: Focus) -> str:
+        (side, kinds), self.costly = term.value, True
+        return f"keys_{side}({self.constant(kinds)}, ({', '.join(self.values(term, focus))},), R)"
 
     def _list(self, term: Term, focus: Focus) -> str:
         return self._as_list(term.args[0], focus)
@@ -257,8 +313,11 @@ class NodeSets(Writer):
 
     def _pick(self, term: Term, focus: Focus) -> str:
         source, predicate = term.args
-        if predicate.op == "constant" and predicate.value == 1.0 and predicate.type == "number":
-            return self._first(source, focus)
+        if found := self._from_end(source, predicate, focus):
+            return found
+        if predicate == constant(1.0):
+            nodes = self.value(source, focus)
+            return f"{nodes}[0] if {nodes} else None"
         nodes = self.value(source, focus)
         size = self.let(f"float(len({nodes}))")
         if predicate.type == "number" and not predicate.uses & {"node", "position", "random"}:
@@ -293,23 +352,40 @@ class NodeSets(Writer):
                 self.emit(f"if {test}: {kept}.append({inner.node})")
         return f"{kept}[0] if {kept} else None" if term.single else kept
 
-    def _first(self, source: Term, focus: Focus) -> str:
-        """`[1]`, which on a long axis stops at the first node that passes."""
-        backward = source.op == "reverse"
-        nodes, predicate = source.args[0] if backward else source, None
-        if nodes.op == "where":
-            nodes, predicate = nodes.args
-        axis = nodes.value[0] if nodes.op == "step" and nodes.args[0].single else ""
-        if not axis.startswith("preceding" if backward else "following"):
-            found = self.value(source, focus)
-            return f"{found}[0] if {found} else None"
-        result, node, candidates = self.let("None"), self.name(), self._lazily(nodes, focus)
-        if predicate is not None:
-            self._hoist(predicate, focus)
+    def _from_end(self, source: Term, position: Term, focus: Focus) -> str | None:
+        """`[1]`, `[2]` or `[last()]`, without finding the nodes that come after that one."""
+        last = position.op == "size"
+        if not last and (position.op, position.type) != ("constant", "number"):
+            return None
+        forward = (source.op == "reverse") == last
+        nodes = source.args[0] if source.op in ("reverse", "sort") else source
+        if nodes.uses & {"random", "unsafe"} and (last or position != constant(1.0)):
+            return None
+        if _on_long_axis(rewriting.conditions(nodes)[0]):
+            candidates, test = self._in_turn(nodes, forward, "R", focus)
+        elif self.share and not self.plain and (keyed := rewriting.match_key(nodes)):
+            anchor, pattern, sought, rest = keyed
+            keys, compiled = (
+                self._sought(pattern, sought, focus),
+                self.constant(self.matcher(pattern)),
+            )
+            start, test = self.value(anchor, focus), conjunction([pattern.test, rest])
+            candidates = self.let(f"from_end({compiled}, {start}, {keys}, {forward}, S, R)")
+        else:
+            return None
+        result, node = self.let("None"), self.name()
+        left = self.let(self.constant(1.0 if last else position.value))
+        self._hoist(test, focus)
         with self.loop(f"for {node} in {candidates}"):
-            passes = self.value(predicate, Focus(node, "", "")) if predicate else "True"
-            self.emit(f"if {passes}: {result} = {node}; break")
+            passes = self.value(test, Focus(node, "", ""))
+            self.emit(f"if {passes} and not ({left} := {left} - 1.0): {result} = {node}; break")
         return result
+
+
+def _on_long_axis(nodes: Term) -> bool:
+    return (
+        nodes.op == "step" and nodes.args[0].single and nodes.value[0].startswith(patterns.SIDEWAYS)
+    )
 
 
 def _first_of_a_name(nodes: Term) -> tuple[Term, str] | None:

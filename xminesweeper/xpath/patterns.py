@@ -10,13 +10,14 @@ from .resolve import convert, step
 from .terms import Term, conjunction, constant, context
 
 _DOWNWARD = ("child", "attribute", "descendant", "descendant-or-self")
+SIDEWAYS = ("preceding", "following")
 OWN = frozenset({"node", "values", "home"})  # all that a member's test may depend on
 
 
 class Pattern(NamedTuple):
     """Steps down from an anchor, then a test of each node reached, and perhaps its key.
 
-    If it goes `sideways`, the first step is to the anchor's siblings.
+    If it goes `sideways`, the first step is on a preceding or following axis.
     """
 
     steps: tuple[tuple[str, Test], ...]
@@ -26,13 +27,16 @@ class Pattern(NamedTuple):
 
     @property
     def sideways(self) -> bool:
-        return self.steps[0][0].endswith("sibling")
+        return self.steps[0][0].startswith(SIDEWAYS)
 
     def untested(self) -> Pattern:
         return self._replace(test=constant(True))
 
-    def from_parent(self) -> Pattern:
-        return self._replace(steps=(("child", self.steps[0][1]), *self.steps[1:]))
+    def both_sides(self) -> Pattern:
+        """What it finds from any anchor: as seen from the parent for siblings, or from the root."""
+        axis, test = self.steps[0]
+        down = "child" if axis.endswith("sibling") else "descendant"
+        return self._replace(steps=((down, test), *self.steps[1:]))
 
     def path(self) -> Term:
         nodes = context()
@@ -67,11 +71,13 @@ def match(term: Term, sideways: bool = False) -> tuple[Term, Pattern] | None:
             if any(axis not in ("child", "attribute") for axis, _ in steps):
                 return None
             tests.append(_of_ancestor(term.args[1], len(steps)))
-        elif term.op == "step" and (_downward(*term.value) or (sideways and _to_siblings(term))):
+        elif term.op == "step" and (_downward(*term.value) or (sideways and _sideways(term))):
             steps.append(term.value)
         else:
             return None
         term = term.args[0]
+    if len(steps) > 1 and steps[-1][0] in SIDEWAYS:  # its nodes may lie inside one another
+        return None
     if not steps or sum(axis.startswith("descendant") for axis, _ in steps) > 2:
         return None
     return term, Pattern(tuple(reversed(steps)), conjunction(tests[::-1]))
@@ -82,9 +88,9 @@ def worth_sharing(pattern: Pattern) -> bool:
     return pattern.test.op != "constant" or len(axes) > 1 or axes[0].startswith("descendant")
 
 
-def _to_siblings(step: Term) -> bool:
+def _sideways(step: Term) -> bool:
     axis, test = step.value
-    return axis.endswith("sibling") and test.kind == "element" and step.args[0].single
+    return axis.startswith(SIDEWAYS) and test.kind == "element" and step.args[0].single
 
 
 def _downward(axis: str, test: Test) -> bool:

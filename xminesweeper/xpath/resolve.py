@@ -361,11 +361,9 @@ class Resolver(Binders):
         bindings: list[tuple[str, Term]] = []
 
         def bind(name: str, value: Term) -> None:
-            if value.op in ("constant", "local", "current"):
-                place.locals[name] = value
-                return
-            place.locals[name] = self._local(value.type, value.shape, value.at)
-            bindings.append((place.locals[name].value, value))
+            variable, held, place.locals[name] = self._named(value)
+            if variable.value in place.locals[name].uses:
+                bindings.append((variable.value, held))
 
         types = definition.types or ("",) * (len(args) + 1)
         for name, arg, type in zip(definition.parameters, args, types, strict=False):

@@ -6,55 +6,122 @@ import math
 from collections.abc import Callable, Iterable
 
 from .axes import Test
-from .coercion import ATOMIC, ITEM_TYPES, MIRRORED, comparison, convert
-from .patterns import OWN, Pattern, match, worth_sharing
+from .coercion import ATOMIC, ITEM_TYPES, MIRRORED, comparison, convert, filtered
+from .normal import COMPARING
+from .patterns import OWN, SIDEWAYS, Pattern, match, worth_sharing
 from .resolve import step
 from .terms import FOCUS, LOCAL, LOOPS, SINGLE, Term, conjunction, conjuncts, constant, context
 
-_COMPARING = ("some", "compare", "compare_nodes", "among")
+_TYPED = ("some", "compare", "compare_nodes", "among")  # comparisons of known types
 _EXISTENCE = {(">", 0): True, ("!=", 0): True, (">=", 1): True, ("=", 0): False, ("<", 1): False}
 
 
 def match_key(term: Term, sideways: bool = False) -> tuple[Term, Pattern, Term, Term] | None:
-    """For `nodes[key = sought and rest]`: the anchor, the pattern, `sought` and `rest`."""
-    term, parts = _conditions(term)
-    pairs = {part: pair for part in parts if (pair := _key_and_sought(part))}
+    """For `nodes[test and key = sought and rest]`, in any order and in any number of predicates:
+    the anchor, the pattern with its test and its key, `sought` and `rest`."""
+    term, parts = conditions(term)
+    pairs = {part: pair for part in parts if _varies(part) and (pair := _equated(part))}
     if not pairs or (found := match(term, sideways)) is None:
         return None
+    tests = [part for part in parts if part not in pairs and _for_index(part)]
+    rest = [part for part in parts if part not in tests]
     anchor, pattern = found
-    simple = [pair for pair in pairs.values() if all(t.single or t.type in ATOMIC for t in pair)]
-    if len(simple) > 1:
-        # Several keys make one. It may find too much, so every condition is still tested.
-        typed = [[convert(t, "number") if _numeric(pair) else t for t in pair] for pair in simple]
+    if tests:
+        pattern = pattern._replace(test=conjunction([*conjuncts(pattern.test), *tests]))
+    (part, pair), *others = pairs.items()
+    if not others and (exact := _key_and_sought(part)):
+        key, sought = (convert(t, "strings") if t.type == "nodes" else t for t in exact)
+        pattern = pattern._replace(key=key, numeric=_numeric(exact))
+        return anchor, pattern, sought, _rest(rest, part)
+    # Several keys make one. It may find too much, so every condition is still tested.
+    sides = [*pairs.values()]
+    if all(t.single or t.type in ATOMIC for pair in sides for t in pair):
+        typed = [[convert(t, "number") if _numeric(pair) else t for t in pair] for pair in sides]
         key, sought = map(_joined, zip(*typed, strict=True))
-        return anchor, pattern._replace(key=key), sought, conjunction(parts)
-    part, pair = next(iter(pairs.items()))
-    key, sought = (convert(t, "strings") if t.type == "nodes" else t for t in pair)
-    return anchor, pattern._replace(key=key, numeric=_numeric(pair)), sought, _rest(parts, part)
+    else:
+        kinds = tuple(map(_kind, sides))
+        key, sought = (
+            Term(
+                "keys",
+                "items",
+                tuple(convert(t, "any") for t in side),
+                (name, kinds),
+                0,
+                {"values"},
+            )
+            for name, side in zip(("held", "sought"), zip(*sides, strict=True), strict=True)
+        )
+    return anchor, pattern._replace(key=key), sought, conjunction(rest)
 
 
-def _conditions(term: Term) -> tuple[Term, list[Term]]:
-    """A node-set without its last predicates that look beyond the candidate, and their parts."""
+def match_any(term: Term) -> tuple[Term, Pattern, Term | None, Term] | None:
+    """As `match_key`, on any axis that an index serves. If there is no key, a test will do."""
+    if keyed := match_key(term, sideways=True):
+        return keyed
+    nodes, parts = conditions(term)
+    tests = [part for part in parts if _for_index(part)]
+    if not tests or not (found := match(filtered(nodes, conjunction(tests)), sideways=True)):
+        return None
+    return *found, None, conjunction([part for part in parts if part not in tests])
+
+
+def conditions(term: Term) -> tuple[Term, list[Term]]:
+    """A node-set without its last predicates, and their parts."""
     parts: list[Term] = []
-    while term.op == "where" and not term.args[1].uses <= OWN - {"home"}:
+    while term.op == "where":
         parts[:0] = conjuncts(term.args[1])
         term = term.args[0]
     return term, parts
+
+
+def _varies(part: Term) -> bool:
+    """Whether a condition looks at anything but what is reached from the candidate."""
+    return not part.uses <= OWN - {"home"}
+
+
+def _for_index(part: Term) -> bool:
+    """Whether an index may try a condition on every candidate: not if each try takes a pass."""
+    steps = (term for term in part.parts() if term.op == "step")
+    return part.uses <= OWN and not any(term.value[0].startswith(SIDEWAYS) for term in steps)
 
 
 def _rest(parts: list[Term], taken: Term) -> Term:
     return conjunction([part for part in parts if part is not taken])
 
 
+def _equated(part: Term) -> tuple[Term, Term] | None:
+    """The key and what is sought, if the condition holds only where they have a value in common."""
+    if part.op == "boolean":
+        part = part.args[0]
+    pair = _sides(part) if part.op in COMPARING and part.value == "=" else None
+    return pair if pair and pair[0].type not in ("any", "items") else None
+
+
 def _key_and_sought(part: Term) -> tuple[Term, Term] | None:
-    return _sides(part) if part.op in _COMPARING and part.value == "=" else None
+    """The same, if it holds wherever they have, and they are compared in one way."""
+    if (pair := _equated(part)) is None or part.op in _TYPED:
+        return pair
+    key, sought = pair
+    exact = part.op == "compare_any" and _kind(pair) == "string"
+    return (key, convert(sought, "strings")) if exact else None
+
+
+def _kind(pair: tuple[Term, Term]) -> str:
+    return "number" if _numeric(pair) else "string" if _textual(pair[1]) else "any"
+
+
+def _textual(term: Term) -> bool:
+    """Whether its items are sure to be nodes or strings."""
+    if term.op in ("sequence", "for"):
+        return all(map(_textual, term.args if term.op == "sequence" else term.args[1:]))
+    return term.type in ("nodes", "string", "strings")
 
 
 def _sides(test: Term) -> tuple[Term, Term] | None:
     """Of a comparison: the side that looks only at the candidate, then the one that does not."""
     for key, sought in (test.args, test.args[::-1]):
         keyed = "node" in key.uses and key.uses <= OWN and key.type != "boolean"
-        if keyed and not sought.uses & (FOCUS | {"unsafe"}):
+        if keyed and sought.type != "boolean" and not sought.uses & (FOCUS | {"unsafe"}):
             return key, sought
     return None
 
@@ -70,7 +137,7 @@ def _joined(terms: Iterable[Term]) -> Term:
 
 def match_either(term: Term) -> tuple[Term, Term] | None:
     """For `nodes[(key = a or key = b) and rest]`: the union of the look-ups, and `rest`."""
-    nodes, parts = _conditions(term)
+    nodes, parts = conditions(term)
     for part in parts:
         if part.op == "or" and not part.uses <= OWN:
             sets = tuple(Term("where", "nodes", (nodes, a), shape=nodes.shape) for a in part.args)
@@ -79,11 +146,27 @@ def match_either(term: Term) -> tuple[Term, Term] | None:
     return None
 
 
+def by_parts(term: Term) -> Term | None:
+    """A look-up among nodes that are no pattern, as one look-up in each part that is."""
+    nodes, parts = conditions(term)
+    if not term.small or not any(_varies(part) and _equated(part) for part in parts):
+        return None
+    test = conjunction(parts)
+    if nodes.op == "union":
+        return nodes.over(*(filtered(arg, test) for arg in nodes.args))
+    if nodes.op != "step" or nodes.args[0].single or nodes.value[0] not in ("child", "descendant"):
+        return None
+    body = filtered(step(context(False), *nodes.value), test)
+    return Term("each", "nodes", (nodes.args[0], body), nodes.value[0], nodes.at, shape=nodes.shape)
+
+
 def match_member(test: Term, sideways: bool) -> tuple[Term, Pattern, Term] | None:
     """For `nodes = sought`, as a look-up by their own text: the anchor, the pattern, `sought`."""
     options = []
     for nodes, sought in test.args, test.args[::-1]:
         found = match(nodes, sideways) if test.value == "=" and nodes.type == "nodes" else None
+        if found and found[1].steps[0][0] in SIDEWAYS:
+            continue
         if found and (sought.single or found[1].sideways or worth_sharing(found[1])):
             anchor, pattern = found
             key, numeric = convert(context(), "strings"), sought.type == "number"
@@ -91,6 +174,15 @@ def match_member(test: Term, sideways: bool) -> tuple[Term, Pattern, Term] | Non
             options.append((anchor, pattern._replace(key=key, numeric=numeric), sought))
     # The further off a path starts, the more readers share it.
     return max(options, key=lambda o: (_distance(o[0]), o[1].sideways), default=None)
+
+
+def needed(term: Term) -> Iterable[Term]:
+    """The arguments that will be evaluated. A look-up never makes the set that it looks in."""
+    if term.op == "where" and (match_key(term, True) or match_either(term) or by_parts(term)):
+        return conditions(term)[1]
+    if term.op in ("some", "compare_nodes") and (found := match_member(term, True)):
+        return found[2:]
+    return term.args
 
 
 def _distance(anchor: Term) -> float:
@@ -174,7 +266,9 @@ def match_running(term: Term) -> tuple[Term, Term] | None:
     while beside.args[0] is not found[0]:
         beside = beside.args[0]
     test = beside.value[1]
-    if not test.grouped or (term.op == "count" and beside is nodes):  # which is a look-up
+    if not (test.grouped and beside.value[0].endswith("sibling")):
+        return None
+    if term.op == "count" and beside is nodes:  # which is a look-up
         return None
     return beside, convert(_rebase(nodes, beside, step(context(), "child", test)), "list")
 
@@ -195,9 +289,9 @@ def by_search(test: Term) -> Term | None:
 
 def by_rank(count: Term) -> Term | None:
     """`count(nodes[key > sought])`, as a search in the sorted keys."""
-    nodes, parts = _conditions(count.args[0])
+    nodes, parts = conditions(count.args[0])
     for part in parts:
-        if part.op not in _COMPARING or part.value in ("=", "!=") or part.uses <= OWN:
+        if part.op not in _TYPED or part.value in ("=", "!=") or part.uses <= OWN:
             continue
         test = by_extremes(part)
         if pair := _sides(test):

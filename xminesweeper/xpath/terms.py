@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 NOTHING: frozenset[str] = frozenset()
 FOCUS = frozenset({"node", "position", "size"})
 PLACE = frozenset({"position", "size"})
+UNREPEATABLE = frozenset({"random", "unsafe", "fresh"})  # such a term must stay where it is written
 # These operations evaluate their last argument with the variables that their value names.
 LOOPS = ("for", "sift", "item", "satisfies", "fold", "sorted")
 
@@ -52,7 +53,7 @@ class Term:
       unsafe                 it can fail, so it must not be evaluated ahead of need
     """
 
-    __slots__ = ("args", "at", "hash", "op", "shape", "type", "uses", "value")
+    __slots__ = ("args", "at", "hash", "op", "own", "shape", "type", "uses", "value")
 
     def __init__(
         self,
@@ -76,7 +77,8 @@ class Term:
             inherited[1] = inherited[1] - {value}
         elif op in LOOPS:
             inherited[-1] = inherited[-1] - {*value}
-        self.uses: frozenset[str] = frozenset(uses).union(*inherited)
+        self.own = frozenset(uses)
+        self.uses: frozenset[str] = self.own.union(*inherited)
         self.hash = hash((op, type, args, value))
 
     def __hash__(self) -> int:
@@ -100,7 +102,11 @@ class Term:
 
     def placed(self, at: int) -> Term:
         """The same, for an error to point at another offset."""
-        return Term(self.op, self.type, self.args, self.value, at, self.uses, self.shape)
+        return Term(self.op, self.type, self.args, self.value, at, self.own, self.shape)
+
+    def over(self, *args: Term) -> Term:
+        """The same operation on other arguments."""
+        return Term(self.op, self.type, args, self.value, self.at, self.own, self.shape)
 
     def parts(self) -> Iterator[Term]:
         yield self
@@ -126,10 +132,11 @@ def context(local: bool = True, at: int = 0) -> Term:
 
 
 def conjuncts(term: Term) -> tuple[Term, ...]:
-    return term.args if term.op == "and" else (term,)
+    return sum(map(conjuncts, term.args), ()) if term.op == "and" else (term,)
 
 
 def conjunction(terms: list[Term]) -> Term:
+    terms = [term for term in terms if term != constant(True)]
     if len(terms) < 2:
         return terms[0] if terms else constant(True)
     return Term("and", "boolean", tuple(terms), at=terms[0].at)

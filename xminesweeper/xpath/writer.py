@@ -14,7 +14,7 @@ from types import CodeType
 from typing import Any, NamedTuple
 
 from ..data.nodes import Node, string_value
-from . import axes, lookups, sequences, totals, values
+from . import axes, chains, keys, lookups, sequences, totals, values
 from .terms import FOCUS, PLACE, Term
 
 # What generated code may call.
@@ -29,6 +29,10 @@ _RUNTIME = {
     "running": totals.running,
     "select": lookups.select,
     "select_beside": lookups.select_beside,
+    "beside": chains.beside,
+    "from_end": chains.from_end,
+    "keys_held": keys.keys_held,
+    "keys_sought": keys.keys_sought,
     "as_keys": lookups.as_keys,
 }
 

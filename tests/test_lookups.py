@@ -1,0 +1,213 @@
+"""How a look-up is spelt decides neither its value nor its cost."""
+
+import random
+from xml.sax.saxutils import escape
+
+import pytest
+from conftest import ROUNDS
+from lxml import etree
+from support import build, button, python_calls, share_sooner, values, work
+
+PREVIOUS, NEXT = "preceding-sibling::r", "following-sibling::r"
+SAME = "@k = $me/@k"
+TARGET = "string(//r[@id = $me/@to]/@v)"
+
+# By an expression that libxml2 can evaluate, other spellings of it. `$me` is the row.
+SPELLINGS = {
+    TARGET: [
+        "string(//r[$me/@to eq @id]/@v)",
+        "string(../r[@id = $me/@to][1]/@v)",
+        "let $to := @to return string(//r[@id = $to]/@v)",
+        "let $rows := ../r, $to := @to return string($rows[@id = $to]/@v)",
+        "string(for $to in @to return //r[@id = $to]/@v)",
+        "string(for $r in ../r return if ($r/@id = @to) then $r/@v else ())",
+        "string(for $r in //r return $r[@id = $me/@to]/@v)",
+        "string(//r ! .[@id = $me/@to] ! @v)",
+        "string(filter(//r, function($r) {$r/@id = $me/@to})/@v)",
+        "string(//r[let $r := . return $r/@id = $me/@to and $r/@v]/@v)",
+        "string(//r[has(., $me/@to)]/@v)",
+        "string(find(../r, @to)/@v)",
+        "string(deep(@to, 0 + 1)/@v)",
+        "string($rows[@id = $me/@to]/@v)",
+        "string(bind('rows')[@id = $me/@to]/@v)",
+        "string(//r[@id = (if ($me/@v > 1) then $me/@to else number($me/@to))]/@v)",
+        "string(//r[@id eq (if ($me/@v > 1) then $me/@to else number($me/@to))]/@v)",
+        "string((//r | //s)[@id = $me/@to]/@v)",
+        "string(/d[@n = $me/../@n]/r[@id = $me/@to]/@v)",
+    ],
+    "string(//r[@id = //r[@id = $me/@to]/@to]/@v)": [
+        "string(find(//r, find(//r, @to)/@to)/@v)",
+        "let $b := //r[@id = $me/@to] return string(//r[@id = $b/@to]/@v)",
+        "string(//r[@id eq //r[@id eq $me/@to]/@to]/@v)",
+    ],
+    "count(//r[@to = //r[@to = $me/@id]/@id])": [
+        "count(//r[let $c := . return //r[@id = $c/@to]/@to = $me/@id])",
+        "count(//r[find(//r, @to)/@to = $me/@id])",
+    ],
+    "count(//r[@id = $me/@to or @id = $me/@id])": [
+        "count(//r[@id = ($me/@to, $me/@id)])",
+        "count(//r[@id = $me/@to | $me/@id])",
+        "count(//r[@id = tokenize($me/@to || ' ' || $me/@id)])",
+        "count(//r[@id = ($me/@to, $me/@id + 0)])",
+    ],
+    "boolean(//r[@v > 1][@to = $me/@id])": [
+        "boolean(//r[@to = $me/@id][@v > 1])",
+        "exists(//r[@v > 1 and @to = $me/@id])",
+        "some $r in //r satisfies $r/@v > 1 and $r/@to eq @id",
+        "some $r in ../r satisfies has($me, $r/@to) and $r/@v > 1",
+        "@id = //r[@v > 1]/@to",
+    ],
+    "count(//r[@k = $me/@k and @v = 9])": [f"count(//r[@v = 9][{SAME}])"],
+    f"count(//r[{SAME}][@to = $me/@id])": ["count(//r[k = $me/k][@to = $me/@id])"],
+    "count(//r[x = $me/x and y = $me/y])": [],
+    f"string({PREVIOUS}[{SAME}][1]/@id)": [
+        f"string(({PREVIOUS}[{SAME}])[last()]/@id)",
+        f"string({PREVIOUS}[@v][@k eq $me/@k][1]/@id)",
+        f"string({PREVIOUS}[k = $me/k][position() = 1]/@id)",
+        f"let $k := @k return string({PREVIOUS}[@k = $k][1]/@id)",
+        f"let $before := {PREVIOUS} return string($before[{SAME}][last()]/@id)",
+    ],
+    f"string({PREVIOUS}[{SAME}][2]/@id)": [],
+    f"string({PREVIOUS}[{SAME}][last()]/@id)": [],
+    f"string({PREVIOUS}[{SAME} and @v != $me/@v][1]/@id)": [],
+    f"string({PREVIOUS}[@v = 9][1]/@id)": [],
+    f"string({PREVIOUS}[@to = $me/@to][1]/@id)": [],
+    f"string({NEXT}[{SAME}][1]/@id)": [f"string(head({NEXT}[{SAME}])/@id)"],
+    f"string({NEXT}[@to = $me/@to][last()]/@id)": [],
+    f"boolean({PREVIOUS}[{SAME}])": [],
+    f"string(preceding::r[{SAME}][1]/@id)": [],
+    f"string(following::r[{SAME}][1]/@id)": [],
+    "count(preceding::r[@to = $me/@to])": [],
+    f"string(../r[{SAME}][1]/@id)": [f"string((//r[{SAME}])[1]/@id)"],
+}
+CASES = [(text, plain) for plain, others in SPELLINGS.items() for text in (plain, *others)]
+
+MODEL = """<var name="rows" value="r"/><bind id="rows" ref="r"/>
+<function signature="has($r, $id)"><result value="$r/@id = $id"/></function>
+<function signature="find($rows, $id)"><result value="$rows[@id = $id]"/></function>
+<function signature="deep($id, $n)">
+  <result value="if ($n > 0) then deep($id, $n - 1) else current()/../../r[@id = $id]"/></function>
+"""
+EDITS = button('<insert ref="r"/><setvalue ref="r[last()]/@id" value="../@id + 1"/>', "Append")
+EDITS += """<repeat ref="r"><trigger label="r">
+  <insert ev:event="DOMActivate" ref="." origin="../r[last()]" position="before"/>
+  <setvalue ev:event="DOMActivate" ref="preceding-sibling::r[1]/@id" value="1 + max(//r/@id)"/>
+  <delete ev:event="contextmenu" ref="."/></trigger></repeat>"""
+
+
+def table(text, size):
+    """Rows with three keys in `k`, and nearly as many as there are rows in `to`."""
+    rng, side = random.Random(size), int(size**0.5)
+    rows = "".join(
+        f'<r id="{i}" to="{rng.randrange(size)}" k="{i % 3}" v="{i % 4}" out="">'
+        f"<k>{i % 3}</k><x>{i % side}</x><y>{i // side}</y></r>"
+        for i in range(size)
+    )
+    rule = escape(f"let $me := .. return $me ! ({text})")
+    root = etree.fromstring(f'<d n="1">{rows}</d>')
+    return build(model=f'{MODEL}<bind ref="r/@out" calculate="{rule}"/>', view=EDITS, instance=root)
+
+
+def change_key(form, row, key):
+    form.set(f"r[{row}]/@k", key)
+    form.set(f"r[{row}]/k", key)
+
+
+def costs(text, size):
+    """Of loading, and of some steps: a new key, a new target and an append."""
+    forms = []
+    load = python_calls(lambda: forms.append(table(text, size)))
+    (form,) = forms
+
+    def steps():
+        change_key(form, size // 2, "new")
+        form.set(f"r[{size // 2}]/@to", 1)
+        form.control("Append").activate()
+
+    return load, work(form, steps)
+
+
+@pytest.mark.parametrize("text", [text for text, _ in CASES])
+def test_loading_is_linear_and_a_step_is_cheap(text):
+    table(text, 30)  # compiles it
+    (small, _), (large, step) = costs(text, 100), costs(text, 400)
+    assert large < 4.6 * small
+    assert step < 60
+
+
+@pytest.mark.parametrize("seed", range(ROUNDS))
+@pytest.mark.parametrize(("text", "plain"), CASES)
+def test_every_spelling_follows_edits_as_libxml2_does(text, plain, seed, monkeypatch):
+    share_sooner(monkeypatch)
+    rng, form = random.Random(f"{seed}{text}"), table(text, 12)
+    for _ in range(14):
+        row, roll = rng.randint(1, int(form.evaluate("count(r)"))), rng.random()
+        if roll < 0.3:
+            (form.click if roll < 0.17 else form.right_click)(f"r[{row}]")
+        elif roll < 0.55:
+            change_key(form, row, rng.randrange(4))
+        else:
+            form.set(f"r[{row}]/@{rng.choice(['to', 'v'])}", rng.choice([20, 9, 9, 3, 1]))
+            if roll > 0.85 and form.trace.changes:
+                form.undo()
+        rows = etree.fromstring(etree.tostring(form.instance()))
+        assert values(form, "r/@out") == [r.xpath(f"string({plain})", me=r) for r in rows]
+
+
+def test_a_running_total_by_key_wakes_only_the_rows_that_follow():
+    text = f"@v + sum({PREVIOUS}[{SAME}][1]/@out)"
+    steps = []
+    for size in 90, 900:
+        form = table(text, size)
+        steps.append(
+            [
+                work(form, form.control("Append").activate),
+                work(form, lambda: form.set("r[last() - 7]/@v", 50)),  # noqa: B023
+                work(form, lambda: form.set("r[last() - 7]/@k", 0)),  # noqa: B023
+            ]
+        )
+        rows, total = etree.fromstring(etree.tostring(form.instance())), {}
+        for row in rows:
+            total[row.get("k")] = total.get(row.get("k"), 0) + int(row.get("v"))
+            assert row.get("out") == str(total[row.get("k")])
+    assert max(steps[1]) <= max(steps[0]) + 2 < 20
+
+
+NEAR = "@id = current()/../@a or @id = current()/../@b"
+FLOODS = [
+    f"//r[@on][{NEAR}]",
+    f"//r[{NEAR}][@on]",
+    f"//r[@on and ({NEAR})]",
+    f"//r[({NEAR}) and @on]",
+    f"//r[{NEAR}]/@on",
+    "//r[@on][@id = current()/../@a or @id = current()/../@b][@id]",
+    "//r[@on][@id = current()/../@a | current()/../@b]",
+    "//r[@id = current()/../@a | current()/../@b][@on]",
+    "//r[@on and @id = (current()/../@a, current()/../@b)]",
+    "//r[@on][@id = current()/../@a] or //r[@on][@id = current()/../@b]",
+    "//r[@on]/@id = ../@a | ../@b",
+    "count(//r[@on][@id = tokenize(current()/../@a || ' ' || current()/../@b)]) > 0",
+    "(some $r in //r satisfies $r/@on and $r/@id = (../@a, ../@b))",
+    "../preceding-sibling::r[@on][@id = current()/../@a] or ../following::r[@on][@id = current()/../@b]",
+]
+
+
+@pytest.mark.parametrize("text", FLOODS)
+def test_a_flood_costs_what_it_opens(text):
+    """Rows in a line, with a wall after the third and a lit stretch beyond it."""
+    rule = escape(f"../@wall != 1 and (../@seed = 1 or {text})")
+    loads, steps = [], []
+    for size in 100, 400:
+        rows = "".join(
+            f'<r id="{i}" a="{i - 1}" b="{i + 1}" wall="{int(i == 3)}" seed="{int(i == 50)}" on=""/>'
+            for i in range(size)
+        )
+        form = build(rows, f'<bind ref="r/@on" type="boolean" calculate="{rule}"/>')
+        loads.append(form.evaluations)
+        assert form.evaluate("count(r[@on])") == size - 4
+        steps.append(work(form, lambda: form.set("r[1]/@seed", 1)))  # noqa: B023
+        assert values(form, "r[not(@on)]/@id") == ["3"]
+        form.set("r[51]/@seed", 0)
+        assert values(form, "r[@on]/@id") == ["0", "1", "2"]
+    assert loads[1] < 4.6 * loads[0]
+    assert steps[0] == steps[1] < 12

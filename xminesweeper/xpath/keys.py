@@ -1,0 +1,44 @@
+"""Keys for the look-ups that one string or number cannot serve: those with several conditions
+that may each have several values, and those whose types are not known until they run.
+
+These keys may find too much, so the conditions are tested again on what they find.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from itertools import product
+from math import prod
+
+from ..engine import Reads
+from .values import Atomic, Value, atomize, only_numbers, to_number
+
+_ANY = ("any",)  # every candidate has this key
+_WIDE = ("wide",)  # every look-up seeks this one
+_MOST = 64  # combinations of values, beyond which one of those two stands for them
+
+
+def _combined(sides: list[list[Atomic]]) -> list[Hashable] | None:
+    return [*product(*sides)] if len(sides) == 1 or prod(map(len, sides)) <= _MOST else None
+
+
+def keys_held(kinds: tuple[str, ...], values: tuple[Value, ...], reads: Reads) -> list[Hashable]:
+    """`kinds` says how each condition compares: as "string", as "number", or as "any" of them."""
+    keys = _combined([_as_kind(k, v, reads, held=True) for k, v in zip(kinds, values, strict=True)])
+    return [_ANY, *([_WIDE] if keys is None else keys)]
+
+
+def keys_sought(kinds: tuple[str, ...], values: tuple[Value, ...], reads: Reads) -> list[Hashable]:
+    if any(type(item) is bool for v in values for item in (v if isinstance(v, list) else [v])):
+        return [_ANY]
+    keys = _combined([_as_kind(k, v, reads) for k, v in zip(kinds, values, strict=True)])
+    return [_ANY] if keys is None else [*keys, _WIDE]
+
+
+def _as_kind(kind: str, value: Value, reads: Reads, held: bool = False) -> list[Atomic]:
+    items = atomize(value, reads)
+    if kind == "number":
+        items = [to_number(item, reads) for item in items]
+    elif kind == "any" and held:
+        items += only_numbers([item for item in items if isinstance(item, str)])
+    return [item for item in items if item == item]
