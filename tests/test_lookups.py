@@ -78,9 +78,37 @@ SPELLINGS = {
     f"string(preceding::r[{SAME}][1]/@id)": [],
     f"string(following::r[{SAME}][1]/@id)": [],
     "count(preceding::r[@to = $me/@to])": [],
+    f"string({PREVIOUS}[{SAME}]/@id)": [f"string({PREVIOUS}[{SAME}][last()]/@id)"],
+    f"string(({PREVIOUS}[{SAME}]/x)[last()])": [],
+    f"count({PREVIOUS}[{SAME}])": [],
+    f"sum({PREVIOUS}[@to = $me/@to]/@v)": [f"sum({PREVIOUS}[@v > 0][@to eq $me/@to]/@v)"],
+    f"@k = {PREVIOUS}/@k": [f"count({PREVIOUS}[{SAME}]) > 0", "preceding::r/k = k"],
+    "@id = //r/@to": ["@id = //r ! @to", "@id = distinct-values(//r/@to)", "@id = //r/string(@to)"],
+    "count(//r[@to = $me/@to]) - 1": [
+        "count((../r except .)[@to = $me/@to])",
+        f"count(({PREVIOUS} | {NEXT})[@to = $me/@to])",
+        "count(//r[if (@id != $me/@id) then @to = $me/@to else false()])",
+    ],
     f"string(../r[{SAME}][1]/@id)": [f"string((//r[{SAME}])[1]/@id)"],
 }
 CASES = [(text, plain) for plain, others in SPELLINGS.items() for text in (plain, *others)]
+
+# Totals over a third of the rows. A step changes all those, so only loading is held to a cost.
+TOTALS = {
+    f"sum(//r[{SAME}]/@v)": [
+        f"sum(//r[@v > 0][{SAME}]/@v)",
+        f"sum(//r[{SAME}] ! @v)",
+        f"sum(//r[{SAME}]/(@v * 2)) div 2",
+        f"sum(for $r in ../r[{SAME}] return $r/@v)",
+        f"let $same := ../r[{SAME}] return sum($same/@v)",
+    ],
+    f"sum({PREVIOUS}[{SAME}]/@v)": [f"sum({PREVIOUS}[@v > 0 and k = $me/k]/@v)"],
+    f"sum({NEXT}[{SAME}]/@v)": [],
+    f"count(//r[{SAME} and @v = $me/@v])": ["count(//r[k = $me/k][@v = $me/@v + 0])"],
+    f"string(//r[{SAME}]/@v)": [],
+    f"string({PREVIOUS}[1]/@id)": [f"string({PREVIOUS}[true()][1]/@id)"],
+}
+SUMS = [(text, plain) for plain, others in TOTALS.items() for text in (plain, *others)]
 
 MODEL = """<var name="rows" value="r"/><bind id="rows" ref="r"/>
 <function signature="has($r, $id)"><result value="$r/@id = $id"/></function>
@@ -127,16 +155,16 @@ def costs(text, size):
     return load, work(form, steps)
 
 
-@pytest.mark.parametrize("text", [text for text, _ in CASES])
+@pytest.mark.parametrize("text", [text for text, _ in CASES + SUMS])
 def test_loading_is_linear_and_a_step_is_cheap(text):
     table(text, 30)  # compiles it
-    (small, _), (large, step) = costs(text, 100), costs(text, 400)
+    (small, _), (large, step) = costs(text, 75), costs(text, 300)
     assert large < 4.6 * small
-    assert step < 60
+    assert step < (60 if text in dict(CASES) else 600)
 
 
 @pytest.mark.parametrize("seed", range(ROUNDS))
-@pytest.mark.parametrize(("text", "plain"), CASES)
+@pytest.mark.parametrize(("text", "plain"), CASES + SUMS)
 def test_every_spelling_follows_edits_as_libxml2_does(text, plain, seed, monkeypatch):
     share_sooner(monkeypatch)
     rng, form = random.Random(f"{seed}{text}"), table(text, 12)

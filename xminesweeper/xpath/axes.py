@@ -172,29 +172,18 @@ def siblings(node: Node, name: str, forward: bool, reads: Reads) -> list[Node]:
     return group.nodes[after:] if forward else group.nodes[:before]
 
 
-def count_siblings(node: Node, name: str, forward: bool, reads: Reads) -> float:
+def place(node: Node | None, name: str, reads: Reads) -> tuple[list[Node], int, int]:
+    """As `_place`, for all the look-ups from one node. An append does not wake the reader."""
     try:
         group = node.parent.groups[name]  # type: ignore[union-attr]
-        before = group.positions[node]
+        before = group.positions[node]  # type: ignore[index]
         after = before + 1
     except (KeyError, AttributeError):
+        if node is None:
+            return [], 0, 0
         group, before, after = _place(node, name, reads)
-    reads.append(group if forward else group.order or group.watch_order())
-    return float(len(group.nodes) - after if forward else before)
-
-
-def nth_sibling(node: Node, name: str, forward: bool, position: int, reads: Reads) -> Node | None:
-    try:
-        group = node.parent.groups[name]  # type: ignore[union-attr]
-        index = group.positions[node] + (position if forward else -position)
-    except (KeyError, AttributeError):
-        group, before, after = _place(node, name, reads)
-        index = after + position - 1 if forward else before - position
-    if index >= len(group.nodes):
-        reads.append(group)
-        return None
     reads.append(group.order or group.watch_order())
-    return group.nodes[index] if index >= 0 else None
+    return group.nodes, before, after
 
 
 def window(size: int, bounds: Iterable[tuple[str, float]]) -> range:

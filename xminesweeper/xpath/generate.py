@@ -65,7 +65,6 @@ def generate(term: Term, share: bool = True, plain: bool = False) -> Compiled:
     Without `share` it creates no index or memo. With `plain` it does not use existing ones either.
     """
     generator = Generator(share, plain)
-    generator.emit("o = n")
     focus = Focus("n", "S.place(R)[0]", "S.place(R)[1]")
     generator.emit("return " + generator.value(normal(term), focus))
     function: Compiled = generator.finish("n, S, R, T")
@@ -78,7 +77,8 @@ def matcher(pattern: patterns.Pattern) -> Matcher:
     test = None if pattern.test.op == "constant" and pattern.test.value else generate(pattern.test)
     key = generate(pattern.key) if pattern.key else None
     by_key = matcher(pattern.untested()) if test and key else None
-    return Matcher(pattern, generate(pattern.path(), share=False, plain=True), test, key, by_key)
+    path = generate(pattern.path(), share=False, plain=True)
+    return Matcher(pattern, path, test, key, by_key, test.literals if test else frozenset())
 
 
 @lru_cache(maxsize=2000)
@@ -86,7 +86,6 @@ def _aggregator(term: Term, keys: int) -> Any:
     """The function that takes an aggregate from its anchor."""
     generator = Generator(share=True, plain=False)
     generator.whole, generator.locals = term, {f"$key{i}": f"args[{i}]" for i in range(keys)}
-    generator.emit("o = n")
     generator.emit("return " + generator.value(term, Focus("n", "1.0", "1.0")))
     return generator.finish("n, S, R, T, *args")
 
@@ -103,6 +102,7 @@ def _body(definition: Definition, names: Names, limits: Limits, types: tuple[str
     except XPathError:  # perhaps in a branch that arguments of these types never take
         term = Resolver(names, limits).function(definition, ("any",) * len(types))
     generator = Generator(share=True, plain=False)
+    generator.origin = "o"
     generator.locals = {f"${i}": f"a{i}" for i in range(len(types))}
     parameters = ", ".join(["n, S, R, T, o", *generator.locals.values()])
     generator.emit("return " + generator.value(normal(term), Focus("n", "1.0", "1.0")))
@@ -134,6 +134,7 @@ class Generator(Loops):
         super().__init__()
         self.share, self.plain = share, plain
         self.literals: set[str] = set()
+        self.origin = "n"  # the variable that holds current()
         self.whole: Term | None = None  # the aggregate that is being written, if one is
 
     def value(self, term: Term, focus: Focus) -> str:
@@ -170,24 +171,31 @@ class Generator(Loops):
     def _shared(self, term: Term, focus: Focus) -> tuple[str | None, bool]:
         """Code that asks for an aggregate, if the term is one; and whether it always answers."""
         foldable = self.share and (term.op == "count" or term.value in FOLDS) and term.small
-        if foldable and (rows := rewriting.match_running(term)):
-            (axis, test), row = rows[0].value, self.value(rows[0].args[0], focus)
-            totals = Totals(term.value, _apart(rows[1], share=True), test.name, axis[0] == "f")
-            self.costly = True
-            return f"running({self.constant(totals)}, {row}, S, R)", False
+        if foldable and (running := rewriting.match_running(term)):
+            beside, rows, nodes, sought = running
+            (axis, test), row = beside.value, self.value(beside.args[0], focus)
+            codes = (_aggregator(part, len(sought)) for part in (nodes, rows))
+            totals = Totals(term.value, next(codes), next(codes), test.name, axis[0] == "f")
+            return self._by_keys(f"running({self.constant(totals)}, {row}, S, R", sought, focus)[
+                0
+            ], False
         if (found := rewriting.match_aggregate(term)) is None:
             return None, False
         anchor, taken, sought = found
-        code, keys, one_each = self.constant(_aggregator(taken, len(sought))), [], []
+        code = self.constant(_aggregator(taken, len(sought)))
+        empty = self.constant(Text("", "", None))  # from which no path leads anywhere
+        start = f"{self.value(anchor, focus)} or {empty}"
+        return self._by_keys(f"aggregate({code}, {start}, {self.share}, S, R", sought, focus)
+
+    def _by_keys(self, call: str, sought: list[Term], focus: Focus) -> tuple[str, bool]:
+        """End a call with the keys of a total. It is made only if each key is one value."""
+        keys, one_each = [], []
         for key in sought:
-            many = key.type not in ATOMIC  # it stands for one key only if it has one member
+            many = key.type not in ATOMIC
             value = self.value(convert(key, "strings") if key.type == "nodes" else key, focus)
             one_each += [f"len({value}) == 1"] * many
             keys.append(value + "[0]" * many)
-        empty = self.constant(Text("", "", None))  # from which no path leads anywhere
-        start = f"{self.value(anchor, focus)} or {empty}"
-        code = f"aggregate({code}, {start}, {self.share}, S, R, {', '.join(keys)})"
-        self.costly = True
+        code, self.costly = f"{call}, {', '.join(keys)})", True
         return f"{code} if {' and '.join(one_each)} else None" if one_each else code, not one_each
 
     def matcher(self, pattern: patterns.Pattern) -> Matcher:
@@ -196,13 +204,14 @@ class Generator(Loops):
     def _outline(self, term: Term, focus: Focus) -> str:
         """Go on in a function of its own, because Python bounds the nesting of blocks."""
         inner = Generator(self.share, self.plain)
-        inner.literals = self.literals
+        inner.literals, inner.origin = self.literals, "o"
         inner.locals = {name: f"args[{index}]" for index, name in enumerate(self.locals)}
         inner.emit("return " + inner.value(term, Focus("n", "p", "z")))
         function = self.constant(inner.finish("n, p, z, S, R, T, o, *args"))
         place = ", ".join(focus[1:]) if term.uses & PLACE else "0, 0"
         self.costly = True
-        return f"{function}({focus.node}, {place}, S, R, T, o, {', '.join(self.locals.values())})"
+        args = ", ".join([self.origin, *self.locals.values()])
+        return f"{function}({focus.node}, {place}, S, R, T, {args})"
 
     # Atoms
 
@@ -219,13 +228,13 @@ class Generator(Loops):
         return focus.size
 
     def _current(self, term: Term, focus: Focus) -> str:
-        return "o"
+        return self.origin
 
     def _scope(self, term: Term, focus: Focus) -> str:
         return "S.node"
 
     def _home(self, term: Term, focus: Focus) -> str:
-        return "S.model.root_of(o)"
+        return f"S.model.root_of({self.origin})"
 
     def _root(self, term: Term, focus: Focus) -> str:
         return f"S.model.root_of({focus.node})"
@@ -264,9 +273,10 @@ class Generator(Loops):
         """Like a search, it depends on the first operand that is true, and not on those before."""
         if self.plain or term.uses & {"random", "unsafe"}:
             return self._and(term, focus, "not ")
-        result, start = self.let("False"), self.marks()
+        result, start = self.name(), self.marks()
         for index, arg in enumerate(term.args):
-            with self.block(f"if not {result}"):  # which also keeps its reads for it alone
+            # A block also keeps an operand's reads for it alone.
+            with self.block(f"if not {result}" if index else "if True"):
                 before = self.marks() if index else None
                 self.emit(f"{result} = {self.value(arg, focus)}")
                 if before:
@@ -306,8 +316,8 @@ class Generator(Loops):
         return f"compare_lists({self.constant(term.value)}, {sides[0]}, {sides[1]})"
 
     def _member(self, term: Term, focus: Focus) -> str | None:
-        found = None if self.plain else rewriting.match_member(term, sideways=self.share)
-        if found is None or found[1].sideways or found[1].test.op == "constant":
+        found = None if self.plain else rewriting.match_member(term)
+        if found is None or found[1].test.op == "constant":
             return found and f"bool({self._select(*found, False, focus)})"
         nodes, result = self._select(*found, False, focus, tested=False), self.let("False")
         with self._until(nodes, found[1].test, focus, result):
@@ -325,7 +335,7 @@ class Generator(Loops):
         return f"{self.constant(function.call)}({', '.join(args)})"
 
     def _invoke(self, term: Term, focus: Focus) -> str:
-        args = [focus.node, "S", "R", "o", *self.values(term, focus)]
+        args = [focus.node, "S", "R", self.origin, *self.values(term, focus)]
         return f"{self.constant(_callee(*term.value))}({', '.join(args)})"
 
     # Conversions

@@ -27,6 +27,7 @@ class Matcher(NamedTuple):
     test: Code | None
     key: Code | None
     by_key: Matcher | None  # the same without the test, if it has both
+    literals: frozenset[str] = frozenset()  # of the test
 
     def candidates(self, anchor: Node, scope: Scope, reads: Reads = UNTRACKED) -> list[Node]:
         return cast("list[Node]", self.path(anchor, scope, reads, reads))
@@ -61,15 +62,26 @@ class PathIndex(Index[Node]):
         self.matcher, self.anchor, self.scope = matcher, anchor, scope
         self.subtrees: dict[Node, bool] = {}  # inserted (True) or deleted since the last survey
         self.only_test = None if matcher.key else matcher.test
+        # While its tests only compare values with literals, no other change of value concerns it.
+        if self.only_test and len(rule.caches) == 1:
+            rule.literals = matcher.literals | {None}
         self.last_step = matcher.pattern.steps[-1][1]
 
     def detached(self) -> bool:
         return self.anchor.deleted  # `..` and `/` record no reads
 
     def keys_of(self, candidate: Node, reads: Reads) -> Keys:
-        if (test := self.only_test) is not None:
+        if (test := self.only_test) is None:
+            return self.matcher.keys(candidate, self.scope, reads)
+        if self.rule.literals is None:
             return MEMBER if test(candidate, self.scope, reads, reads) else ()
-        return self.matcher.keys(candidate, self.scope, reads)
+        others: Reads = []
+        passes = test(candidate, self.scope, others, reads)
+        if others:
+            reads += others
+            if any(isinstance(source, Cell) for source in others):
+                self.rule.literals = None
+        return MEMBER if passes else ()
 
     def hear(self, source: Source, detail: object) -> None:
         if not isinstance(node := detail, Node):  # only EDITS gives one

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 from . import patterns, rewriting
 from .axes import REVERSE
+from .coercion import filtered
 from .lookups import Matcher
 from .resolve import convert, step
 from .terms import FOCUS, Term, conjunction, conjuncts, constant, context
@@ -49,7 +50,7 @@ class NodeSets(Writer):
                 yield node
             return
         own = None
-        if _on_long_axis(rewriting.conditions(nodes)[0]):
+        if patterns.on_long_axis(nodes):
             own = self.let("[]")  # what finding the members reads, which must not be forgotten
             source, predicate = self._in_turn(nodes, None, own, focus)
         elif looked_up := self._look_up(nodes, focus, ordered=False, tested=False):
@@ -189,6 +190,10 @@ class NodeSets(Writer):
             f"select({compiled}, {start}, {keys}, {ordered}, {self.share}, S, R, {tested})"
         )
 
+    def _combined(self, term: Term, focus: Focus) -> str:
+        sides, self.costly = zip(self.values(term, focus), term.value, strict=True), True
+        return f"[*product({', '.join(f'as_keys({side}, {numeric})' for side, numeric in sides)})]"
+
     def _keys(self, term: Term, focus: Focus) -> str:
         (side, kinds), self.costly = term.value, True
         return f"keys_{side}({self.constant(kinds)}, ({', '.join(self.values(term, focus))},), R)"
@@ -211,7 +216,11 @@ class NodeSets(Writer):
             axis, test = nodes.value
             if axis.endswith("sibling") and test.grouped:
                 start, name = self.value(nodes.args[0], focus), self.constant(test.name)
-                return f"count_siblings({start}, {name}, {axis[0] == 'f'}, R) if {start} else 0.0"
+                siblings, before, after = self._place(start, name)
+                if axis[0] == "p":
+                    return f"float({before})"
+                self.emit(f"past_end({start} and {start}.parent, {name}, 1.0, R)")
+                return f"float(len({siblings}) - {after})"
         return (
             f"float(len({self._indexed(nodes, focus, ordered=False) or self.value(nodes, focus)}))"
         )
@@ -245,8 +254,14 @@ class NodeSets(Writer):
         node, name = self.value(start, focus), self.constant(test.name)
         if axis == "child":
             return self._nth_child(node, name, position, focus)
-        nth = self.constant(int(position.value))
-        return f"{node} and nth_sibling({node}, {name}, {axis[0] == 'f'}, {nth}, R)"
+        (nodes, before, after), nth = self._place(node, name), self.constant(int(position.value))
+        if axis[0] == "p":
+            return f"{nodes}[{before} - {nth}] if {before} >= {nth} else None"
+        beyond = f"past_end({node} and {node}.parent, {name}, 1.0, R)"
+        return f"{nodes}[{after} + {nth} - 1] if {after} + {nth} <= len({nodes}) else {beyond}"
+
+    def _place(self, node: str, name: str) -> list[str]:
+        return self.once(f"place({node}, {name}, R)", count=3).split(", ")
 
     def _nth_child(self, node: str, name: str, position: Term, focus: Focus) -> str:
         nodes = self.once(f"numbered({node}, {name}, R) if {node} else ()")
@@ -264,7 +279,7 @@ class NodeSets(Writer):
         node, name = self.value(start, focus), self.constant(test.name)
         if term.single:
             if axis == "parent" and test.kind == "node":
-                return f"{node} and {node}.parent"
+                return self.once(f"{node} and {node}.parent")
             if axis == "attribute":
                 self.emit(f"if {node} and R is not UNTRACKED: R.append({node}.attribute_set())")
                 return f"{node} and {node}.attributes.get({name})"
@@ -361,7 +376,10 @@ class NodeSets(Writer):
         nodes = source.args[0] if source.op in ("reverse", "sort") else source
         if nodes.uses & {"random", "unsafe"} and (last or position != constant(1.0)):
             return None
-        if _on_long_axis(rewriting.conditions(nodes)[0]):
+        at_end = last or position == constant(1.0)
+        if at_end and (found := self._in_first_row(nodes, position, forward, focus)):
+            return found
+        if patterns.on_long_axis(nodes) and (nodes.op == "where" or not last):
             candidates, test = self._in_turn(nodes, forward, "R", focus)
         elif self.share and not self.plain and (keyed := rewriting.match_key(nodes)):
             anchor, pattern, sought, rest = keyed
@@ -381,11 +399,25 @@ class NodeSets(Writer):
             self.emit(f"if {passes} and not ({left} := {left} - 1.0): {result} = {node}; break")
         return result
 
-
-def _on_long_axis(nodes: Term) -> bool:
-    return (
-        nodes.op == "step" and nodes.args[0].single and nodes.value[0].startswith(patterns.SIDEWAYS)
-    )
+    def _in_first_row(self, nodes: Term, end: Term, forward: bool, focus: Focus) -> str | None:
+        """The first or last of `rows[key = sought]/v` is in the first or last row that has any."""
+        if nodes.op != "step" or self.plain or not rewriting.match_key(rows := nodes.args[0], True):
+            return None
+        if nodes.value[0] != "attribute" and (
+            nodes.value[0] != "child" or "flat" not in rows.shape
+        ):
+            return None
+        if patterns.on_long_axis(rows):
+            candidates, test = self._in_turn(rows, forward, "R", focus)
+        else:
+            candidates, test = self.value(convert(rows, "list"), focus), _TRUE
+            candidates = candidates if forward else f"reversed({candidates})"
+        result, row, inner = self.let("None"), self.name(), step(context(), *nodes.value)
+        within = Focus(row, "", "")
+        with self.loop(f"for {row} in {candidates}"), self.block(f"if {self.value(test, within)}"):
+            node = self.value(inner if inner.single else filtered(inner, end), within)
+            self.emit(f"if {node} is not None: {result} = {node}; break")
+        return result
 
 
 def _first_of_a_name(nodes: Term) -> tuple[Term, str] | None:

@@ -7,9 +7,10 @@ conditions of a predicate; and a loop that skips most of its nodes is given them
 from __future__ import annotations
 
 from .binders import let
-from .coercion import convert, filtered, is_empty
-from .patterns import match
-from .terms import PLACE, UNREPEATABLE, Term, context
+from .coercion import comparison, convert, filtered, is_empty
+from .patterns import match, on_long_axis, unsorted
+from .resolve import step
+from .terms import PLACE, UNREPEATABLE, Term, conjunction, constant, context
 
 COMPARING = ("some", "compare", "compare_nodes", "among", "compare_any", "compare_values")
 # These evaluate their first argument before anything else, and in their own focus.
@@ -28,6 +29,8 @@ def normal(term: Term) -> Term:
         args[1] = _split(args[1])
     if any(new is not old for new, old in zip(args, term.args, strict=True)):
         term = term.over(*args)
+    if term.op in COMPARING and term.value == "=" and (search := _as_search(term)):
+        return search
     return _narrowed(term) if term.op in ("for", "sift") else _floated(term)
 
 
@@ -49,6 +52,8 @@ def _split(test: Term) -> Term:
     """A predicate with its bindings moved down to the sides of its comparisons."""
     if test.op in ("and", "or"):
         return test.over(*map(_split, test.args))
+    if test.op == "choose" and test.args[2] == constant(False):
+        return conjunction([_split(arg) for arg in test.args[:2]])
     if test.op not in ("let", "focus") or test.uses & {"random", "fresh"}:
         return test
     value, body = test.args
@@ -67,10 +72,46 @@ def _sunk(binding: Term, body: Term) -> Term:
     return _bound(binding, body)
 
 
+def _as_search(test: Term) -> Term | None:
+    """`@id = preceding::r/@id`, or `@id = //r ! @id`, as a search for a row with that key."""
+    if test.op == "compare_values" or test.uses & UNREPEATABLE or not test.small:
+        return None
+    for values, other in test.args, test.args[::-1]:
+        found = _by_row(values)
+        if found and {found[1].type, other.type} <= {"nodes", "string", "strings", "number"}:
+            sought = Term("local", other.type, (), "$sought", 0, {"$sought"}, other.shape)
+            sought = other if other.op == "constant" else sought
+            rows = filtered(found[0], comparison("=", found[1], sought, test.at))
+            search = Term("exists", "boolean", (rows,), at=test.at)
+            return search if sought is other else let(sought, other, search)
+    return None
+
+
+def _by_row(values: Term) -> tuple[Term, Term] | None:
+    """Rows that an index can hold, and what one of them adds to `values`."""
+    values = unsorted(values)
+    if values.op == "call" and values.value == "distinct-values" and values.args[0].type == "nodes":
+        rows, key = unsorted(values.args[0]), convert(context(False), "string")
+    elif values.op == "for" and values.args[1].uses <= {values.value[0], "values", "home"}:
+        item = Term("local", "nodes", (), values.value[0])
+        rows, key = unsorted(values.args[0]), let(item, context(False), values.args[1])
+    else:
+        rows = values
+        below: list[Term] = []
+        while rows.op in ("step", "where") and not on_long_axis(rows):
+            rows, below = rows.args[0], [rows, *below]
+        if not on_long_axis(rows):
+            return None
+        key = context(False)
+        for part in below:
+            key = step(key, *part.value) if part.op == "step" else filtered(key, part.args[1])
+    return (rows, key) if rows.type == "nodes" and match(rows, sideways=True) else None
+
+
 def _narrowed(loop: Term) -> Term:
     """`for $r in rows return if (test) then … else ()` need only visit `rows[test]`."""
     items, body = loop.args
-    nodes, (name, *place) = items.args[0] if items.op == "sort" else items, loop.value
+    nodes, (name, *place) = unsorted(items), loop.value
     if nodes.type != "nodes" or body.uses & {*place, "random"} or not match(nodes, sideways=True):
         return loop
     test = body if loop.op == "sift" else _guard(body, name)

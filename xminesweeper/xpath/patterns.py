@@ -83,6 +83,17 @@ def match(term: Term, sideways: bool = False) -> tuple[Term, Pattern] | None:
     return term, Pattern(tuple(reversed(steps)), conjunction(tests[::-1]))
 
 
+def unsorted(nodes: Term) -> Term:
+    return nodes.args[0] if nodes.op == "sort" else nodes
+
+
+def on_long_axis(nodes: Term) -> bool:
+    """Whether it is a preceding or following step from one node, with or without conditions."""
+    while nodes.op == "where":
+        nodes = nodes.args[0]
+    return nodes.op == "step" and nodes.args[0].single and nodes.value[0].startswith(SIDEWAYS)
+
+
 def worth_sharing(pattern: Pattern) -> bool:
     axes = [axis for axis, _ in pattern.steps]
     return pattern.test.op != "constant" or len(axes) > 1 or axes[0].startswith("descendant")

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from .axes import Test
 from .coercion import ATOMIC, ITEM_TYPES, MIRRORED, comparison, convert, filtered
 from .normal import COMPARING
-from .patterns import OWN, SIDEWAYS, Pattern, match, worth_sharing
+from .patterns import OWN, SIDEWAYS, Pattern, match, unsorted, worth_sharing
 from .resolve import step
 from .terms import FOCUS, LOCAL, LOOPS, SINGLE, Term, conjunction, conjuncts, constant, context
 
@@ -28,18 +28,13 @@ def match_key(term: Term, sideways: bool = False) -> tuple[Term, Pattern, Term, 
     anchor, pattern = found
     if tests:
         pattern = pattern._replace(test=conjunction([*conjuncts(pattern.test), *tests]))
-    (part, pair), *others = pairs.items()
-    if not others and (exact := _key_and_sought(part)):
-        key, sought = (convert(t, "strings") if t.type == "nodes" else t for t in exact)
-        pattern = pattern._replace(key=key, numeric=_numeric(exact))
-        return anchor, pattern, sought, _rest(rest, part)
-    # Several keys make one. It may find too much, so every condition is still tested.
-    sides = [*pairs.values()]
-    if all(t.single or t.type in ATOMIC for pair in sides for t in pair):
-        typed = [[convert(t, "number") if _numeric(pair) else t for t in pair] for pair in sides]
-        key, sought = map(_joined, zip(*typed, strict=True))
-    else:
-        kinds = tuple(map(_kind, sides))
+    sides = [*filter(None, map(_key_and_sought, pairs))]
+    several = [
+        sum(not (t.single or t.type in ATOMIC) for t in side) for side in zip(*sides, strict=True)
+    ]
+    if len(sides) < len(pairs) or max(several) > 1:
+        # These keys may find too much, so every condition is still tested.
+        kinds = tuple(map(_kind, pairs.values()))
         key, sought = (
             Term(
                 "keys",
@@ -49,9 +44,15 @@ def match_key(term: Term, sideways: bool = False) -> tuple[Term, Pattern, Term, 
                 0,
                 {"values"},
             )
-            for name, side in zip(("held", "sought"), zip(*sides, strict=True), strict=True)
+            for name, side in zip(
+                ("held", "sought"), zip(*pairs.values(), strict=True), strict=True
+            )
         )
-    return anchor, pattern._replace(key=key), sought, conjunction(rest)
+        return anchor, pattern._replace(key=key), sought, conjunction(rest)
+    numeric = tuple(map(_numeric, sides))
+    key, sought = (_combined(side, numeric) for side in zip(*sides, strict=True))
+    pattern = pattern._replace(key=key, numeric=numeric == (True,))
+    return anchor, pattern, sought, conjunction([part for part in rest if part not in pairs])
 
 
 def match_any(term: Term) -> tuple[Term, Pattern, Term | None, Term] | None:
@@ -82,7 +83,8 @@ def _varies(part: Term) -> bool:
 def _for_index(part: Term) -> bool:
     """Whether an index may try a condition on every candidate: not if each try takes a pass."""
     steps = (term for term in part.parts() if term.op == "step")
-    return part.uses <= OWN and not any(term.value[0].startswith(SIDEWAYS) for term in steps)
+    own = "node" in part.uses and part.uses <= OWN
+    return own and not any(term.value[0].startswith(SIDEWAYS) for term in steps)
 
 
 def _rest(parts: list[Term], taken: Term) -> Term:
@@ -130,9 +132,10 @@ def _numeric(pair: tuple[Term, Term]) -> bool:
     return any(term.type in ("number", "numbers") for term in pair)
 
 
-def _joined(terms: Iterable[Term]) -> Term:
-    pieces = (piece for term in terms for piece in (convert(term, "string"), constant(" ")))
-    return Term("call", "string", tuple(pieces), "concat")
+def _combined(terms: Iterable[Term], numeric: tuple[bool, ...]) -> Term:
+    """Several keys make one."""
+    values = tuple(convert(t, "strings") if t.type == "nodes" else t for t in terms)
+    return Term("combined", "items", values, numeric) if len(values) > 1 else values[0]
 
 
 def match_either(term: Term) -> tuple[Term, Term] | None:
@@ -154,33 +157,33 @@ def by_parts(term: Term) -> Term | None:
     test = conjunction(parts)
     if nodes.op == "union":
         return nodes.over(*(filtered(arg, test) for arg in nodes.args))
+    if nodes.op == "call" and nodes.value in ("except of", "intersect of"):
+        return nodes.over(convert(filtered(unsorted(nodes.args[0]), test), "list"), nodes.args[1])
     if nodes.op != "step" or nodes.args[0].single or nodes.value[0] not in ("child", "descendant"):
         return None
     body = filtered(step(context(False), *nodes.value), test)
     return Term("each", "nodes", (nodes.args[0], body), nodes.value[0], nodes.at, shape=nodes.shape)
 
 
-def match_member(test: Term, sideways: bool) -> tuple[Term, Pattern, Term] | None:
+def match_member(test: Term) -> tuple[Term, Pattern, Term] | None:
     """For `nodes = sought`, as a look-up by their own text: the anchor, the pattern, `sought`."""
     options = []
     for nodes, sought in test.args, test.args[::-1]:
-        found = match(nodes, sideways) if test.value == "=" and nodes.type == "nodes" else None
-        if found and found[1].steps[0][0] in SIDEWAYS:
-            continue
-        if found and (sought.single or found[1].sideways or worth_sharing(found[1])):
+        found = match(nodes) if test.value == "=" and nodes.type == "nodes" else None
+        if found and (sought.single or worth_sharing(found[1])):
             anchor, pattern = found
             key, numeric = convert(context(), "strings"), sought.type == "number"
             sought = convert(sought, "strings") if sought.type == "nodes" else sought
             options.append((anchor, pattern._replace(key=key, numeric=numeric), sought))
     # The further off a path starts, the more readers share it.
-    return max(options, key=lambda o: (_distance(o[0]), o[1].sideways), default=None)
+    return max(options, key=lambda option: _distance(option[0]), default=None)
 
 
 def needed(term: Term) -> Iterable[Term]:
     """The arguments that will be evaluated. A look-up never makes the set that it looks in."""
     if term.op == "where" and (match_key(term, True) or match_either(term) or by_parts(term)):
         return conditions(term)[1]
-    if term.op in ("some", "compare_nodes") and (found := match_member(term, True)):
+    if term.op in ("some", "compare_nodes") and (found := match_member(term)):
         return found[2:]
     return term.args
 
@@ -195,11 +198,12 @@ def _summarised(term: Term) -> Term | None:
         return term.args[0]
     if term.op != "call" or not term.args or any(arg.uses for arg in term.args[1:]):
         return None
-    return term.args[0].args[0] if term.args[0].op == "strings" else None
-
-
-def _unsorted(nodes: Term) -> Term:
-    return nodes.args[0] if nodes.op == "sort" else nodes
+    values = term.args[0].args[0] if term.args[0].op == "texts" else term.args[0]
+    if values.op == "for" and term.type in ATOMIC and term.own <= {"values"}:
+        nodes, body = values.args
+        own = body.uses <= {values.value[0], "values", "home"}
+        return nodes if own and nodes.type == "nodes" else None
+    return values.args[0] if values.op == "strings" else None
 
 
 def match_aggregate(term: Term) -> tuple[Term, Term, list[Term]] | None:
@@ -207,21 +211,28 @@ def match_aggregate(term: Term) -> tuple[Term, Term, list[Term]] | None:
     there, and what is sought. The term has `$key0` and so on in the place of that."""
     if (nodes := _summarised(term)) is None:
         return None
-    found = match(_rekeyed(_unsorted(nodes), lambda key, value: constant(True)))
+    found = match(_rekeyed(unsorted(nodes), lambda key, value: constant(True)))
     if found is None:
         return None
+    lifted, sought = _lifted(_lowered(term))
+    return (
+        (found[0], _rebase(lifted, found[0], context()), sought)
+        if not sought or term.small
+        else None
+    )
+
+
+def _lifted(term: Term) -> tuple[Term, list[Term]]:
+    """The term with `$key0` and so on in the place of what it seeks, and what that is."""
     sought: list[Term] = []
 
     def lift(key: Term, value: Term) -> Term:
-        name, type = (
-            f"$key{len(sought)}",
-            {**ITEM_TYPES, "nodes": "string"}.get(value.type, value.type),
-        )
+        name = f"$key{len(sought)}"
+        type = {**ITEM_TYPES, "nodes": "string"}.get(value.type, value.type)
         sought.append(value)
         return comparison("=", key, Term("local", type, (), name, value.at, {name}), key.at)
 
-    lifted = _rebase(_rekeyed(_lowered(term), lift), found[0], context())
-    return (found[0], lifted, sought) if not sought or term.small else None
+    return _rekeyed(term, lift), sought
 
 
 def _lowered(term: Term) -> Term:
@@ -256,21 +267,27 @@ def _rekeyed(term: Term, change: Callable[[Term, Term], Term]) -> Term:
     return _with_start(term, start, conjunction(tests))
 
 
-def match_running(term: Term) -> tuple[Term, Term] | None:
-    """For a count or a call over `row/preceding-sibling::…`: that step, and the nodes of all the
-    rows as seen from their parent."""
-    nodes = term.args[0] if term.op == "count" else term.op == "call" and _summarised(term)
-    if not nodes or not (found := match(_unsorted(nodes), sideways=True)) or not found[1].sideways:
+def match_running(term: Term) -> tuple[Term, Term, Term, list[Term]] | None:
+    """For a count or a call over `row/preceding-sibling::r[key = sought]/…`: that step; as seen
+    from the parent, the rows with the key and the nodes of all of them; and what is sought."""
+    whole = term if term.op == "count" else term.op == "call" and term.args[0]
+    if not whole or whole.op not in ("count", "strings"):
         return None
-    beside = nodes
-    while beside.args[0] is not found[0]:
-        beside = beside.args[0]
-    test = beside.value[1]
-    if not (test.grouped and beside.value[0].endswith("sibling")):
+    nodes, sought = _lifted(whole.args[0])
+    found = match(
+        _rekeyed(unsorted(whole.args[0]), lambda key, value: constant(True)), sideways=True
+    )
+    if not found or not (axis := found[1].steps[0][0]).endswith("sibling"):
         return None
-    if term.op == "count" and beside is nodes:  # which is a look-up
-        return None
-    return beside, convert(_rebase(nodes, beside, step(context(), "child", test)), "list")
+    rows = nodes
+    while (beside := conditions(rows)[0]).args[0] is not found[0]:
+        rows = beside.args[0]
+    test, keyed = beside.value[1], [part for part in conditions(rows)[1] if not part.uses <= OWN]
+    if not test.grouped or len(keyed) < len(sought) or (term.op == "count" and beside is nodes):
+        return None  # the last is a look-up by position
+    every = step(context(), "child", test)
+    rows = filtered(every, conjunction(keyed)) if keyed else every
+    return step(found[0], axis, test), rows, convert(_rebase(nodes, beside, every), "list"), sought
 
 
 def by_search(test: Term) -> Term | None:
@@ -281,7 +298,8 @@ def by_search(test: Term) -> Term | None:
     wanted = _EXISTENCE.get((test.value, bound.value))
     if wanted is None or count.uses & {"random", "unsafe"}:
         return None
-    if by_rank(count) or match_running(count):  # which a memo answers sooner still
+    running = match_running(count)
+    if by_rank(count) or (running and not running[3]):  # which a memo answers sooner still
         return None
     exists = Term("exists", "boolean", count.args, at=count.at)
     return exists if wanted else Term("not", "boolean", (exists,), at=test.at)

@@ -9,9 +9,7 @@ from typing import NamedTuple, TypeVar, cast
 
 from ..data.nodes import ELEMENTS, Node
 from ..engine import CacheRule, Memo, Reads
-from .axes import children
 from .functions import LIBRARY
-from .lookups import Code
 from .scope import Scope
 from .values import numbers, strings
 
@@ -62,16 +60,20 @@ def aggregate(
 class Totals(NamedTuple):
     """A running total over the siblings on one side.
 
-    Called on a parent, it gives each row's result, exactly as the row would take it alone.
+    Called on a parent, it gives each row's result, exactly as the row would take it alone. With
+    keys, the rows are those that have them.
     """
 
     function: str | None  # None counts
-    nodes: Code  # what all the rows hold, in document order
+    nodes: Callable[..., list[Node]]  # what all the rows hold, in document order
+    rows: Callable[..., list[Node]]
     name: str  # of the rows
     forward: bool
 
-    def __call__(self, parent: Node, scope: Scope, reads: Reads, tests: Reads) -> dict[Node, float]:
-        nodes, rows = self.nodes(parent, scope, reads, tests), children(parent, self.name, reads)
+    def __call__(
+        self, parent: Node, scope: Scope, reads: Reads, tests: Reads, *keys: Hashable
+    ) -> dict[Node, float]:
+        nodes, rows = (code(parent, scope, reads, tests, *keys) for code in (self.nodes, self.rows))
         texts = strings(nodes, reads) if self.function else ["1"] * len(nodes)
         call, fold = LIBRARY[self.function or "sum"].call, FOLDS[self.function or "sum"]
         if self.forward:
@@ -91,7 +93,9 @@ def _add_in_any_order(values: list[float]) -> bool:
     return all(map(float.is_integer, values)) and sum(map(abs, values)) < 2**53
 
 
-def running(totals: Totals, row: Node | None, scope: Scope, reads: Reads) -> float | None:
+def running(
+    totals: Totals, row: Node | None, scope: Scope, reads: Reads, *keys: Hashable
+) -> float | None:
     """None if no shared total can be used, or it would not pay. The row then computes its own."""
     if row is None or row.kind != "element" or totals.name not in (row.name, ELEMENTS):
         return None
@@ -99,5 +103,5 @@ def running(totals: Totals, row: Node | None, scope: Scope, reads: Reads) -> flo
         return None
     if not (rule := scope.model.caches[totals]).usable or parent.deleted:
         return None
-    memo = cast("_Total[dict[Node, float]] | None", rule.caches.get((parent,)))
-    return (memo or _Total(rule, totals.__call__, parent, scope)).read(reads, row).get(row)
+    memo = cast("_Total[dict[Node, float]] | None", rule.caches.get((parent, *keys)))
+    return (memo or _Total(rule, totals.__call__, parent, scope, *keys)).read(reads, row).get(row)

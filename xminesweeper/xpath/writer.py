@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
-from itertools import count
+from itertools import count, product
 from types import CodeType
 from typing import Any, NamedTuple
 
@@ -24,6 +24,7 @@ _RUNTIME = {
     **vars(sequences),
     "Node": Node,
     "count_from": count,
+    "product": product,
     "string_value": string_value,
     "aggregate": totals.aggregate,
     "running": totals.running,
@@ -79,10 +80,13 @@ class Writer:
         self.emit(f"{name} = {code}")
         return name
 
-    def once(self, code: str) -> str:
-        """`let`, unless a variable of an open block already holds the same code's value."""
-        known = next((known[code] for known in self.known if code in known), None)
-        return known or self.known[-1].setdefault(code, self.let(code))
+    def once(self, code: str, count: int = 1) -> str:
+        """`let`, for `count` values, unless an open block already has those of the same code."""
+        names = next((known[code] for known in self.known if code in known), None)
+        if names is None:
+            names = self.known[-1][code] = ", ".join(self.name() for _ in range(count))
+            self.emit(f"{names} = {code}")
+        return names
 
     def constant(self, value: Any) -> str:
         if type(value) is str:  # so that equal code means the same
