@@ -266,8 +266,8 @@ class NodeSets(Writer):
     def _nth_child(self, node: str, name: str, position: Term, focus: Focus) -> str:
         nodes = self.once(f"numbered({node}, {name}, R) if {node} else ()")
         at = self.value(position, focus)
-        index = self.once(f"INDEXES[{at}]")
-        return f"{nodes}[{index}] if {index} < len({nodes}) else past_end({node}, {name}, {at}, R)"
+        index, size = self.once(f"INDEXES[{at}]"), self.once(f"len({nodes})")
+        return f"{nodes}[{index}] if {index} < {size} else past_end({node}, {name}, {at}, R)"
 
     def _step(self, term: Term, focus: Focus) -> str:
         if nodes := self._indexed(term, focus, ordered=True):
