@@ -278,9 +278,11 @@ def test_expressions_from_many_elements_agree_with_libxml2(seed, sharing):
     paths = [writer.nodes(2) for _ in range(4)]
     starts = ["//*", "//a", "../*", "/*/*", "preceding-sibling::a", "following-sibling::*"]
     starts += [f"${name}" for name in VARIABLES]
-    for _ in range(9):
+    starts += ["preceding::a", "following::*", "(//a | //b)", "*/*"]
+    ends = ["", "", "[1]", "/@k", "/*", "//b", "[2]", "[last()]"]
+    for _ in range(12):
         middle = rng.choice(["", "[@k]", writer.predicate(1), writer.predicate(1)])
-        paths.append(rng.choice(starts) + middle + rng.choice(["", "", "[1]", "/@k", "/*", "//b"]))
+        paths.append(rng.choice(starts) + middle + rng.choice(ends))
     shapes = ["count(%s)", "string(%s)", "boolean(%s)", "name((%s)[last()])"]
     shapes += ["%s = @k", "%s = 2", "%s = 'x'", "*/@v = %s", "%s > @v", "2 >= %s", "* < %s"]
     texts = [rng.choice(shapes) % text for text in paths if few_long_axes(text)]

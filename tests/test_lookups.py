@@ -89,6 +89,8 @@ SPELLINGS = {
         f"count(({PREVIOUS} | {NEXT})[@to = $me/@to])",
         "count(//r[if (@id != $me/@id) then @to = $me/@to else false()])",
     ],
+    "sum(../r[position() >= $me/@to and position() < $me/@to + 3]/@v)": [],
+    "not(//r/@v > @v)": ["not(//r/@v > number(@v))"],
     f"string(../r[{SAME}][1]/@id)": [f"string((//r[{SAME}])[1]/@id)"],
 }
 CASES = [(text, plain) for plain, others in SPELLINGS.items() for text in (plain, *others)]

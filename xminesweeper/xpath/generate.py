@@ -385,9 +385,8 @@ class Generator(Loops):
         nodes, other = term.args
         if found := self._member(term, focus):
             return found
-        many = None if self.plain or term.value in ("=", "!=") else patterns.match(nodes)
-        if many and patterns.worth_sharing(many[1]):
-            return self.value(rewriting.by_extremes(term), focus)
+        if not self.plain and (extremes := rewriting.among_many(term)):
+            return self.value(extremes, focus)
         literal = other.op == "constant" and other.type == "string"
         if literal:
             self.literals.add(other.value)

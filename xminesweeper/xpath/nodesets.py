@@ -333,7 +333,7 @@ class NodeSets(Writer):
         if predicate == constant(1.0):
             nodes = self.value(source, focus)
             return f"{nodes}[0] if {nodes} else None"
-        nodes = self.value(source, focus)
+        nodes = self._in_range(source, predicate, focus) or self.value(source, focus)
         size = self.let(f"float(len({nodes}))")
         if predicate.type == "number" and not predicate.uses & {"node", "position", "random"}:
             result = self.let("None")
@@ -366,6 +366,20 @@ class NodeSets(Writer):
                 )
                 self.emit(f"if {test}: {kept}.append({inner.node})")
         return f"{kept}[0] if {kept} else None" if term.single else kept
+
+    def _in_range(self, source: Term, predicate: Term, focus: Focus) -> str | None:
+        """Children for a range of positions. An append beyond it does not wake the reader."""
+        if self.plain or source.op != "step" or predicate.uses & {"size", "random"}:
+            return None
+        (axis, test), parent = source.value, source.args[0]
+        ends = [p for p in conjuncts(predicate) if _is_bound(p) and p.value in ("<", "<=")]
+        if not (ends and axis == "child" and test.grouped and parent.single):
+            return None
+        node, name = self.value(parent, focus), self.constant(test.name)
+        nodes = self.once(f"numbered({node}, {name}, R) if {node} else ()")
+        end = self.value(ends[0].args[1], focus)
+        self.emit(f"if {end} > len({nodes}): past_end({node}, {name}, 1.0, R)")
+        return nodes
 
     def _from_end(self, source: Term, position: Term, focus: Focus) -> str | None:
         """`[1]`, `[2]` or `[last()]`, without finding the nodes that come after that one."""

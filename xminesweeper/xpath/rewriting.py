@@ -185,6 +185,12 @@ def needed(term: Term) -> Iterable[Term]:
         return conditions(term)[1]
     if term.op in ("some", "compare_nodes") and (found := match_member(term)):
         return found[2:]
+    if term.op == "compare_nodes" and term.value not in ("=", "!="):
+        return by_extremes(term).args
+    if term.op == "some" and (extremes := among_many(term)):
+        return extremes.args
+    if term.op == "count" and (ranked := by_rank(term)):
+        return ranked.args
     return term.args
 
 
@@ -319,6 +325,12 @@ def by_rank(count: Term) -> Term | None:
             if match_aggregate(ranked):
                 return Term("call", "number", (constant(op), ranked, pair[1]), "count of", count.at)
     return None
+
+
+def among_many(test: Term) -> Term | None:
+    """`nodes < number` by extremes, if many readers may share the least of the nodes."""
+    many = None if test.value in ("=", "!=") else match(test.args[0])
+    return by_extremes(test) if many and worth_sharing(many[1]) else None
 
 
 def by_extremes(test: Term) -> Term:
