@@ -1,14 +1,11 @@
-"""The tutorial says only what its forms hold and what its commands print."""
+"""The tutorial quotes its forms truly, and ends in a game. test_docs.py runs its commands."""
 
 import re
-import shlex
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
 import xminesweeper
-from xminesweeper.cli.run import run
 
 FOLDER = Path(__file__).parent.parent / "docs" / "tutorial"
 FORMS = sorted(FOLDER.glob("*.xhtml"))
@@ -24,16 +21,6 @@ def test_excerpts_are_from_the_form(path, text):
     assert excerpts
     for excerpt in excerpts:
         assert " ".join(excerpt.split()) in " ".join(path.read_text("utf-8").split())
-
-
-@each_step
-def test_commands_print_what_is_shown(path, text, monkeypatch):
-    monkeypatch.chdir(FOLDER)
-    examples = re.findall(r"```console\n\$ xminesweeper run (.*?)\n(.*?)```", text, re.S)
-    assert examples
-    for arguments, output in examples:
-        assert arguments.startswith(path.name)
-        assert CliRunner().invoke(run, shlex.split(arguments)).stdout == output
 
 
 def test_the_last_step_can_be_won():
