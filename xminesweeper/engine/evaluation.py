@@ -8,7 +8,7 @@ from typing import Any
 from ..errors import FormError, LimitError
 from .calculation import Calculation
 from .cells import Cell, Reads, Source, frozen
-from .rules import Agenda, Engine
+from .rules import Agenda, Engine, Rule
 
 
 class Reranked(Exception):
@@ -25,9 +25,12 @@ class Unsettled(Exception):
 class Evaluator(Agenda):
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
-        self.clock = 0
+        self.clock = self.sorts = 0
         self.start: dict[Source, object] = {}  # the values that this recalculation has replaced
         self.earlier_reads: dict[Calculation, Collection[Source]] = {}
+        # Until the rules are sorted again, nobody knows if history has been made too early.
+        self.stored: dict[Source, int] = {}  # after how many sorts
+        self.released: dict[tuple[Source, Rule], Calculation] = {}
         # Resuming a game: values that are history are kept, and then every stored value is.
         self.keeps_history = self.keeps_all = False
         self.differing: dict[Calculation, None] = {}  # kept, though their rules say otherwise
@@ -89,10 +92,18 @@ class Evaluator(Agenda):
     def _evaluate_history(self, calculation: Calculation, reads: Reads) -> object:
         """It is evaluated only if an input has changed, and not just passed through blank."""
         cell, start = calculation.cell, self.start
+        if former := self.released.pop((cell, calculation.rule), None):  # only for a moment
+            self.earlier_reads[calculation] = self.earlier_reads[former]
+            if former not in self.provoked:
+                self.provoked.discard(calculation)
+        if self.stored.get(cell, self.sorts) != self.sorts:
+            del self.stored[cell]
+            self.assign(cell, start[cell])
         earlier = self.earlier_reads.setdefault(calculation, calculation.reads)
         kept = start.get(cell, cell.value)
         changed = (isinstance(s, Cell) and start.get(s, s.value) != s.value for s in earlier)
-        if not (self.keeps_history or calculation in self.provoked or any(changed)):
+        due = self.keeps_history or calculation in self.provoked or cell in self.stored
+        if not (due or any(changed)):
             self.failed.pop(calculation, None)
             reads += earlier
             return kept
@@ -126,7 +137,7 @@ class Evaluator(Agenda):
             self.engine.budget.keep_text(len(value) - len(cell.value))
         self.assign(cell, value)
         if calculation.history and not calculation.dirty:
-            self.provoked.add(calculation)
+            self.stored[cell] = self.sorts
             if calculation.holds_state():  # which branch it takes next may depend on that state
                 reads: Reads = []
                 self._read_history(calculation, reads, at_rest=True)

@@ -32,12 +32,13 @@ class Schedule(Evaluator):
 
     def settle(self) -> None:
         """A fault counts only if it is still there at the end."""
-        self.settling, sorts = True, 0
+        self.settling, self.sorts = True, 0
         try:
             while self.heap or self.unsorted:
                 if self.unsorted:
                     self._start_selections()
-                    if (sorts := sorts + 1) > 10:
+                    self.sorts += 1
+                    if self.sorts > 10:
                         self._probe()
                     self.sort()
                 elif (rank := self.heap[0][1]).due:
@@ -50,8 +51,10 @@ class Schedule(Evaluator):
                 raise error
         finally:
             self.settling, self.current = False, None
-            for record in self.start, self.earlier_reads, self.failed, self.provoked, self._seen:
+            for record in self.start, self.earlier_reads, self.stored, self.released:
                 record.clear()
+            for marks in self.failed, self.provoked, self._seen:
+                marks.clear()
 
     def select(self) -> None:
         """Run just the tasks that decide what is calculated, out of turn."""
@@ -71,11 +74,19 @@ class Schedule(Evaluator):
         """Its cell keeps the value that it had before this recalculation, unless that very value
         has it calculated again, as with `n[. = '']`."""
         cell = calculation.cell
+        if calculation.history and self.settling:
+            reads = self.earlier_reads.setdefault(calculation, calculation.reads)
+            # It will not hear of a change to a cache's answer, but it can compare other values.
+            if all(source.writer is None or source.writer.journalled for source in reads):
+                self.released.setdefault((cell, calculation.rule), calculation)
         calculation.dispose()
         calculation.detach()
-        if cell in self.start and cell not in self._seen:
-            self._seen.add(cell)
+        if cell in self.start and (cell, self.sorts) not in self._seen:
+            self._seen.add((cell, self.sorts))
+            self.stored.pop(cell, None)
+            self.current = calculation.rule.rank  # so that it counts as a value in passing
             self.assign(cell, self.start[cell])
+            self.current = None
 
     def _start_selections(self) -> None:
         """A new one has nothing to release, so running it early does no harm."""
