@@ -14,7 +14,7 @@ from support import build, button, python_calls, source
 
 import xminesweeper
 from xminesweeper import FormError, Limits, explore
-from xminesweeper.api import identity
+from xminesweeper.api import identity, watch
 from xminesweeper.api.steps import parse
 from xminesweeper.explore import search
 
@@ -45,12 +45,13 @@ def test_the_shortest_win_takes_five_moves():
 
 # Generated forms. All that they keep beside the data is on show, for the naive search to read.
 
-DATA = """<a>0</a><b>0</b><on>false</on><pick>p</pick><set/><sum/><most>0</most><reach/>
+DATA = """<a>0</a><b>0</b><on>false</on><pick>p</pick><set/><sum/><most>0</most><reach/><latch>0</latch>
 <list><i>0</i></list><flags/><spare x="1" y="2"><i>1</i></spare>"""
 MODEL = """<bind ref="on" type="boolean"/>
 <bind ref="sum" calculate="../a + ../b + sum(../list/i)"/>
 <bind ref="most" calculate="if(../a > ., ../a, .)"/>
 <bind ref="reach" calculate="count(//i[. = current()/../a])"/>
+<bind ref="latch" calculate="if(. = 0, ../b, if(../a = 2, 0, .))"/>
 <bind ref="b" relevant="../a != 2"/>
 <setvalue ev:event="tick" ref="a" value="(. + 1) mod 3"/>"""
 ACTIONS = [
@@ -104,11 +105,13 @@ def appearance(form):
     return data, form.control("Case").value, form.next_event
 
 
-def naive(text, goal, depth):
+def naive(
+    text, goal, depth, load=lambda text: xminesweeper.load(text, seed=1), appearance=appearance
+):
     """The number of states within `depth` steps, and the fewest steps to the goal."""
 
     def after(path):
-        form = xminesweeper.load(text, seed=1)
+        form = load(text)
         for move in path:
             move(form)
         return form
@@ -138,6 +141,79 @@ def test_counts_and_shortest_paths_are_those_of_a_naive_search(seed, monkeypatch
     assert (None if found.steps is None else len(found.steps)) == fewest
     if fewest is not None:
         assert replay(form, found.steps).test(goal)
+
+
+# Forms that keep state where it cannot be seen. Here a state is its saved game, less what the
+# form cannot read: the focus, the repeat indexes, the time gone by and cases at their default.
+
+SEND = '<dispatch name="put" targetid="m" delay="20"><property name="p" value="{}"/></dispatch>'
+HIDDEN_MODEL = """<setvalue ev:event="put" ref="b" value="event('p')"/>
+<bind ref="latch" calculate="if(. = 0, ../b, if(../a = 2, 0, .))"/>
+<submission id="s" method="get" resource="http://localhost/{a}" replace="all"/>"""
+HIDDEN_ACTIONS = [
+    SEND.format("1"),
+    SEND.format("string(/d/a)"),
+    SEND.format("/d/a"),
+    SEND.format("element('e', string(/d/a))"),
+    '<show dialog="box"/>',
+    '<send submission="s"/>',
+    '<setvalue ref="/d/b" value="number(0.5 > random())"/>',
+]
+FLIP = "".join(
+    f'<case id="{own}">' + button(f'<toggle case="{other}"/>', own) + "</case>"
+    for own, other in (("shut", "open"), ("open", "shut"))
+)
+
+
+def hiding(seed):
+    dice = random.Random(seed)
+    view = ring(3, "/d/a") + "".join(map(button, dice.sample(HIDDEN_ACTIONS, 2)))
+    items = dice.choice(["0 to /d/a", "('x', 'x')", "(/d/a, /d/a)", "element('e', string(/d/a))"])
+    view += f'<repeat ref="{items}"><switch>{FLIP}</switch></repeat>'
+    view += '<dialog id="box">' + button('<hide dialog="box"/>', "Close") + "</dialog>"
+    drawn = '<bind ref="drawn" calculate="../b + number(0.5 > random())"/>' * (seed % 4 == 3)
+    return source("<a>0</a><b>0</b><latch>0</latch><drawn/>", HIDDEN_MODEL + drawn, view)
+
+
+def load_hiding(text):
+    form = xminesweeper.load(text, seed=1)
+    for number in range(3):
+        form.reply(f"/{number}", 200, f"{number}.txt")
+    return form
+
+
+def saved_state(form):
+    form.save("game.xml")
+    game = etree.parse("game.xml").getroot()
+    shut = str(form._processor.document.numbers[form._processor.document.ids["shut"]])
+    now = int(game.find("clock").get("now"))
+    for event in game.iter("delayed"):
+        event.set("due", str(int(event.get("due")) - now))
+    kept = game.xpath(
+        "instance | random | dialog | delayed | fragment | case[@value != $s]", s=shut
+    )
+    texts = frozenset(etree.tostring(entry, method="c14n") for entry in kept)
+    return texts, form.replaced and form.replaced.body
+
+
+@pytest.mark.parametrize("seed", range(8 * ROUNDS))
+def test_hidden_state_is_counted_as_by_a_naive_search(seed, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for number in range(3):
+        (tmp_path / f"{number}.txt").write_text(f"Page {number}")
+    text, goal = hiding(seed), "latch = 1 and a = 1"
+    states, fewest = naive(text, goal, 4, load_hiding, saved_state)
+    form, dice = load_hiding(text), random.Random(seed)
+    assert explore(form, depth=4).states == states
+    found = explore(form, goal=goal, depth=4)
+    assert (None if found.steps is None else len(found.steps)) == fewest
+    if fewest is not None:
+        assert replay(load_hiding(text), found.steps).test(goal)
+    for _ in range(12):  # and a copy keeps all of it
+        twin, move = form.copy(), dice.choice(list(doings(form)))
+        assert saved_state(twin) == saved_state(form)
+        move(form), move(twin)
+        assert saved_state(twin) == saved_state(form)
 
 
 # What a state is
@@ -354,6 +430,49 @@ def test_a_move_costs_less_than_twice_a_step_and_its_undo(size, names):
     assert cost < 2 * python_calls(bare)
 
 
+def sliding(extra=""):
+    tiles = "".join(f'<c x="{at % 3}" y="{at // 3}">{at or ""}</c>' for at in range(6))
+    slide = """<setvalue ref="../c[. = '']" value="context()"/><setvalue ref="."/>"""
+    return build(tiles, view=f'<repeat ref="c">{button(slide)}</repeat>{extra}')
+
+
+BESIDE_GAP = "click c[abs(@x - ../c[. = '']/@x) + abs(@y - ../c[. = '']/@y) = 1]"
+
+
+def test_choosing_moves_by_an_expression_keeps_a_move_under_twice_a_step():
+    form = sliding()
+
+    def bare():
+        form.click("c[2]")
+        form.undo()
+
+    bare()
+    assert cost_of_a_move(form, (8, 30), moves=[BESIDE_GAP]) < 2 * python_calls(bare)
+    assert explore(form, moves=BESIDE_GAP).states == 360
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        "<delete ref=\"c[6][. != '']\"/>",
+        '<setvalue ref="c[6]/@x" value="3 - ."/>',
+        '<delete ref="c[2]/@y"/>',
+    ],
+)
+def test_recalled_moves_are_those_of_an_evaluation(edit, monkeypatch):
+    form, moves = sliding(button(edit, "Edit")), [BESIDE_GAP, "press Edit"]
+    found = explore(form, moves=moves, depth=9)
+    monkeypatch.setattr(watch, "_MOST_MISSES", 0)
+    assert explore(form, moves=moves, depth=9) == found
+
+
+def test_the_focus_counts_only_where_it_changes_what_a_key_does():
+    form = xminesweeper.load("sokoban")
+    keys = [f"key Arrow{way}" for way in ("Left", "Up", "Right", "Down")]
+    both = explore(form, ignore="@moves", moves=[*keys, "click instance('ways')/way"])
+    assert both.states == explore(form, ignore="@moves", moves=keys).states
+
+
 def test_a_state_takes_about_a_kilobyte():
     started = search.Search(xminesweeper.load("noughts-and-crosses"), moves=["click //c"], depth=5)
     tracemalloc.start()
@@ -362,7 +481,7 @@ def test_a_state_takes_about_a_kilobyte():
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
-    assert peak / states < 1500  # the worst moment: most of the states are still waiting
+    assert peak / states < 1200  # the worst moment: most of the states are still waiting
 
 
 # XForms 2.0
@@ -383,11 +502,12 @@ def test_the_properties_of_a_waiting_event_are_part_of_the_state():
     assert explore(form, goal="n = 2").steps == ["press Two", "wait 5"]
 
 
-def test_keys_are_moves_when_they_are_given():
+def test_keys_are_moves():
     view = """<group><setvalue ev:event="keydown" ref="n" value="event('key')"/>
         <trigger label="Here"/></group>"""
     form = build("<n/>", view=view)
-    assert "no key was tried" in str(explore(form))
+    assert "with the keys ArrowLeft, ArrowUp" in str(explore(form))
+    assert explore(form, goal="n = 'ArrowUp'").steps == ["press Here", "key ArrowUp"]
     found = explore(form, goal="n = 'a'", moves=["key a", "press Here"])
     assert found.steps == ["press Here", "key a"]
 

@@ -2,12 +2,13 @@
 
 # ruff: noqa: F811 (fixtures are imported)
 
+import math
 from pathlib import Path
 
 import pytest
 from browsing import browser, page  # noqa: F401
 from playwright.sync_api import expect
-from support import button, source
+from support import build, button, source
 from test_browser import cell
 from test_cli import cli, folder  # noqa: F401
 
@@ -167,9 +168,79 @@ def test_a_refusal_says_why_and_writes_nothing(cli, options, status, message):
     assert not Path("page.html").exists()
 
 
-def test_too_many_states_are_found_by_the_cheap_moves():
+def refusal(form, **options):
+    """The message, and the searches that were begun."""
     searches = []
-    with pytest.raises(xminesweeper.FormError, match="--ignore"):
-        playable(xminesweeper.load("minesweeper", seed=1), states=2000, progress=searches.append)
-    sample, probe = (search.walker.form.evaluations / search.tried for search in searches)
-    assert probe < sample / 2
+    with pytest.raises(xminesweeper.FormError, match="--ignore") as raised:
+        playable(form, progress=searches.append, **options)
+    return str(raised.value), searches
+
+
+@pytest.mark.parametrize("name", ["minesweeper", "sokoban", "2048", "sliding-puzzle"])
+def test_a_large_game_is_refused_without_a_count(name):
+    message, searches = refusal(xminesweeper.load(name, seed=1))
+    assert "seems to have far more than 20,000" in message
+    assert sum(search.tried for search in searches) < 4000
+
+
+def test_a_limit_that_is_given_is_counted_up_to_by_the_cheap_moves():
+    view = button('<setvalue iterate="//c" ref="." value="1 - ."/>', "All")
+    view += '<repeat ref="f">' + button('<setvalue ref="." value="1 - ."/>') + "</repeat>"
+    form = build("<c>0</c>" * 300 + "<f>0</f>" * 12, '<bind ref="c" required=". = 1"/>', view)
+    message, searches = refusal(form, states=1000)
+    assert "has more than 1,000" in message
+    assert sum(search.walker.form.evaluations for search in set(searches)) < 20_000
+
+
+@pytest.mark.parametrize("sizes", [(3000,), (55, 55), (1200, 2), (2,) * 10])
+def test_a_form_that_fits_is_not_taken_for_one_that_does_not(sizes):
+    turn = '<setvalue ref="n[{}]" value="(. + 1) mod {}"/>'
+    view = "".join(button(turn.format(at, size)) for at, size in enumerate(sizes, 1))
+    assert playable(build("<n>0</n>" * len(sizes), view=view))[1] == math.prod(sizes)
+
+
+def test_the_random_numbers_can_be_left_out_of_a_state():
+    form = build(
+        "<n>0</n>", view=button('<setvalue ref="n" value="(. + 1) mod 3 + 0 * random()"/>')
+    )
+    assert "--ignore 'random()'" in refusal(form, states=50)[0]
+    assert playable(form, ignore=["random()"])[1] == 3
+
+
+def test_sokoban_is_played_with_the_keys(opened):
+    page = opened("sokoban --ignore @moves --depth 2")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator(".cell").nth(16)).to_have_attribute("data-sign", "@")
+
+
+def test_a_key_that_does_nothing_gets_no_button():
+    keys = """<setvalue xmlns="http://www.w3.org/2002/xforms" ev:event="keydown" ref="n"
+        if="event('key') = 'Enter'">1</setvalue>"""
+    text = source("<n>0</n>", view='<output ref="n" label="Home"/>')
+    html, _ = playable(xminesweeper.load(text.replace(b"<body>", b"<body>" + keys.encode())))
+    assert '"key Enter"' in html and '"key Home"' not in html
+
+
+def test_a_replay_starts_with_its_scripts_seed_and_replies(cli):
+    model = """<submission id="s" method="get" resource="http://localhost/n" replace="instance"/>
+        <send ev:event="xforms-ready" submission="s"/>"""
+    Path("f.xhtml").write_bytes(source("<n/>", model, RING))
+    Path("n.xml").write_text("<d><n>1</n></d>")
+    result = cli(
+        "publish f.xhtml --do 'seed 7' --do 'reply /n := 200 n.xml' --do 'expect n = 1' -o p.html"
+    )
+    assert (result.status, result.err) == (0, "")
+
+
+def test_a_submission_that_a_playable_page_cannot_make_is_told(cli):
+    model = '<submission id="s" method="put" resource="out.xml" replace="none"/>'
+    Path("f.xhtml").write_bytes(source("<n/>", model, '<submit submission="s" label="Save"/>'))
+    assert "nothing is sent here" in cli("publish f.xhtml -o p.html").err
+
+
+def test_a_page_replaces_no_file_that_the_form_reads_and_is_no_picture(cli):
+    Path("data.xml").write_text("<d/>")
+    Path("f.xhtml").write_bytes(source(model='<instance id="more" src="data.xml"/>'))
+    assert "would be lost" in cli("publish f.xhtml -o data.xml").err
+    assert Path("data.xml").read_text() == "<d/>"
+    assert "not as .png" in cli("publish f.xhtml -o page.png").err

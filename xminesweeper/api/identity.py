@@ -18,7 +18,7 @@ from ..xforms.view.parts import Part, Parts
 from ..xforms.view.view import Key
 from .observed import Observed
 
-_BLOCK = 16  # many children are numbered in blocks of this size, and so are many blocks
+_BLOCK = 12  # many children are numbered in blocks of this size, and so are many blocks
 
 
 class _Table(dict[Hashable, int]):
@@ -46,8 +46,8 @@ class _Blocks:
         self.positions.update(zip(old[start:], count(start)))
         return start
 
-    def top(self, table: _Table, changed: set[int], start: int | None) -> int:
-        """Number the blocks with the `changed` members, and all from `start` on."""
+    def top(self, table: _Table, changed: set[int], start: int | None) -> list[Hashable]:
+        """Number the blocks with the `changed` members, and all from `start` on. Give the top."""
         levels, height = self.levels, 0
         while len(below := levels[height]) > _BLOCK:
             height += 1
@@ -61,7 +61,7 @@ class _Blocks:
             for at in changed:
                 above[at] = table[tuple(below[at * _BLOCK : (at + 1) * _BLOCK])]
         del levels[height + 1 :]
-        return table[height, *below]
+        return [-height, *below]  # no child has a negative number
 
 
 class _Data:
@@ -69,7 +69,7 @@ class _Data:
 
     def __init__(self, table: _Table, ordered: bool) -> None:
         self.table, self.ordered = table, ordered
-        self.numbers: dict[Node, int] = {}
+        self.numbers: dict[Node, Hashable] = {}
         self.wide: dict[Node, _Blocks] = {}
         self.stale: dict[Node, list[Node]] = {}  # each with its children that have changed
         self.reshaped: set[Node] = set()
@@ -115,6 +115,9 @@ class _Data:
         if changed is None and (known := self.numbers.get(node)) is not None:
             return known
         ignored, table = self.ignored, self.table
+        if node.kind == "root" and len(node.children) == 1 and node not in self.filtered:
+            number = self.numbers[node] = self.number(node.children[0])
+            return number
         attributes = [(name, a.value) for name, a in node.attributes.items() if a not in ignored]
         if not self.ordered:
             attributes.sort()
@@ -143,7 +146,7 @@ class _Data:
         places = {blocks.positions[child] for child in changed if child in blocks.positions}
         for at in places:
             blocks.levels[0][at] = self.number(blocks.members[at])
-        return [(blocks.top(self.table, places, start),)]
+        return blocks.top(self.table, places, start)
 
 
 class Identity:
@@ -161,8 +164,9 @@ class Identity:
     def ignore(self, nodes: set[Node]) -> None:
         self._data.ignore(nodes)
 
-    def note(self, changes: Changes) -> None:
-        data = self._data
+    def note(self, changes: Changes) -> bool:
+        """Returns whether any node was inserted or deleted."""
+        data, reshaped = self._data, False
         if changes.edits:
             inserted, deleted = self.processor.tree.net_edits(changes)
             for node in deleted:
@@ -170,24 +174,29 @@ class Identity:
             for parent in (*deleted.values(), *(node.parent for node in inserted)):
                 data.reshape(parent)
                 self._view_number = None  # it has the places of repeat items in it
+                reshaped = True
         self._name_cells()
         for cell in changes.values:
             if isinstance(cell, Node):
                 data.touch(cell)
             elif cell in self._names:
                 self._unread[cell] = None
+        return reshaped
 
     def key(self) -> Hashable:
         processor, observed, clock = self.processor, self.observed, self.processor.clock
         parts = list(map(self._data.number, processor.roots))
         self._data.reshaped.clear()
-        parts += (self._view(), processor.dice.drawn.value, processor.dice.round.value)
+        parts.append(self._view())
+        if observed.dice:
+            parts += processor.dice.drawn.value, processor.dice.round.value
         parts += [model.declined.value for model in processor.models.values()]
         if observed.clock:
             parts.append(clock.value)
         if observed.focus:
             key = self.view.focus.value
-            parts.append(self._frozen(key) if key and _present(key[1]) else None)
+            matters = key and key[0] in observed.focus and _present(key[1])
+            parts.append(self._table[self._frozen(key)] if matters else None)
         for event in clock.delayed:
             if _present(event.items):
                 parts.append(self._table[self._frozen(event._replace(due=event.due - clock.value))])

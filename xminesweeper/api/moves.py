@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..data.nodes import Node, path
@@ -17,7 +18,7 @@ from ..xforms.view.widgets import Item, Widget
 from ..xpath.values import TRUTHS
 from .controls import Control
 from .form import Form
-from .steps import Step, _control, _path
+from .steps import Step, find_control, find_trigger
 
 CLICKS = {"click": "DOMActivate", "right-click": "contextmenu"}
 
@@ -93,14 +94,13 @@ def as_use(form: Form, move: Move) -> Move:
         return move
     with suppress(FormError):
         if move.verb in CLICKS:
-            node = form._queries.one(_path(form, move.arguments[0]))
-            return Use(form._trigger(node)._widget, move.verb)
+            return Use(find_trigger(form, move.arguments[0])._widget, move.verb)
         if move.verb == "press":
-            found = _control(form, move.arguments[0], lambda c: _is_button(c._widget), "button")
+            found = find_control(form, move.arguments[0], lambda c: _is_button(c._widget), "button")
             return Use(found._widget, "tick" if found._widget.checkbox else "click")
         if move.verb == "enter":
             label, text = move.arguments
-            found = _control(form, label, lambda c: c.kind in FIELDS, "field")
+            found = find_control(form, label, lambda c: c.kind in FIELDS, "field")
             if text in found.items:
                 return Use(found._widget, "choose", (found.items.index(text),))
     return move
@@ -136,6 +136,7 @@ class Offers:
         self._triggers: dict[Node, list[widgets.Control]] = {}
         self._ordered: list[widgets.Control] | None = None
         self._verbs: dict[Part, list[str]] = {}
+        self._use = lru_cache(1000)(Use)  # many waiting states have the same move
         self._room = 100  # for controls, before those that have gone are dropped
 
     def update(self) -> None:
@@ -182,7 +183,9 @@ class Offers:
         moves: list[Move] = []
         for triggers in filter(None, map(self._triggers.get, nodes)):
             shown = [widget for widget in triggers if not widget.disposed]
-            moves += [Use(w, verb) for w in (sorted(shown, key=_order) if shown[1:] else shown)]
+            moves += [
+                self._use(w, verb) for w in (sorted(shown, key=_order) if shown[1:] else shown)
+            ]
         return moves
 
     def press(self, label: str) -> Move | None:
@@ -196,7 +199,7 @@ class Offers:
         moves: list[Move] = []
         for widget in self.controls():
             if widget.part.kind in BUTTONS:
-                moves += [Use(widget, verb) for verb in self._clicks_of(widget.part)]
+                moves += [self._use(widget, verb) for verb in self._clicks_of(widget.part)]
             elif widget.checkbox:
                 moves.append(Use(widget, "tick"))
             else:

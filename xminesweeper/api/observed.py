@@ -34,10 +34,11 @@ _TARGETS = {
 
 class Observed(NamedTuple):
     indexes: frozenset[Part]  # the repeats whose index matters
-    focus: bool
+    focus: frozenset[Part]  # the controls where having the focus matters
     clock: bool
     attribute_order: bool
-    random: bool
+    random: bool  # whether it calls random()
+    dice: bool = True  # whether the state of the random numbers counts
 
 
 def observed(
@@ -64,28 +65,43 @@ def observed(
         for element in named(id):
             indexes.update(parts.around(element).lineage())
     scrolls = any(event.startswith("xforms-scroll") for event in document.listeners)
+    focus = _focus_matters(processor, keys)
+    holders = {outer for part in focus for outer in part.lineage()}
     for action, target in _references(document.elements):
         own = parts.around(action).repeats
         for element in named(target):
             part = parts.around(element)
+            if kind(action) == "setfocus" and part not in holders:
+                continue  # in whichever item the focus lands, nothing can tell
             reached = part.repeats if kind(action) == "setindex" and not scrolls else part.lineage()
             indexes.update(repeat for repeat in reached if repeat not in own)
 
-    waits = any(
-        p.choices and p.attribute("incremental") not in (None, "true") for p in parts.values()
-    )
-    # A key goes to the control with the focus, which makes no difference to the body's listeners.
-    keys = keys and any(
-        observer not in (document.root, *document.root.iterchildren("{*}body"))
-        or any(each.target for each in listeners)
-        for observer, listeners in document.listeners.get("keydown", {}).items()
-    )
     return Observed(
         frozenset(part for part in indexes if part.kind == "repeat"),
-        waits or keys or any(event in document.listeners for event in _FOCUS_EVENTS),
+        focus,
         bool(_CLOCK.search(text)),
         bool(_ATTRIBUTE_ORDER.search(text)),
         bool(re.search(r"random\s*\(", text)),
+    )
+
+
+def _focus_matters(processor: Processor, keys: bool) -> frozenset[Part]:
+    document, parts = processor.document, processor.view.parts.values()
+    if any(event in document.listeners for event in _FOCUS_EVENTS) or any(
+        part.choices and part.attribute("incremental") not in (None, "true") for part in parts
+    ):
+        return frozenset(parts)
+    # A key goes to the control with the focus, which makes no difference to the body's listeners.
+    listeners = document.listeners.get("keydown", {}) if keys else {}
+    if any(
+        each.target or each.phase != "default" for group in listeners.values() for each in group
+    ):
+        return frozenset(parts)
+    observers = set(listeners) - {document.root, *document.root.iterchildren("{*}body")}
+    return frozenset(
+        part
+        for part in parts
+        if not observers.isdisjoint((part.element, *part.element.iterancestors()))
     )
 
 
@@ -106,7 +122,9 @@ def keys_named(processor: Processor) -> list[str]:
                 # A longer one may be a set of keys, as in contains('wasd', event('key')).
                 if len(literal) == 3 or re.search(rf"contains\(\s*{re.escape(literal)}", text):
                     keys += literal[1:-1]
-    keys = keys or ["ArrowLeft", "ArrowUp", "ArrowRight", "ArrowDown"]
+    # A name may be put together, as in 'Arrow' || @way.
+    if not keys or any(re.search("['\"]Arrow['\"]", text) for text in source):
+        keys += "ArrowLeft", "ArrowUp", "ArrowRight", "ArrowDown"
     return ["Space" if key == " " else key for key in dict.fromkeys(keys) if key.isprintable()]
 
 

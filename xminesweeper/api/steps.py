@@ -149,13 +149,20 @@ def _positions(target: str) -> list[int]:
     return [int(word) for word in target.replace(",", " ").split()]
 
 
+def find_trigger(form: Form, target: str) -> Control:
+    """The one that `click` would activate."""
+    if POSITIONS.fullmatch(target):
+        return form.trigger_at(*_positions(target))
+    return form._trigger(form._queries.one(target))
+
+
 def _plain(label: str) -> str:
     """A label without what a person may add or leave out when copying it from the screen."""
     bare = label.strip("[]'\":* ") or label.strip("[] ")  # a calculator has "*" and ":"
     return " ".join(bare.casefold().split())
 
 
-def _control(form: Form, label: str, suits: Callable[[Control], bool], what: str) -> Control:
+def find_control(form: Form, label: str, suits: Callable[[Control], bool], what: str) -> Control:
     with suppress(FormError):  # the usual case, which need not build every control
         if suits(first := form.control(label)):
             return first
@@ -211,10 +218,10 @@ def _right_click(form: Form, target: str) -> None:
 
 def _press(form: Form, label: str) -> None:
     try:
-        control = _control(form, label, lambda c: c.kind in BUTTONS or c.checkbox, "button")
+        control = find_control(form, label, lambda c: c.kind in BUTTONS or c.checkbox, "button")
     except FormError as error:
         try:  # in a field, it is the Return key
-            control = _control(form, label, lambda c: c.kind in FIELDS, "field")
+            control = find_control(form, label, lambda c: c.kind in FIELDS, "field")
         except FormError:
             raise error from None
     if control.checkbox:
@@ -224,7 +231,7 @@ def _press(form: Form, label: str) -> None:
 
 
 def _enter(form: Form, label: str, text: str) -> None:
-    control = _control(form, label, lambda c: c.kind in FIELDS, "field")
+    control = find_control(form, label, lambda c: c.kind in FIELDS, "field")
     if control.kind.startswith("select"):
         _choose(control, text)
     elif not control.checkbox:

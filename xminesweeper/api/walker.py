@@ -5,20 +5,23 @@ from __future__ import annotations
 import sys
 from collections.abc import Hashable, Sequence
 from contextlib import AbstractContextManager, suppress
-from typing import Generic, TypeVar, cast
+from itertools import chain, islice
+from typing import Any
 
 from ..data.nodes import Node
-from ..engine import Changes, Observer, Reads
+from ..engine import Changes
+from ..engine.rules import State
 from ..errors import FormError, LimitError, brief
 from ..xforms.actions.processor import Processor
-from ..xpath import Expression, Names
+from ..xforms.actions.session import Session
 from .form import Form
 from .identity import Identity
 from .moves import CLICKS, Move, Offers, Use
 from .observed import keys_named, observed
 from .steps import POSITIONS, Step, parse
+from .watch import Recall, Watch
 
-V = TypeVar("V")
+RANDOM = "random()"  # among the things to ignore, it stands for the random numbers
 
 
 class Impossible(Exception):
@@ -38,46 +41,73 @@ class Way:
     __slots__ = ("_changes",)
 
     def __init__(self, changes: Changes) -> None:
-        self._changes = changes
+        self._changes: Changes | tuple[Any, ...] = changes
+
+    @property
+    def short(self) -> bool:
+        """Whether, once packed, it takes no more memory than a state does."""
+        changes = self.changes()
+        return not changes.edits and len(changes.values) + 2 * len(changes.states) <= 10
+
+    def pack(self, known: dict[State, State]) -> None:
+        """Make it small, for a long wait. It shares what tasks had read with other ways."""
+        if isinstance(changes := self._changes, Changes):
+            if len(known) > 10_000:
+                known.clear()
+            flat: list[object] = [changes.edits or (), len(changes.values)]
+            flat += chain.from_iterable(changes.values.items())
+            for task, state in changes.states.items():
+                few = all(type(reads) is tuple and len(reads) < 100 for reads in state[1:3])
+                flat += task, known.setdefault(state, state) if few else state
+            self._changes = tuple(flat)
+
+    def changes(self) -> Changes:
+        if isinstance(flat := self._changes, Changes):
+            return flat
+        changes, pairs = Changes(), zip(flat[2::2], flat[3::2], strict=True)
+        changes.edits += flat[0]
+        changes.values.update(islice(pairs, flat[1]))
+        changes.states.update(pairs)
+        return changes
 
     def then(self, later: Way) -> Way:
         """Both as one. Where they change the same cell, only the later value is written."""
-        first, second, both = self._changes, later._changes, Changes()
+        first, second, both = self.changes(), later.changes(), Changes()
         both.values = first.values | second.values
         both.states = first.states | second.states
         both.edits = second.edits + first.edits  # they are replayed from the end
         return Way(both)
 
 
-class _Watch(Observer, Generic[V]):
-    """A caller's expression, kept up to date like a control's: by indexes, and only if need be."""
+class _Walk(Session):
+    """A session whose history is kept by its caller, as ways."""
 
-    _value: V
+    def __init__(self, processor: Processor) -> None:
+        super().__init__(processor)
+        # Or it would drop the view's state for nodes that only a `Way` can bring back.
+        self._room = sys.maxsize
 
-    def __init__(self, processor: Processor, names: Names, text: str, type: str) -> None:
-        super().__init__()
-        self.processor, self.dirty = processor, True
-        self.expression = Expression(text, names, type, processor.document.limits)
-        _ = self.expression.function
+    def renew(self) -> None:
+        """Each move has the limits to itself, as a step does."""
+        budget = self.processor.budget
+        budget.renew()
+        budget.tick()
+        for schedule in self.schedules:
+            schedule.caches.sweep()
+        if self.behind:
+            self.processor.refresh_quietly()
+            self.behind = False
 
-    def value(self) -> V:
-        if self.outdated():
-            model = self.processor.model
-            reads: Reads = [model.default.group("*")]
-            if "clock" in self.expression.term.uses:
-                reads.append(self.processor.clock)
-            with model.aside():
-                self._value = cast(V, self.expression(model.scope, reads))
-            self.dirty = False
-            self.observe(reads)
-        return self._value
+    def revert(self, changes: Changes) -> Changes:
+        """Returns the reverse."""
+        self._revert(changes, back := Changes())
+        return back
 
 
 class Walker:
     """It works on a copy of a form, whose time of day starts at `now` and moves only by waiting.
 
-    `moves` are steps, in place of all that a person could do; `keys` counts pressing a key among
-    those things. `test` is an XPath expression.
+    `moves` are steps, in place of all that a person could do. `test` is an XPath expression.
     """
 
     def __init__(
@@ -87,29 +117,32 @@ class Walker:
         test: str | None,
         moves: Sequence[str],
         ignore: Sequence[str],
-        keys: bool,
     ) -> None:
         self.form = form = form.copy()
         form._gateway.go_offline()
-        self._session, self._processor = form._session, form._processor
+        self._processor = form._processor
+        self._session = form._session = _Walk(form._processor)
         processor, names = self._processor, form._queries.names
         for model in processor.models.values():
             model.now = lambda: now + processor.clock.value / 1000
-        # The session would drop the view's state for nodes that only a `Way` can bring back.
-        self._session._room = sys.maxsize
         self._steps = [_move(text) for text in moves]
-        self._keys = [_move(f"key {key}") for key in keys_named(processor)] if keys else []
+        self.keys = [] if moves else keys_named(processor)
+        self._keys = [_move(f"key {key}") for key in self.keys]
+        self._task_states: dict[State, State] = {}
         self.notice: str | None = None  # the first word of a submission that went wrong
         self.said: list[str] = []  # the messages of the last move
         self.untaken = {step.text: "" for step in self._steps}  # never yet possible, and why not
         targets = [step.arguments[1] for step in self._steps if step.verb == "dispatch"]
-        keys = keys or any(step.verb == "key" for step in self._steps)
+        keys = any(step.verb == "key" for step in (*self._steps, *self._keys))
         self.observed = observed(processor, [test or "", *moves], targets, keys)
+        if RANDOM in ignore:
+            self.observed = self.observed._replace(dice=False)
+            ignore = [text for text in ignore if text != RANDOM]
         with self._session.look():
-            self._test = None if test is None else _Watch[bool](processor, names, test, "boolean")
-            self._ignored = [_Watch[list[Node]](processor, names, x, "list") for x in ignore]
+            self._test = None if test is None else Watch[bool](processor, names, test, "boolean")
+            self._ignored = [Watch[list[Node]](processor, names, x, "list") for x in ignore]
             self._clicked = {
-                step: _Watch[list[Node]](processor, names, step.arguments[0], "list")
+                step: Recall(Watch[list[Node]](processor, names, step.arguments[0], "list"))
                 for step in self._steps
                 if step.verb in CLICKS and not POSITIONS.fullmatch(step.arguments[0])
             }
@@ -123,7 +156,7 @@ class Walker:
         if any(watch.outdated() for watch in self._ignored):
             self._identity.ignore({node for watch in self._ignored for node in watch.value()})
         key, replaced = self._identity.key(), self.form.replaced
-        return key if replaced is None else (key, replaced.body)
+        return key if replaced is None else (key, replaced.media_type.name, replaced.body)
 
     def working(self) -> AbstractContextManager[None]:
         """All that follows is called inside this, which is slow to enter for each move.
@@ -132,20 +165,9 @@ class Walker:
         """
         return self._session.look(follow=False)
 
-    def _renew(self) -> None:
-        """Each move has the limits to itself, as a step does."""
-        session, budget = self._session, self._processor.budget
-        budget.renew()
-        budget.tick()
-        for schedule in session.schedules:
-            schedule.caches.sweep()
-        if session.behind:
-            self._processor.refresh_quietly()
-            session.behind = False
-
     def moves(self) -> list[Move]:
         """The same state has the same moves, in the same order."""
-        self._renew()
+        self._session.renew()
         self._offers.update()
         if self._steps:
             return [move for step in self._steps for move in self._expand(step)]
@@ -168,7 +190,7 @@ class Walker:
     def take(self, move: Move) -> Way:
         """Make a move, and return the way back."""
         session = self._session
-        self._renew()
+        self._session.renew()
         self._cells, told = len(self._processor.view.state), len(self._processor.messages)
         try:
             move.take(self.form)
@@ -188,13 +210,13 @@ class Walker:
             self.notice = self.notice or notices[0]
             notices.clear()
         changes = session.done.pop() if session.done else Changes()
-        self._identity.note(changes)
+        self._note(changes)
         self.state = self._key()
         return Way(changes)
 
     def inspect(self) -> bool | None:
         """Check that this state can be shown, and return the value of the test, if there is one."""
-        self._renew()
+        self._session.renew()
         try:
             self._offers.update()
         except FormError as error:
@@ -203,10 +225,18 @@ class Walker:
 
     def follow(self, way: Way) -> None:
         """It evaluates nothing."""
-        if way._changes:
-            self._session._revert(way._changes, back := Changes())
-            self._identity.note(back)
-            way._changes = back
+        if changes := way.changes():
+            way._changes = back = self._session.revert(changes)
+            self._note(back)
+
+    def pack(self, way: Way) -> Way:
+        way.pack(self._task_states)
+        return way
+
+    def _note(self, changes: Changes) -> None:
+        if self._identity.note(changes):
+            for recall in self._clicked.values():
+                recall.forget()
 
     def take_back(self, way: Way) -> None:
         """Follow the way back from the last move, for good."""
@@ -218,7 +248,7 @@ class Walker:
         """A step that makes this move. Labels repeat, so each candidate is tried."""
         if not isinstance(move, Use):
             return move.text
-        self._renew()
+        self._session.renew()
         candidates = list(move.wordings(self._processor.view))
         wanted = self._outcome(move)
         for text in candidates:

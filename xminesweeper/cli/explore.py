@@ -28,7 +28,7 @@ _OPTIONS = (
         "--ignore",
         multiple=True,
         metavar="XPATH",
-        help="Nodes that are no part of a state, such as a move counter.",
+        help="Nodes that are no part of a state, such as a move counter; or random().",
     ),
     click.option("--depth", type=click.IntRange(0), metavar="N", help="Take at most N steps."),
 )

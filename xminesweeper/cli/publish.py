@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import sys
 from contextlib import ExitStack
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -14,14 +13,15 @@ from ..errors import FormError
 from . import loading
 from .console import Console
 from .explore import follow, search_options
-from .run import _Interleaved, _steps
+from .given_steps import Interleaved, given_steps
 
 if TYPE_CHECKING:
     from ..api.form import Form
     from ..api.steps import Step
+    from ..explore import Search
 
 
-@click.command(cls=_Interleaved)
+@click.command(cls=Interleaved)
 @click.option("-o", "--output", required=True, metavar="FILE", help="The page to write.")
 @click.option("--do", multiple=True, metavar="STEP", help="One step of a replay.")
 @click.option("--script", multiple=True, metavar="FILE", help="Steps, one on each line.")
@@ -42,7 +42,7 @@ def publish(
     explore finds, up to 20,000 unless --limit states says otherwise.
     """
     from ..data.files import write_atomically
-    from ..publish import STATES, playable
+    from ..publish import playable
 
     if (do or script) and (moves or ignore or depth is not None):
         raise click.UsageError("--move, --ignore and --depth are for a playable page, not a replay")
@@ -50,20 +50,31 @@ def publish(
     start.validate(script)
     if not output or os.path.isdir(output):
         raise FormError(f"-o takes the name of a file, not {output!r}")
+    loading.refuse_misnamed(output, "a page is written as .html")
     start.spare(output, [start.instance, start.resume, *script])
-    steps = _steps(do, script, start.limits)
+    steps = given_steps(do, script, start.limits)
+    searches: list[Search] = []
+
+    def begun(search: Search) -> None:
+        searches[:] = [search]
+        follow(console, search)
+
     with console.working("loading"), ExitStack() as at_end:
-        form = start.start()
+        form = start.start(steps)
         at_end.callback(_tell_notices, form, console)
+        loading.spare_files(form, output)
         if do or script:
             html, what = _replay(form, steps, start.resume is not None, console)
         else:
-            states = form.limits.states if "states" in dict(start.limit) else STATES
-            html, count = playable(form, moves, ignore, depth, states, partial(follow, console))
+            states = form.limits.states if "states" in dict(start.limit) else None
+            html, count = playable(form, moves, ignore, depth, states, begun)
+            if notice := searches[0].walker.notice:
+                console.warn(notice)
             what = f"a playable page with {_counted(count, 'state')}"
     if output == "-":
         console.write(html)
         return
+    loading.spare_files(form, output)  # again, since the steps may have led it to other files
     write_atomically(output, data := f"{html}\n".encode())
     console.say(f"{output}: {what}, {len(data) / 1000:,.0f} kB")
 

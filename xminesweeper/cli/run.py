@@ -9,29 +9,19 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..errors import FormError, brief
-from ..limits import Limits
+from ..errors import FormError
 from . import loading
 from .console import Console
+from .given_steps import Interleaved, given_steps
 
 if TYPE_CHECKING:
     from ..api.form import Form
-    from ..api.steps import Step
 
 _FORMATS = {".html": "html", ".htm": "html", ".xhtml": "html", ".xml": "xml"}
 _CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
-class _Interleaved(click.Command):
-    """Notes the order of `--do` and `--script`, which click gathers into separate lists."""
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        given = self.make_parser(ctx).parse_args(list(args))[2]
-        ctx.meta["order"] = [option.name for option in given if option.name in ("do", "script")]
-        return super().parse_args(ctx, args)
-
-
-@click.command(cls=_Interleaved)
+@click.command(cls=Interleaved)
 @loading.options
 @click.option("--do", multiple=True, metavar="STEP", help="One step, such as 'click 3,5'.")
 @click.option("--script", multiple=True, metavar="FILE", help="Steps, one on each line.")
@@ -89,7 +79,7 @@ def run(
         start.spare(file, [*unlike, *script])
     if output and save and same(output, save):
         raise FormError("-o and --save name the same file")
-    steps = _steps(do, script, start.limits)
+    steps = given_steps(do, script, start.limits)
     # Markup on standard output is for a program to read, so messages go to standard error.
     console = Console(sys.stderr if format != "text" and output is None else sys.stdout)
     with console.working("loading"):
@@ -119,24 +109,6 @@ def run(
             transcript.show()
         else:
             console.write(_render(form, format), sys.stdout)
-
-
-def _steps(do: tuple[str, ...], scripts: tuple[str, ...], limits: Limits) -> list[Step]:
-    """All are parsed before the form loads, so that a slip in the last costs no waiting."""
-    from ..api.steps import parse, parse_script
-    from ..data.files import read
-
-    steps: list[Step] = []
-    lines, files = enumerate(do, 1), iter(scripts)
-    for option in click.get_current_context().meta["order"]:
-        if option == "do":
-            number, text = next(lines)
-            steps += filter(None, [parse(text, f"--do #{number} {brief(text)}")])
-        elif (file := next(files)) == "-":
-            steps += parse_script(loading.standard_input(limits), "<stdin>")
-        else:
-            steps += parse_script(read(file, limits), file)
-    return steps
 
 
 def _render(form: Form, format: str) -> str:

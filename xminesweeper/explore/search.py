@@ -15,8 +15,8 @@ from ..errors import FormError, brief
 from .result import Exploration, Outcome
 from .trail import Place, Trail
 
-# A way takes more memory than a state. So with more states than this waiting, a new one keeps only
-# its move, which is taken a second time when its turn comes.
+# A long way takes more memory than a state. So with more states than this waiting, a new one keeps
+# only its move, which is taken a second time when its turn comes.
 _WAYS_KEPT = 100
 
 
@@ -32,7 +32,6 @@ class Search:
         ignore: Sequence[str] = (),
         depth: int | None = None,
         states: int | None = None,
-        keys: bool = False,
     ) -> None:
         if goal is not None and always is not None:
             raise FormError("give either a goal or a rule that must always hold, not both")
@@ -41,13 +40,15 @@ class Search:
         self.goal, self.always, self.most_steps = goal, always, depth
         self.most_states = form.limits.states if states is None else states
         test = always if goal is None else goal
-        self.start = partial(Walker, form, time(), test, moves, ignore, keys)
+        self.start = partial(Walker, form, time(), test, moves, ignore)
         self.walker = self.start()
         self.notes = []
         if self.walker.observed.random:
             self.notes.append(f"with --seed {form.seed}")
-        if "keydown" in form.events() and not moves:
-            self.notes.append("no key was tried; give each as a move, such as 'key ArrowLeft'")
+        if not self.walker.observed.dice:
+            self.notes.append("other random numbers may lead to states that were not seen")
+        if self.walker.keys:
+            self.notes.append(f"with the keys {', '.join(self.walker.keys)}")
         self.numbers = {self.walker.state: 0}
         # For each state, the one that it was first reached from, and by which of that one's moves.
         self.parents, self.moves = array("q", [0]), array("q", [0])
@@ -99,10 +100,10 @@ class Search:
                     return self.result("depth")
                 return self.result("failed", self._path(place, at), failure.error)
             number = len(numbers) - 1 if known is None else known
-            kept = known is None and len(waiting) < _WAYS_KEPT
+            kept = known is None and (len(waiting) < _WAYS_KEPT or way.short)
             (walker.follow if kept else walker.take_back)(way)
             if known is None:
-                waiting.append(Place(number, place, move, way if kept else None))
+                waiting.append(Place(number, place, walker.pack(way) if kept else move))
             self.moved(place.number, at, number)
         return None
 

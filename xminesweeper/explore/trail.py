@@ -10,25 +10,30 @@ from __future__ import annotations
 from ..api.moves import Move
 from ..api.walker import Walker, Way
 
+_CHILDLESS: list[Place] = []  # shared by the leaves; never written
+
 
 class Place:
     """A state in the tree. Until it has a `way` from its parent, it is reached by its `move`."""
 
     __slots__ = ("children", "depth", "entered", "move", "number", "parent", "way")
 
-    def __init__(self, number: int, parent: Place | None, move: Move | None, way: Way | None):
-        self.number, self.parent, self.move, self.way = number, parent, move, way
+    def __init__(self, number: int, parent: Place | None, by: Move | Way | None) -> None:
+        self.number, self.parent = number, parent
+        self.way = by if isinstance(by, Way) else None
+        self.move = None if isinstance(by, Way) else by
         self.depth: int = parent.depth + 1 if parent else 0
-        self.children: list[Place] = []
+        self.children: list[Place] = _CHILDLESS
         self.entered = False  # the walker is here or below, so that `way` leads up
         if parent is not None:
+            parent.children = parent.children or []
             parent.children.append(self)
 
 
 class Trail:
     def __init__(self, walker: Walker) -> None:
         self.walker = walker
-        self.here = Place(0, None, None, None)
+        self.here = Place(0, None, None)
 
     def go(self, goal: Place) -> None:
         """Leave a state that has been expanded, for one that has not."""
@@ -37,6 +42,8 @@ class Trail:
             if up.depth >= down[-1].depth:
                 assert up.way and up.parent
                 self.walker.follow(up.way)
+                if up.children:
+                    self.walker.pack(up.way)
                 up.entered, up = False, up.parent
             else:
                 assert down[-1].parent

@@ -8,24 +8,25 @@ from html import escape
 
 from ..api.album import Album
 from ..api.form import Form
-from ..api.moves import Move
-from ..api.walker import Walker, Way
+from ..api.moves import Move, kind_of
+from ..api.walker import RANDOM, Walker, Way
 from ..errors import FormError, LimitError
 from ..explore import Exploration, Search
 from .page import page
+from .scout import Scout
 from .survey import Survey
 
 STATES = 20_000  # the most that a page holds, unless it is told otherwise
-_SAMPLE = 300  # states, from which the cost of each kind of move is judged
+_WIDE = 300, 15  # a game that branches has so many states within so many steps
 
 _PANEL = """<nav aria-label="Game" hidden><button type="button" name="undo">Undo</button>
 <button type="button" name="restart">Restart</button><span></span></nav>
 <p role="status">{said}</p><noscript><p>Playing this game needs JavaScript.</p></noscript>"""
-_TOO_MANY = """this form has more than {states:,} states, too many for a playable page. Instead:
+_TOO_MANY = """this form {has} more than {states:,} states, too many for a playable page. Instead:
   give steps with --do or --script, to publish a replay
-  leave moves out with --move, or nodes such as a move counter with --ignore
+  leave moves out with --move, or nodes such as a move counter with --ignore{dice}
   stop after N moves with --depth N
-  raise the limit with --limit states N
+  {count} with --limit states N
   or let 'xminesweeper serve' run the form"""
 
 
@@ -34,26 +35,50 @@ def playable(
     moves: Sequence[str] = (),
     ignore: Sequence[str] = (),
     depth: int | None = None,
-    states: int = STATES,
+    states: int | None = None,
     progress: Callable[[Search], None] = lambda search: None,
 ) -> tuple[str, int]:
-    """The page, and the number of its states. `progress` is told of each search as it begins."""
+    """The page, and the number of its states. `progress` is told of each search as it begins.
 
-    def begin(most: int = states, skipped: Collection[Hashable] = ()) -> Survey:
+    Unless `states` is given, a form that seems to have far too many is refused without a count.
+    """
+    most = STATES if states is None else states
+
+    def begin(most: int = most, skipped: Collection[Hashable] = ()) -> Survey:
         progress(survey := Survey(form, moves, ignore, depth, most, skipped))
         return survey
 
-    found = (survey := begin(min(states, _SAMPLE))).run()
-    if found.outcome == "limit" and states > _SAMPLE:
-        # If the cheap moves alone reach too many states, as flags on a board do, that is quick.
-        costly = survey.costly()
-        if not costly or (found := begin(skipped=costly).run()).outcome != "limit":
-            found = (survey := begin()).run()
+    scout = Scout((survey := begin()).start())
+    # Beyond a given depth the size does not matter, and a short walk shows which moves are cheap.
+    far = scout.wanders(min(most, STATES) // (20 if depth is None else 500))
+    costly = scout.costly()
+    if far and states is None and depth is None:
+        # A counter also goes far, but only one way. It is quick to count.
+        near = begin(_WIDE[0], costly).run()
+        if near.outcome == "limit" and near.depth <= _WIDE[1]:
+            raise _too_many(survey, most, counted=False)
+    # If the cheap moves alone reach too many states, as flags on a board do, that is sooner.
+    if not (far and costly) or (found := begin(skipped=costly).run()).outcome != "limit":
+        progress(survey)
+        found = survey.run()
     if found.outcome == "limit":
-        raise LimitError(_TOO_MANY.format(states=states))
+        raise _too_many(survey, most, counted=True)
     if found.error is not None:
         raise FormError("\n  ".join([f"{found.error}\nafter these steps:", *(found.steps or ())]))
     return _page(survey, found), found.states
+
+
+def _too_many(survey: Survey, states: int, counted: bool) -> LimitError:
+    observed = survey.walker.observed
+    dice = f"\n  let chance decide only once in each position, with --ignore '{RANDOM}'"
+    return LimitError(
+        _TOO_MANY.format(
+            has="has" if counted else "seems to have far",
+            states=states,
+            dice=dice if observed.random and observed.dice else "",
+            count="raise the limit" if counted else "have them counted, up to any number,",
+        )
+    )
 
 
 def _page(survey: Survey, found: Exploration) -> str:
@@ -63,11 +88,13 @@ def _page(survey: Survey, found: Exploration) -> str:
     menus: dict[tuple[int, ...], int] = {}  # the names of a state's moves, which states share
     states: list[list[int]] = [[] for _ in range(found.states)]
     said = {}
+    idle = {f"key {key}" for key in walker.keys} - survey.effective  # guessed, and wrongly
     for number, depth, moves in _tour(survey, walker):
         states[number].append(album.add())
         if found.outcome == "depth" and depth == found.depth:
             continue  # the page ends here
         targets = survey.targets.get(number, {})
+        targets = {at: to for at, to in targets.items() if kind_of(moves[at]) not in idle}
         menu = tuple(names.setdefault(album.name(moves[at]), len(names)) for at in targets)
         # Relative to this state, so that the many moves which change nothing take one digit.
         states[number] += [menus.setdefault(menu, len(menus))]

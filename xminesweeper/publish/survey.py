@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterator, Sequence
-from statistics import fmean
 
 from ..api.form import Form
 from ..api.moves import Move, kind_of
@@ -23,12 +22,12 @@ class Survey(Search):
         states: int,
         skipped: Collection[Hashable],
     ) -> None:
-        super().__init__(form, moves=moves, ignore=ignore, depth=depth, states=states, keys=True)
+        super().__init__(form, moves=moves, ignore=ignore, depth=depth, states=states)
         self.skipped = skipped
         self.targets: defaultdict[int, dict[int, int]] = defaultdict(dict)  # by state, then move
         self.said: dict[tuple[int, int], str] = {}
-        self._work: defaultdict[Hashable, list[int]] = defaultdict(list)
-        self._trying: tuple[Hashable, int] = None, 0  # a kind of move, and the work done before it
+        self.effective: set[Hashable] = set()  # the kinds of move that have ever done anything
+        self._trying: Hashable = None  # a kind of move
 
     def judge(self) -> None:
         """There is no goal, and a fault in the view will show when the states are rendered."""
@@ -36,18 +35,12 @@ class Survey(Search):
     def choose(self, moves: list[Move]) -> Iterator[tuple[int, Move]]:
         for at, move in enumerate(moves):
             if (kind := kind_of(move)) not in self.skipped:
-                self._trying = kind, self.walker.form.evaluations
+                self._trying = kind
                 yield at, move
 
     def moved(self, source: int, move: int, target: int) -> None:
         self.targets[source][move] = target
         if self.walker.said:
             self.said[source, move] = "\n".join(self.walker.said)
-        if target != source:
-            kind, before = self._trying
-            self._work[kind].append(self.walker.form.evaluations - before)
-
-    def costly(self) -> set[Hashable]:
-        """The kinds of move that have taken far more work than the cheapest."""
-        means = {kind: fmean(work) for kind, work in self._work.items()}
-        return {kind for kind, mean in means.items() if mean > 1.5 * min(means.values()) + 20}
+        if target != source or self.walker.said:
+            self.effective.add(self._trying)
