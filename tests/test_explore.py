@@ -308,6 +308,11 @@ def test_each_kind_of_move_is_put_into_words_that_replay():
     assert replay(form, found.steps).test(goal)
 
 
+def test_a_keypad_is_pressed_by_its_labels():
+    found = explore(xminesweeper.load("sokoban"), goal="@solved", moves="click instance('ways')/*")
+    assert found.steps == [f"press {way}" for way in "Right Right Right Down Right Up".split()]
+
+
 def test_a_given_move_is_skipped_where_it_cannot_be_made():
     form = build("<n>0</n>", view=f'<group ref="self::*[n &lt; 3]">{COUNTER}</group>')
     found = explore(form, moves=["press Up", "press Upp", "set n := 1"])

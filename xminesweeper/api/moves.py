@@ -44,6 +44,8 @@ class Use(NamedTuple):
         widget, scope = self.widget, self.widget.inner
         assert scope is not None
         where, label = path(scope.node), widget.text("label") or ""
+        if self.verb == "click" and scope.node.top() is not view.model.default:
+            yield f"press {label}"  # of a menu or a keypad, whose paths say little
         if self.verb in CLICKS and (widget.items or self.verb != "click"):
             yield f"{self.verb} {where}"
             yield f"{self.verb} {self._positions()}"
