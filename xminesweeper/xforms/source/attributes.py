@@ -10,7 +10,7 @@ from .vocabulary import ACTIONS, EVENTS, SCHEMA, XFORMS
 
 PREFIX = f"{{{XFORMS}}}"
 LISTENER_TAG = f"{{{EVENTS}}}listener"
-_REPEATING = [f"{p}repeat-{name}" for p in ("", PREFIX) for name in ("nodeset", "ref", "bind")]
+_REPEATING = {f"{p}repeat-{name}" for p in ("", PREFIX) for name in ("nodeset", "ref", "bind")}
 _PREDECLARED = {"xml": XML, "xs": SCHEMA, "xsd": SCHEMA, "xf": XFORMS}
 
 
@@ -22,7 +22,7 @@ def kind(element: Xml) -> str | None:
 
 def role(element: Xml) -> str | None:
     """Its kind, except that any element can be made a repeat by its attributes."""
-    return "repeat" if any(name in element.attrib for name in _REPEATING) else kind(element)
+    return kind(element) if _REPEATING.isdisjoint(element.keys()) else "repeat"
 
 
 def xforms_attribute(element: Xml, name: str) -> str | None:
@@ -71,9 +71,10 @@ def repeat_prefix(element: Xml) -> str:
 
 
 def binding_attributes(element: Xml, prefix: str = "") -> BindingAttributes:
+    given = {str(name).removeprefix(PREFIX) for name in element.attrib}
+
     def first(*names: str) -> str | None:
-        given = (name for name in names if xforms_attribute(element, name) is not None)
-        return next(given, None)
+        return next(filter(given.__contains__, names), None)
 
     model, bind, ref = first(prefix + "model"), first(prefix + "bind"), None
     context = [first(prefix + "context")]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 from lxml import etree
@@ -26,6 +26,7 @@ from .vocabulary import ACTIONS, EVENTS, MODEL, XFORMS
 kind, role = attributes.kind, attributes.role
 
 _OPAQUE = ("instance", "extension")  # what is inside them is not XForms
+_VAR = PREFIX + "var"
 _BIND_CALL = re.compile(r"""bind\s*\(\s*['"]([^'"]*)""")
 
 
@@ -71,7 +72,7 @@ class Document:
         self.variables: dict[Xml, tuple[Xml, ...]] = {}  # the `var` elements that each one sees
         self.listeners: dict[str, dict[Xml, list[Listener]]] = {}  # by event, then observer
         self._expressions: dict[tuple[Xml, str, str], Expression] = {}
-        self._paths: dict[Expression, Term | None] = {}
+        self._typed: dict[tuple[Xml, str | None], tuple[str, Term | None]] = {}
         # The view sees the variables of the models. Where names clash, the first model's come last.
         models = [model for model in root.iter(PREFIX + "model") if not _inside(model, *_OPAQUE)]
         self.shared = tuple(var for model in reversed(models) for var in children(model, "var"))
@@ -87,7 +88,8 @@ class Document:
         return FormError(message, self.file, line_of(element), event)
 
     def of_kind(self, name: str) -> Iterator[Xml]:
-        return (element for element in self.elements if element.tag == PREFIX + name)
+        tag = PREFIX + name
+        return (element for element in self.elements if element.tag == tag)
 
     def find(self, source: Xml, id: str, name: str) -> Xml:
         """The model, bind or instance with an id. Not finding one is a binding exception."""
@@ -106,25 +108,28 @@ class Document:
 
     def _variable(self, name: str, element: Xml) -> tuple[str, Term | None]:
         """Its type, and a path that can take its place. In an action, none can."""
+        if (key := (element, element.get("value"))) not in self._typed:  # `check` mends values
+            self._typed[key] = self._type_variable(name, element)
+        return self._typed[key]
+
+    def _type_variable(self, name: str, element: Xml) -> tuple[str, Term | None]:
         if (value := self.attribute(element, "value", "any")) is None:
             return "string", None
-        if self._may_be_atomic(element, value.term):
+        if self._may_be_atomic(element, term := value.term):
             return "any", None
-        if value not in self._paths:
-            self._paths[value] = None if _inside(element, *ACTIONS) else unfold(name, value.term)
-        return "node" if value.term.single else value.term.type, self._paths[value]
+        path = None if _inside(element, *ACTIONS) else unfold(name, term)
+        return "node" if term.single else term.type, path
 
     def _may_be_atomic(self, element: Xml, term: Term) -> bool:
         """Whether a term that was typed for a context node may be given an atomic value instead."""
-        focused = term.uses & {"node", "current"} or any(p.op == "scope" for p in term.parts())
-        if term.type in ATOMIC or not focused:
-            return False
-        return any(
+        if term.type in ATOMIC or not any(
             self.expression(outer, text, "any").term.type != "nodes"
-            for outer in element.iterancestors()
+            for outer in filter(role, element.iterancestors())
             for name in ("ref", "nodeset", "iterate", "repeat-ref", "repeat-nodeset")
-            if attributes.role(outer) and (text := attributes.xforms_attribute(outer, name))
-        )
+            if (text := attributes.xforms_attribute(outer, name))
+        ):
+            return False
+        return bool(term.uses & {"node", "current"}) or any(p.op == "scope" for p in term.parts())
 
     def _bind_path(self, id: str) -> Term | None:
         """A path that can take the place of bind(id), if that is a top bind with a plain `ref`."""
@@ -188,12 +193,11 @@ class Document:
         except FormError as error:
             raise error.locate(self.file, line_of(element)) from None
         self.elements.append(element)
-        if kind(element) == "model":
+        if (name := kind(element)) == "model":
             variables = tuple(variable for variable in variables if variable not in self.shared)
         self.variables[element] = variables
         if id := element.get("id") or element.get(f"{{{XML}}}id"):
             self.ids.setdefault(id.strip(), element)
-        name = kind(element)
         if name is not None:
             self._check(element, name)
         elif element.tag == f"{{{vocabulary.SCHEMA}}}schema":
@@ -202,7 +206,7 @@ class Document:
             self._check_host(element)
         for part in () if name in _OPAQUE else element.iterchildren(etree.Element):
             self._survey(part, variables, depth + 1)
-            if kind(part) == "var" and name != "function":
+            if part.tag == _VAR and name != "function":
                 variables = (*variables, part)
 
     def _check(self, element: Xml, name: str) -> None:
@@ -214,8 +218,9 @@ class Document:
         if name in MODEL or name in ACTIONS:
             for message in unknown_attributes(element):
                 raise self.error(element, message)
-        for message in filter(None, (_unsupported(name, str(key)) for key in element.attrib)):
-            raise self.error(element, message)
+        for key in element.attrib if name in vocabulary.UNSUPPORTED_ATTRIBUTES else ():
+            if refusal := _unsupported(name, str(key)):
+                raise self.error(element, refusal)
         if name == "var" and not re.fullmatch(TYPE, type := element.get("as", "item()").strip()):
             raise self.error(element, f"a type looks like 'xs:integer' or 'node()*', not '{type}'")
         if "ref" in element.attrib and "nodeset" in element.attrib:
@@ -284,7 +289,7 @@ class Document:
                 part.get("value", "''"),
             )
             try:
-                Resolver(names, self.limits, inline=False).expression(text)
+                _resolve_alone(text, names, self.limits)
             except FormError as error:
                 place = Expression(
                     text, names, "any", self.limits, self.file, line_of(part), COMPUTE
@@ -300,10 +305,10 @@ class Document:
         return found
 
     def _listen(self, element: Xml) -> None:
-        get, standalone = partial(listener_attribute, element), element.tag == LISTENER_TAG
-        events, reference = get("event"), get("handler")
-        if events is None:
+        if (events := listener_attribute(element, "event")) is None:
             return
+        get, standalone = partial(listener_attribute, element), element.tag == LISTENER_TAG
+        reference = get("handler")
         handler = self.ids.get(reference.removeprefix("#")) if reference else element
         observer = element if reference and not standalone else element.getparent()
         if (id := get("observer")) is not None:
@@ -333,6 +338,11 @@ _CHOICES = {
 }
 
 
+@lru_cache(maxsize=1000)
+def _resolve_alone(text: str, names: Names, limits: Limits) -> None:
+    Resolver(names, limits, inline=False).expression(text)
+
+
 def _namespaces(element: Xml) -> tuple[tuple[str, str], ...]:
     return tuple((prefix, uri) for prefix, uri in namespaces(element).items() if prefix)
 
@@ -348,6 +358,8 @@ def unknown_attributes(element: Xml) -> Iterator[str]:
     name = kind(element) or ""
     known = vocabulary.ATTRIBUTES[name]
     for attribute in map(str, element.attrib):
+        if attribute in known and name not in vocabulary.UNSUPPORTED_ATTRIBUTES:
+            continue
         local = attribute.rpartition("}")[2]
         if message := _unsupported(name, attribute):
             yield message
