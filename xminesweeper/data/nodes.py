@@ -182,6 +182,15 @@ class Node(Cell[str | None], Nested):
         return isinstance(top := self.top(), Root) and top.serial >= FIRST_MADE
 
     @property
+    def frozen(self) -> bool:
+        return isinstance(top := self.top(), Root) and top.fixed
+
+    def freeze(self) -> None:
+        """Make its tree read-only, if a function made it."""
+        if isinstance(top := self.top(), Root) and top.made:
+            top.fixed = True
+
+    @property
     def stands_in(self) -> bool:
         return False
 
@@ -338,13 +347,14 @@ class Element(Node):
 class Root(Element):
     """The root node of an instance. `serial` puts the instances of a form in order."""
 
-    __slots__ = ("id", "serial")
+    __slots__ = ("fixed", "id", "serial")
     kind = "root"
 
     def __init__(self, id: str | None = None, serial: int = 0) -> None:
         super().__init__("", None, None)
         self.id = id
         self.serial = serial
+        self.fixed = False  # see `freeze`
 
     @property
     def element(self) -> Element:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from itertools import accumulate
 from typing import Any
 
 from ..engine import Cell, Changes, Engine
@@ -13,6 +14,7 @@ from .nodes import (
     EDITS,
     ELEMENTS,
     EMPTY,
+    FIRST_MADE,
     NAMESPACES,
     SUBTREE,
     XML,
@@ -162,6 +164,13 @@ class Tree:
             return Text("", string_value(node, []), None)
         return _copy(node, None, EMPTY, EMPTY)
 
+    def copies(self, nodes: list[Node]) -> list[Node]:
+        """A sequence may have one large node many times, so they are counted before any is made."""
+        for total in accumulate(map(measure, nodes)) if len(nodes) > 1 else ():
+            if total > self.budget.limits.nodes:
+                raise self.budget.limits.exceeded("nodes", "too many nodes are inserted")
+        return [self.copy(node) for node in nodes]
+
     def net_edits(self, changes: Changes) -> tuple[dict[Node, None], dict[Node, Node]]:
         """The nodes that a step inserted; those that it deleted, with their parents."""
         inserted: dict[Node, None] = {}
@@ -207,7 +216,9 @@ class Tree:
         if 0 < index < len(parent.children):
             left, right = parent.children[index - 1], parent.children[index]
             if left.kind == "text" == right.kind:
-                self.journal.write(left, (left.value or "") + (right.value or ""))
+                self.budget.check_length(len(text := (left.value or "") + (right.value or "")))
+                self.budget.keep_text(len(right.value or ""))  # the journal keeps `right` too
+                self.journal.write(left, text)
                 self._detach(right)
 
     def _attach(self, parent: Element, index: int, node: Node, count: int) -> None:
@@ -230,7 +241,7 @@ class Tree:
             else:
                 parent.groups.pop(node.kind + "()", None)
             children.insert(index, node)
-        self.size += count
+        self._count(parent, count)
         if (changes := self.journal.changes) is not None:
             last = changes.edits[-1][1] if changes.edits else ()
             if last and changes.edits[-1][0] == self._withdraw and last[0] is parent:
@@ -253,7 +264,7 @@ class Tree:
         for node in nodes:
             node.parent = None
             node.notify()
-            self.size -= measure(node)
+            self._count(parent, -measure(node))
             self._after_edit(parent, node)
         for group in parent.groups.values():
             group.remove_orphans()
@@ -279,10 +290,15 @@ class Tree:
         node.parent = None
         self._former[node] = parent
         count = measure(node)
-        self.size -= count
+        self._count(parent, -count)
         self.journal.record(self._attach, parent, index, node, count)
         self._after_edit(parent, node)
         return index
+
+    def _count(self, parent: Node, change: int) -> None:
+        """Only instances count: a made or deleted tree may be dropped at any time."""
+        if isinstance(top := parent.top(), Root) and top.serial < FIRST_MADE:
+            self.size += change
 
     def _before_edit(self, parent: Element) -> None:
         if self.journal.changes is not None:

@@ -6,7 +6,7 @@ import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from itertools import chain, count
+from itertools import chain, count, groupby
 from typing import NamedTuple
 
 from ...data.nodes import CHILDREN, Element, Node, Root, Text, string_value, walk
@@ -14,6 +14,7 @@ from ...data.tree import XSI_TYPE
 from ...data.xmlio import Xml, line_of
 from ...engine import Reads
 from ...errors import FormError, brief
+from ...limits import Budget
 from ...xpath import Atom, Expression
 from ...xpath.values import NAN, SPACE, Item, to_string
 from ..model.clock import Delayed
@@ -49,6 +50,21 @@ def _present(value: Expression | None, element: Xml, scope: Scope) -> object:
 def _as_node(item: Item) -> Node:
     """A string, number or boolean is inserted as text."""
     return item if isinstance(item, Node) else Text("", to_string(item, []), None)
+
+
+def _join_texts(nodes: list[Node], budget: Budget) -> Iterator[Node]:
+    """All at once: joining them in the tree would copy the growing text for each."""
+    for texts, run in groupby(nodes, lambda node: node.kind == "text"):
+        if texts:
+            parts = [node.value or "" for node in run]
+            budget.check_length(sum(map(len, parts)))
+            yield Text("", "".join(parts), None)
+        else:
+            yield from run
+
+
+def _locked(node: Node, scope: Scope) -> bool:
+    return node.frozen or scope.model.sealed(node, [])
 
 
 class Actions(dict[Xml, "Action"]):
@@ -182,7 +198,7 @@ class Action:
         origin = list(map(_as_node, self.origin(scope))) if self.origin else nodes[-1:]
         location = nodes[self._location(nodes, scope) - 1] if nodes else scope.node
         parent = location.parent if nodes else context
-        if parent is not None and scope.model.sealed(parent, []):
+        if parent is not None and _locked(parent, scope):
             return self._idle(_READ_ONLY, parent)
         if parent is None or (nodes and location.kind in ("attribute", "namespace")):
             return self._idle("nothing can go beside {}", location)
@@ -193,7 +209,7 @@ class Action:
             index += side == "after"
         origin = [node for node in origin if node.kind not in ("root", "namespace")]
         origin = [node for node in origin if node.parent or node.kind != "text" or node.value]
-        copies = [self.tree.copy(node) for node in origin]
+        copies = self.tree.copies(origin)
         if "ID" in scope.model.families or (origin and XSI_TYPE in origin[0].attributes):
             _renew_ids(scope.model, origin, copies, parent.top())
         beside = bool(nodes)  # the list may be the instance's own, and so about to grow
@@ -230,7 +246,7 @@ class Action:
                 self.tree.replace_element(parent, copy)
             return copies
         placed, end = [], index
-        for copy in copies:
+        for copy in _join_texts(copies, self.tree.budget) if len(copies) > 1 else copies:
             # An attribute has no siblings, and a calculated element no children.
             if not (beside if copy.kind == "attribute" else parent.writer):
                 self.tree.insert(parent, end, copy)
@@ -249,14 +265,13 @@ class Action:
             if type(node.parent) is Element
             and type(node) is not Atom
             and node.kind != "namespace"
-            and not scope.model.sealed(node if location is None else node.parent, [])
+            and not _locked(node if location is None else node.parent, scope)
         ]
         if not nodes:
             return self._idle(_NO_NODE, scope.node)
         if not doomed:
             kept = nodes[(location or 1) - 1]
-            sealed = scope.model.sealed(kept, [])
-            return self._idle(_READ_ONLY if sealed else "{} cannot be deleted", kept)
+            return self._idle(_READ_ONLY if _locked(kept, scope) else "{} cannot be deleted", kept)
         self.processor.budget.iterate("a loop deletes too often", 5)
         self._done("deleted", doomed)
         if location is None and len(doomed) < len(nodes):
@@ -293,8 +308,12 @@ class Action:
             self._idle("no element has the id {}", id)
         return self.document.ids.get(id)
 
-    def _widget(self, name: str, scope: Scope, kind: str) -> Widget | None:
+    def _update_view(self) -> None:
+        self.processor.budget.iterate("a loop changes the view too often", 10)
         self.processor.update()
+
+    def _widget(self, name: str, scope: Scope, kind: str) -> Widget | None:
+        self._update_view()
         if (target := self._target(name, scope)) is None:
             return None
         part, widget = self.view.parts.get(target), None
@@ -351,7 +370,7 @@ class Action:
     _hide = _show
 
     def _setfocus(self, scope: Scope) -> None:
-        self.processor.update()
+        self._update_view()
         if (target := self._target("control", scope)) is not None:
             self.processor.send("xforms-focus", target, scope.item)
 
@@ -376,6 +395,9 @@ class Action:
             # Time passes between delayed events, or one that renews itself would stop the clock.
             due = processor.clock.value + max(int(delay.lstrip("0")[:18] or 0), processor.waiting)
             if widget := self.view.locate(self.view.parts.around(target), scope.item, []):
+                kept = sum(len(value) for value in info.values() if isinstance(value, list))
+                processor.budget.iterate("delayed events carry too many items", kept // 10)
+                processor.budget.keep_text(sum(len(v) for v in info.values() if type(v) is str))
                 event = Delayed(due, name, target, widget.items, bubbles, cancelable, info)
                 processor.clock.postpone(event)
                 self._done("delayed")

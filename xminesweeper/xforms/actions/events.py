@@ -10,7 +10,7 @@ from ...errors import FormError
 from ...limits import Budget
 from ...xpath import Member
 from ..model.model import Model
-from ..model.scope import Scope, declare
+from ..model.scope import Declared, Scope, declare
 from ..source.document import Document, Listener, kind, role
 from ..source.vocabulary import ACTIONS, CANCELABLE, DIALOG_OPEN, NOT_BUBBLING, PREDEFINED
 from ..view.view import View
@@ -179,6 +179,10 @@ class Dispatcher:
             return
         scope = scope.at(scope.node, scope.position, scope.size)
         scope.event = info
+        # The view makes its nodes again whenever it needs to, so an edit to one would be lost.
+        outer = [v.scope for v in scope.variables.values() if isinstance(v, Declared)]
+        for context in scope, *outer:
+            context.node.freeze()
         try:
             self.budget.descend("events are")
             self.handling += 1

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import count
 
 from ... import xpath
-from ...data.nodes import EMPTY, Element, Node, Root, string_value
+from ...data.nodes import EMPTY, Element, Node, Root, path, string_value
 from ...data.tree import Tree
 from ...data.xmlio import Xml, build
 from ...engine import Engine, Reads
@@ -116,7 +116,7 @@ class Processor(Dispatcher):
             self.refresh_quietly()
             if not any(model.schedule.pending() for model in self.models.values()):
                 return
-            self.budget.iterate("the repeat indexes and the binds keep changing each other", 4)
+            self.budget.iterate("the repeat indexes and the binds keep changing each other", 20)
 
     def refresh_quietly(self) -> None:
         self.view.refresh()
@@ -445,6 +445,9 @@ class Processor(Dispatcher):
                 self.announce_edit("xforms-delete", node, {"deleted-nodes": [old]})
         for key, choice in wanted.items():
             if key not in present and choice.copy is not None:
+                if choice.copy.kind != "element":
+                    message = f"<copy> must select an element, not {path(choice.copy)}"
+                    raise self.document.error(choice.element, message, BINDING)
                 self.tree.insert(node, len(node.children), copy := self.tree.copy(choice.copy))
                 self.announce_edit("xforms-insert", node, {"inserted-nodes": [copy]}, [copy])
 

@@ -293,7 +293,7 @@ class Model:
         """Whether its value may not be written: being calculated implies that, and no more."""
         if claim_of(node, "calculate") and self.holds(node, "readonly", reads) is None:
             return True
-        return type(node) is xpath.Atom or self.sealed(node, reads)
+        return type(node) is xpath.Atom or node.frozen or self.sealed(node, reads)
 
     def valid(self, node: Node, reads: Reads) -> bool:
         if self.holds(node, "constraint", reads) is False:

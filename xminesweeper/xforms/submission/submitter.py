@@ -173,6 +173,8 @@ class Submission:
 
     def _select(self, scope: Scope, top: Element) -> Selection:
         selection = Selection(scope.model, top, self.options.relevant)
+        if len(selection.nodes) > _PASSES:
+            self.processor.budget.iterate("too much is submitted", len(selection.nodes) // 2)
         if not selection.nodes:
             raise Failure("no-data", f"{path(selection.top)} is not relevant")
         return selection
@@ -217,7 +219,7 @@ class Submission:
             ] or [Caption(document, header, header.get("value", ""))]
             entries: dict[str, list[str]] = {}
             for position, node in enumerate(nodes, 1):
-                self.processor.budget.tick()
+                self.processor.budget.iterate("submissions have too many headers", 2)
                 inner = outer.at(node, position, len(nodes))
                 if name := self._text(header, "name", inner):
                     values = [one_line(_evaluate(source, inner)) for source in sources]
@@ -238,6 +240,7 @@ class Submission:
         try:
             if response is None:
                 raise Failure("resource-error", problem)
+            processor.budget.iterate("too much is received", len(response.body) // 100)
             if not response.ok:
                 raise Failure("resource-error", f"the answer was {response}")
             if response.body and replace == "instance":

@@ -75,7 +75,10 @@ class Choices:
             return
         scopes = [scope]
         if self.binding.expressed:
-            nodes = [as_context(item, scope) for item in self.binding.items(scope, reads)]
+            items = self.binding.items(scope, reads)
+            if self.binding.mixed(scope):  # the size of the data does not bound these
+                scope.model.budget.iterate("selects have too many items", 2 * len(items))
+            nodes = [as_context(item, scope) for item in items]
             scopes = [
                 scope.at(node, position, len(nodes))
                 for position, node in enumerate(nodes, 1)
