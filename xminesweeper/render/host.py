@@ -56,6 +56,11 @@ _NAME = re.compile(r"[a-zA-Z][a-zA-Z0-9-]*")
 _REFUSED = re.compile(
     r"on.*|form.*|name|type|action|srcset|srcdoc|ping|is|repeat-.*|data-xf.*|xmlns", re.I
 )
+_ADDRESSES = ("href", "src", "background", "poster")
+_JUDGED_BY_VALUE = (*_ADDRESSES, "style", "hidden")
+# The host attributes that an XForms element keeps. The first go on a control's field or button.
+FOR_FIELD = ("role", "tabindex", "accesskey", "inputmode")
+_PASSED = (*FOR_FIELD, "id", "class", "style", "title", "hidden", "lang", "dir")
 _PROSE = re.compile("aria-|data-|title")  # in SVG, any other attribute may be CSS
 _NAMESPACED = {
     "{http://www.w3.org/XML/1998/namespace}lang": "lang",
@@ -74,25 +79,45 @@ def tag_of(element: Xml) -> str | None:
     return None if name in _DROPPED else "div" if name == "form" else "span"
 
 
+class HostAttributes:
+    """The attributes of an element that a page may keep. Their names are judged just once."""
+
+    def __init__(self, element: Xml, as_host: bool = False) -> None:
+        every = as_host or kind(element) is None
+        self._tag, self._svg = local_name(element), element.tag.startswith(SVG)
+        self._written = [
+            (str(key), name, str(text), self._svg or name.lower() in _JUDGED_BY_VALUE)
+            for key, text in element.items()
+            if (name := _allowed_name(str(key), self._tag))
+            if every or name in _PASSED or name.startswith(("aria-", "data-"))
+        ]
+
+    def present(self, values: Mapping[str, str], assets: Assets) -> dict[str, str]:
+        """With `values` in place of its templates."""
+        found = {}
+        for key, name, text, judged in self._written:
+            value: str | None = values.get(key, text)
+            if judged:
+                value = self._judge(name, values.get(key, text), key in values, assets)
+            if value is not None:
+                found[name] = value
+        return {**found, "type": "button"} if self._tag == "button" else found
+
+    def _judge(self, name: str, value: str, templated: bool, assets: Assets) -> str | None:
+        if name == "hidden" and templated and value in ("", "false"):
+            return None  # a template cannot leave it out, and HTML hides whatever the value
+        if name.lower() == "href" and self._tag in ("a", "area"):
+            return link(value)
+        if name.lower() in _ADDRESSES:
+            return assets.embed(value)
+        if name.lower() == "style" or (self._svg and _may_fetch(name, value)):
+            return css.declarations(value, assets)
+        return value
+
+
 def attributes_of(element: Xml, values: Mapping[str, str], assets: Assets) -> dict[str, str]:
-    """A host element's attributes, with `values` in place of its templates."""
-    found, tag = {}, local_name(element)
-    for key, text in element.items():
-        name = _allowed_name(key, tag)
-        value: str | None = values.get(str(key), str(text))
-        if value is None or name is None:
-            continue
-        if name == "hidden" and key in values and value in ("", "false"):
-            continue  # a template cannot leave an attribute out, and HTML hides whatever the value
-        if name.lower() == "href" and tag in ("a", "area"):
-            value = link(value)
-        elif name.lower() in ("href", "src", "background", "poster"):
-            value = assets.embed(value)
-        elif name.lower() == "style" or (element.tag.startswith(SVG) and _may_fetch(name, value)):
-            value = css.declarations(value, assets)
-        if value is not None:
-            found[name] = value
-    return {**found, "type": "button"} if tag == "button" else found
+    """All that a host element would keep, so that every file that it names is asked for."""
+    return HostAttributes(element, as_host=True).present(values, assets)
 
 
 @lru_cache(maxsize=1000)
@@ -129,6 +154,12 @@ def in_cell(element: Xml, html: str) -> str:
     return f"<td>{html}</td>" if outer == "tr" else html
 
 
+def _escaped(text: str) -> str:
+    """Few values need it, and looking is quicker than replacing."""
+    special = "&" in text or "<" in text or ">" in text or '"' in text or "'" in text
+    return escape(text) if special else text
+
+
 def start_tag(tag: str, attributes: Mapping[str, object]) -> str:
     """An attribute that is True stands alone; one that is False or None is left out."""
     text = "<" + tag
@@ -136,7 +167,7 @@ def start_tag(tag: str, attributes: Mapping[str, object]) -> str:
         if value is True:
             text += " " + name
         elif value is not None and value is not False:
-            text += f' {name}="{escape(str(value))}"'
+            text += f' {name}="{_escaped(str(value))}"'
     return text + ">"
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from html import escape
 from itertools import count
 from pathlib import Path
@@ -13,15 +13,18 @@ from ..data.xmlio import Xml, local_name
 from ..xforms.source.document import kind, own_text
 from ..xforms.source.vocabulary import BUTTONS
 from ..xforms.view.binding import Markup, Run, tidy
+from ..xforms.view.parts import Parts
 from ..xforms.view.view import Key, View
 from ..xforms.view.widgets import Control, Item, Repeat, Widget
 from . import css, fields
 from .assets import Assets
 from .host import (
+    FOR_FIELD,
     RUNNING,
     STRICT,
     SVG,
     Attributes,
+    HostAttributes,
     attributes_of,
     ends_outer,
     in_cell,
@@ -38,9 +41,6 @@ _SNAPSHOT = "This is a snapshot of a form. Its fields and buttons do nothing."
 # there. BARE is directly inside a table or a list, where HTML allows no wrapper. A `mark` is the
 # class that such a wrapper would have had, which goes on the elements inside it instead.
 FLOW, PARAGRAPH, BARE, DRAWING, LETTERING = "div", "span", "", "g", "tspan"
-# The host attributes that an XForms element keeps. The first go on a control's field or button.
-_FOR_FIELD = ("role", "tabindex", "accesskey", "inputmode")
-_PASSED = (*_FOR_FIELD, "id", "class", "style", "title", "hidden", "lang", "dir")
 
 
 def render(view: View) -> str:
@@ -72,7 +72,9 @@ class Renderer:
         # Data and drawings have titles too, and those are not the page's.
         self.title = root.find("{*}head/{*}title" if self.hosted else "{*}title")
         self._fixed: dict[Xml, dict[str, str]] = {}  # attributes that cannot change, cached
-        self._ends_outer = cache(ends_outer)
+        # What follows from the form's source alone is worked out once, not for each repeat item.
+        self._ends_outer, self._written = cache(ends_outer), cache(HostAttributes)
+        self._pieces = cache(partial(_pieces, parts=view.parts))
         self._file_names: dict[int, str] = {}  # of uploads, by the hash of their data
 
     def serial(self, widget: Widget) -> int:
@@ -132,12 +134,11 @@ class Renderer:
     # Structure
 
     def _content(self, element: Xml, outer: Widget, place: str, mark: str = "") -> str:
-        pieces = [escape(element.text, False)] if element.text else []
-        for part in element:
-            if isinstance(part.tag, str):
-                pieces.append(self._element(part, outer, place, mark))
-            if part.tail:
-                pieces.append(escape(part.tail, False))
+        pieces = []
+        for piece in self._pieces(element):
+            pieces.append(
+                piece if isinstance(piece, str) else self._element(piece, outer, place, mark)
+            )
         html = "".join(pieces)
         # The indentation of a form is not worth repeating for every item.
         if isinstance(outer, Item) and element is outer.part.element and "<" in html:
@@ -166,7 +167,7 @@ class Renderer:
         if not values and element in self._fixed:
             return self._fixed[element]
         spent = self.assets.spent
-        attributes = attributes_of(element, values, self.assets)
+        attributes = self._written(element).present(values, self.assets)
         if not values and self.assets.spent == spent:  # a file counts each time that it is shown
             self._fixed[element] = attributes
         return attributes
@@ -246,7 +247,7 @@ class Renderer:
                 f" xforms-{'required' if widget.required else 'optional'}"
                 f" xforms-{'valid' if widget.valid else 'invalid'}"
             )
-        return _marked(self._passed(widget), classes)
+        return _marked(self._host_attributes(widget.part.element, widget.attributes), classes)
 
     def _control(self, control: Control, place: str) -> str:
         name = control.part.kind
@@ -260,7 +261,7 @@ class Renderer:
             return self._drawn(control, place, outer)
         own: Attributes = {}
         if name != "output":
-            own = {n: outer.pop(n) for n in list(outer) if n in _FOR_FIELD or n.startswith("aria-")}
+            own = {n: outer.pop(n) for n in list(outer) if n in FOR_FIELD or n.startswith("aria-")}
         if name in BUTTONS:
             own |= {"type": "button", "disabled": control.readonly}
             if self.live:
@@ -311,7 +312,8 @@ class Renderer:
         markup = widget.texts.get(name)
         if markup is None or not markup.runs:
             return ""
-        own = {} if markup.element is widget.part.element else self._passed(markup)
+        caption = markup.element is widget.part.element  # written as an attribute
+        own = {} if caption else self._host_attributes(markup.element, markup.attributes)
         attributes = {**_marked(own, f"xforms-{name}"), "for": field}
         return wrap("label" if field else "span", attributes, self._inline(markup.runs))
 
@@ -323,12 +325,6 @@ class Renderer:
         button = {"type": "button", "class": "xforms-help-button", "aria-label": "Help"}
         popover = wrap("span", {"id": id, "class": "xforms-help-popover", "popover": True}, text)
         return wrap("button", {**button, "popovertarget": id}, "?") + popover
-
-    def _passed(self, source: Widget | Markup) -> dict[str, str]:
-        """The host attributes of an XForms element."""
-        element = source.element if isinstance(source, Markup) else source.part.element
-        host = self._host_attributes(element, source.attributes)
-        return {n: v for n, v in host.items() if n in _PASSED or n.startswith(("aria-", "data-"))}
 
     def _inline(self, runs: list[Run], place: str = PARAGRAPH) -> str:
         return "".join(
@@ -346,9 +342,19 @@ class Renderer:
                 return ""
             inner = self._inline(markup.runs, _place_inside(element, tag, place))
             return self._wrap(element, tag, host, inner)
-        attributes = _marked(self._passed(markup), f"xforms-{name}")
+        attributes = _marked(self._host_attributes(element, markup.attributes), f"xforms-{name}")
         tag = "text" if place == DRAWING else LETTERING if place == LETTERING else PARAGRAPH
         return wrap(tag, attributes, self._inline(markup.runs, place))
+
+
+def _pieces(element: Xml, parts: Parts) -> list[str | Xml]:
+    """An element's text, as HTML, and those of its children that may show something."""
+    pieces: list[str | Xml] = [escape(element.text or "", False)]
+    for child in element:
+        if child in parts or (isinstance(child.tag, str) and kind(child) is None):
+            pieces.append(child)
+        pieces.append(escape(child.tail or "", False))
+    return pieces
 
 
 def _marked(attributes: dict[str, str], classes: str) -> Attributes:
