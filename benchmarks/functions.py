@@ -1,16 +1,12 @@
 """Recursive functions over sequences: a negamax for Connect Four, in XPath and in Python.
 
-    python benchmarks/functions.py
-
-It exits with 1 if the target is missed. The board has a margin, so that no walk leaves it: rows
-of 8 places, of which the last is not played, and an unplayed row above and below.
+The board has a margin, so that no walk leaves it: rows of 8 places, of which the last is not
+played, and an unplayed row above and below.
 """
 
-import sys
-import time
 from xml.sax.saxutils import quoteattr
 
-from measure import missed, report, target
+from measure import held, row, table, typical
 
 import xminesweeper
 
@@ -64,15 +60,6 @@ def negamax(board, heights, who, depth):
     return max([-1000, *(score(board, heights, who, depth, column) for column in columns)])
 
 
-def least_time(work):
-    """The least milliseconds of processor time in several runs, and the result."""
-    times = []
-    for _ in range(7):
-        start, result = time.process_time(), work()
-        times.append((time.process_time() - start) * 1000)
-    return min(times), result
-
-
 def main():
     board, heights, who = [0] * 66, [0] * 7, 1
     for column in 4, 4, 3, 5, 3, 2:
@@ -88,13 +75,9 @@ def main():
         <model><instance>{data}</instance>{functions}</model></form>""".encode()
     )
     call = f"negamax(tokenize(board) ! number(), {tuple(heights)}, {who}, {DEPTH})"
-    ours, value = least_time(lambda: form.evaluate(call))
-    theirs, wanted = least_time(lambda: negamax(board, heights, who, DEPTH))
-    assert value == wanted, (value, wanted)
-    report(f"negamax to depth {DEPTH}", XPath=ours, Python=theirs)
-    target("recursive functions, against Python", ours / theirs, 25)
-    return 1 if missed else 0
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+    assert form.evaluate(call) == negamax(board, heights, who, DEPTH)
+    ours = typical(lambda: form.evaluate(call))
+    theirs = typical(lambda: negamax(board, heights, who, DEPTH))
+    table("recursive functions", "XPath", "Python", "ratio")
+    name = f"Connect Four, searched {DEPTH} moves deep"
+    row(name, ours, theirs, held(name, ours / theirs, 25))

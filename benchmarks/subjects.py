@@ -1,11 +1,36 @@
 """Forms made to be measured, at any size."""
 
+import tempfile
+from pathlib import Path
+
+import xminesweeper
+
+ROOMY = xminesweeper.Limits(seconds=600)  # tracing memory is slow
+_SCRATCH = tempfile.TemporaryDirectory()
+FOLDER = Path(_SCRATCH.name)
+
 _FORM = """<form xmlns="http://www.w3.org/2002/xforms"><model>
 <instance><d xmlns="">{}</d></instance>{}</model>{}</form>"""
 
 
 def form(data, model="", view=""):
     return _FORM.format(data, model, view).encode()
+
+
+def load(source, **options):
+    return xminesweeper.load(source, seed=1, limits=ROOMY, **options)
+
+
+def settings(cells):
+    """For the bundled Minesweeper, on a board that is twice as wide as it is high."""
+    rows = round((cells / 2) ** 0.5)
+    return {"@rows": rows, "@cols": cells // rows, "@mines": cells // 6}
+
+
+def minesweeper(cells):
+    game = load("minesweeper", values=settings(cells))
+    game.click("row[8]/c[15]")
+    return game
 
 
 def ledger(rows, total=True):
@@ -54,8 +79,9 @@ def loops(rows):
     return form("<n/>", model, '<repeat id="r" ref="n"><output ref="."/></repeat>')
 
 
-def grid(side):
+def grid(size):
     """A flood over cells that find their neighbours by key, and not by position."""
+    side = round(size**0.5)
     wall = '<c x="{}" y="{}" at="{}" wet="" on="{}"/>'.format
     cells = (wall(x, y, f"{x},{y}", "") for y in range(side) for x in range(side))
     near = " or ".join(
@@ -67,8 +93,33 @@ def grid(side):
     )
 
 
-def runaway(model, actions):
-    view = f'<trigger label="Go"><action event="DOMActivate">{actions}</action></trigger>'
-    return form(
-        "<a>1</a><b/><c/>", model, view + '<repeat id="r" ref="a"><output ref="."/></repeat>'
-    )
+def sequences(rows):
+    """Each row takes a list apart, and one node sums them all up."""
+    data = "".join(f'<row of="{i % 7} {i % 11} {i % 13} {i % 7}"><out/></row>' for i in range(rows))
+    model = """<bind ref="row/out" calculate="let $all := tokenize(../@of) ! number() return
+        if (some $n in $all satisfies $n gt 5) then string-join(sort(distinct-values($all)), '+')
+        else sum(for $n in $all return $n * $n)"/>
+      <bind ref="kinds" calculate="count(distinct-values(../row/out))"/>"""
+    return form(data + "<kinds/>", model)
+
+
+def numbers(count):
+    view = """<input ref="n" label="N"/>
+      <repeat ref="1 to n"><output value=". * ."/></repeat>"""
+    return form(f"<n>{count}</n>", "", view)
+
+
+def submitting(rows):
+    """A step that posts a ledger to a transport, whose reply takes its place."""
+
+    def echo(request):
+        return xminesweeper.Response(200, {"Content-Type": "application/xml"}, request.body)
+
+    send = b'<submission id="s" method="post" resource="http://example.org/" replace="instance"/>'
+    sender = load(ledger(rows).replace(b"</model>", send + b"</model>"), transport=echo)
+
+    def submit():
+        sender.dispatch("xforms-submit", "s")
+        assert sender.requests and not sender.notices
+
+    return submit

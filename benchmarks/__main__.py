@@ -1,0 +1,44 @@
+"""The figures of docs/performance.md. Run it on an otherwise idle machine.
+
+    python benchmarks            every part but the slow ones, in about three minutes
+    python benchmarks PART...    only these
+
+It exits with 1 if a target is missed.
+"""
+
+import compileall
+import sys
+from functools import partial
+from pathlib import Path
+
+import commands
+import features
+import functions
+import minesweeper
+import runaways
+import scaling
+import served
+from measure import missed
+
+import xminesweeper
+
+USUAL = {
+    "minesweeper": minesweeper.main,
+    "features": features.main,
+    "rows": features.rows,
+    "functions": functions.main,
+    "scaling": partial(scaling.main, 2000),
+    "commands": commands.main,
+    "serve": served.main,
+    "runaways": runaways.main,
+}
+SLOW = {"scaling-large": partial(scaling.main, 10_000), "million": minesweeper.million}
+
+parts, names = USUAL | SLOW, sys.argv[1:] or USUAL
+if not parts.keys() >= set(names):
+    sys.exit(f"{__doc__}\nThe parts: {', '.join(USUAL)}. The slow ones: {', '.join(SLOW)}.")
+compileall.compile_dir(Path(xminesweeper.__file__).parent, quiet=1)  # as installing it does
+for name in names:
+    parts[name]()
+print("", *(f"Missed: {what}" for what in missed), sep="\n")
+sys.exit(bool(missed))
