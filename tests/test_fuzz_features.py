@@ -7,11 +7,12 @@ from contextlib import suppress
 import pytest
 from conftest import ROUNDS
 from lxml import etree
+from support import after
 from test_fuzz import mutate
 from wild import Wild
 
 import xminesweeper
-from xminesweeper import FormError, Limits
+from xminesweeper import FormError, Limits, Response
 from xminesweeper.api import steps
 from xminesweeper.api.saving import sign
 from xminesweeper.check import check
@@ -166,3 +167,21 @@ def test_wild_forms(batch, tmp_path):
     seeds = range(20 * batch, 20 * batch + 20)
     forms = {seed: Wild(random.Random(seed)).form() for seed in seeds}
     assert sum(exercise(text, seed, tmp_path / "game.xml") for seed, text in forms.items()) > 5
+
+
+@pytest.mark.parametrize("item", [b"<node>0/=x</node>", rb'<value>"\u0000"</value>'])
+def test_a_saved_property_that_no_expression_could_give(item, tmp_path):
+    handler = """<insert event="e" context="." origin="event('p')"/>"""
+    delayed = '<dispatch name="e" targetid="m" delay="1"><property name="p" value="1"/></dispatch>'
+    after("", delayed, handler).save(path := tmp_path / "game.xml")
+    path.write_bytes(sign(etree.fromstring(path.read_bytes().replace(b"<value>1.0</value>", item))))
+    with pytest.raises(FormError):
+        (form := xminesweeper.resume(path)).wait(1)
+        form.instance()
+
+
+def test_any_header_of_a_response_can_be_stored():
+    keep = """<setvalue event="xforms-submit-done" ref="/d" value="event('response-headers')/value"/>"""
+    model = f'<submission resource="http://example.test/" method="get">{keep}</submission>'
+    form = after("", "<send/>", model, transport=lambda _: Response(200, {"X": "a\ud800b"}))
+    assert form.instance().text == "a b"

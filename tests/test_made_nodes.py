@@ -54,6 +54,11 @@ def test_a_select_copies_only_elements(items):
         form.control("S").choose(0)
 
 
+def test_a_namespace_node_is_not_written():
+    form = after("", '<setvalue ref="namespace::h" value="1"/>')
+    assert form.string("namespace::h") == "http://www.w3.org/1999/xhtml"
+
+
 def test_iterate_visits_a_node_as_often_as_it_comes():
     assert after("<a>0</a>", '<setvalue iterate="a, a" ref="." value=". + 1"/>').string("a") == "2"
 

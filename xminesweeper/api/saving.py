@@ -12,11 +12,12 @@ from lxml import etree
 
 from ..data import files
 from ..data.nodes import Node
-from ..data.xmlio import Xml, export, export_note, line_of, parse
+from ..data.xmlio import NOT_XML, Xml, export, export_note, line_of, parse
 from ..errors import FormError, LimitError
 from ..limits import Limits
 from ..xforms.actions.processor import Processor
 from ..xforms.model.clock import Delayed
+from ..xforms.view.entries import Entry
 from ..xforms.view.view import Key, View
 from ..xforms.view.widgets import Control
 from .addresses import Reader, Writer
@@ -101,10 +102,17 @@ def write(processor: Processor, source: Source, path: Path) -> None:
             writer.add_properties(entry, event.properties)
     for tag, record in ("message", processor.messages), ("address", processor.addresses):
         for text in record:
-            add(tag, text)
+            add(tag, NOT_XML.sub("\ufffd", text))
     if game.xpath(_NEW_IN_2):
         game.set("format", "2")
     files.write_atomically(path, sign(game))
+
+
+def _properties(reader: Reader, event: Xml) -> dict[str, object]:
+    found = reader.properties(event)
+    if any(isinstance(value, list) and Entry in map(type, value) for value in found.values()):
+        raise LookupError  # it names a repeat item, which no expression can give
+    return found
 
 
 class SavedGame:
@@ -223,7 +231,7 @@ class SavedGame:
                             element,
                             items,
                             *flags,
-                            reader.properties(entry),
+                            _properties(reader, entry),
                         )
                     )
                 elif entry.tag == "focus":

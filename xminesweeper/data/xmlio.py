@@ -16,6 +16,8 @@ from .tree import XSI_TYPE, Tree, adopt_xsi_type
 
 Xml = etree._Element
 
+NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
 _UNDECLARED_ENTITY = 26  # libxml2's XML_ERR_UNDECLARED_ENTITY
 _BARE_DOCTYPE = re.compile(
     r"(?:[^<]++|<\?.*?\?>|<!--.*?-->)*+<!DOCTYPE\s+[^\s\[>]++(?=\s*[\[>])", re.S | re.A
@@ -166,6 +168,17 @@ def export(element: Element, parent: Xml | None = None) -> Xml:
     That of a whole instance, made with no `parent`, has its top-level comments and processing
     instructions as siblings. They are written when its `getroottree()` is.
     """
+    try:
+        return _export(element, parent)
+    except ValueError as error:
+        raise _unwritable(error) from None
+
+
+def _unwritable(error: ValueError) -> FormError:
+    return FormError(f"the data cannot be written as XML: {error}")
+
+
+def _export(element: Element, parent: Xml | None) -> Xml:
     attributes = {name: node.value for name, node in element.attributes.items()}
     namespaces: Any = None
     if parent is None or element.parent is None or element.namespaces != element.parent.namespaces:
@@ -192,7 +205,7 @@ def export(element: Element, parent: Xml | None = None) -> Xml:
     last = None
     for child in element.children:
         if isinstance(child, Element):
-            last = export(child, copy)
+            last = _export(child, copy)
         elif child.kind == "text":
             _add_text(copy, last, child.value or "")
         else:
@@ -208,7 +221,7 @@ def export_note(target: str, text: str | None) -> Xml:
     try:
         return etree.PI(target, text or "") if target else etree.Comment(text or "")
     except ValueError as error:
-        raise FormError(f"the data cannot be written as XML: {error}") from None
+        raise _unwritable(error) from None
 
 
 def _add_text(parent: Xml, last: Xml | None, text: str) -> None:

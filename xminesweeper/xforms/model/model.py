@@ -10,7 +10,7 @@ from typing import cast
 from lxml import etree
 
 from ... import xpath
-from ...data.nodes import SUBTREE, XML, Element, Node, Root, path, string_value, walk
+from ...data.nodes import SUBTREE, XML, Element, Namespace, Node, Root, path, string_value, walk
 from ...data.tree import XSI_TYPE, Tree
 from ...data.xmlio import Xml, build_root, line_of, parse
 from ...engine import UNTRACKED, Cell, Memo, Reads, Rule, Schedule, Unsettled
@@ -293,7 +293,7 @@ class Model:
         """Whether its value may not be written: being calculated implies that, and no more."""
         if claim_of(node, "calculate") and self.holds(node, "readonly", reads) is None:
             return True
-        return type(node) is xpath.Atom or node.frozen or self.sealed(node, reads)
+        return type(node) in (xpath.Atom, Namespace) or node.frozen or self.sealed(node, reads)
 
     def valid(self, node: Node, reads: Reads) -> bool:
         if self.holds(node, "constraint", reads) is False:

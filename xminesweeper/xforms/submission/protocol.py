@@ -136,7 +136,9 @@ class MediaType(NamedTuple):
 
 def one_line(text: str) -> str:
     """With a space for each run of control characters, so that it cannot begin another header."""
-    return re.sub("[\x00-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]+", " ", text).strip(" ")
+    return re.sub("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]+", " ", text).strip(
+        " "
+    )
 
 
 def escape(address: str) -> str:

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from contextlib import suppress
 
 from ...data.nodes import Element, Node, Root
 from ...data.tree import Tree
-from ...data.xmlio import build_root, parse
+from ...data.xmlio import NOT_XML, build_root, parse
 from ...errors import FormError, brief
 from ...xpath.values import NAN
 from .protocol import Response, one_line
-
-_NOT_XML = "[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 
 
 class Failure(Exception):
@@ -30,7 +27,7 @@ def text_in(response: Response, tree: Tree) -> str:
         tree.budget.check_length(len(text))
     except (ValueError, FormError) as error:
         raise Failure("parse-error", f"the response cannot be read: {error}") from None
-    if found := re.search(_NOT_XML, text):
+    if found := NOT_XML.search(text):
         raise Failure("parse-error", f"the response has {found[0]!r}, which XML cannot hold")
     return text
 
