@@ -1,7 +1,6 @@
 """Wild forms raise only FormError, and come back the same from undo, saving and copying."""
 
 import random
-import re
 from contextlib import suppress
 
 import pytest
@@ -34,9 +33,6 @@ def state(form):
 
 
 def sound(form):
-    binds = form._processor.document.of_kind("bind")
-    if any(re.search(r"element\(|attribute\(|parse\(|\$w", bind.get("ref")) for bind in binds):
-        return  # a selection is checked by making it again, and that would give other nodes
     with suppress(FormError):  # the view may have a fault that only shows when it is looked at
         form._session.invariant()
 

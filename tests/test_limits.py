@@ -13,6 +13,11 @@ from xminesweeper.xforms.actions import session
 
 SMALL = Limits(nodes=2000, iterations=5000, value_chars=100_000)
 RUNAWAYS = {
+    "sequences": (
+        "iterations",
+        "",
+        '<setvalue ref="a" value="(1 to 1500)[. = 7]" while="true()"/>',
+    ),
     "while": ("iterations", "", '<setvalue ref="a" value=". + 1" while="true()"/>'),
     "inserts": (
         "nodes",

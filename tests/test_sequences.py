@@ -258,6 +258,9 @@ def test_text_files_come_from_the_folder_of_the_form(tmp_path):
         form.evaluate("unparsed-text('../secret.txt')")
     with pytest.raises(FormError, match="as text"):
         form.evaluate("unparsed-text('levels.txt', 'ascii')")
+    form.files()[0].with_name("bell.txt").write_text("\a")
+    with pytest.raises(FormError, match="which XML cannot hold"):
+        form.evaluate("unparsed-text('bell.txt')")
 
 
 def test_a_value_can_be_the_context_item(form):

@@ -41,6 +41,7 @@ def _expand(name: str, prefixes: Prefixes) -> tuple[str, dict[str, str]]:
 
 def _tree(scope: Scope, source: xmlio.Xml) -> Root:
     budget = scope.model.budget
+    budget.iterate("too many trees are made", 3)
     for part in source.iter():
         budget.objects += len(part.attrib)
         budget.keep_object("new nodes")
@@ -154,6 +155,8 @@ def _unparsed_text(
             text = folder.read(address).decode(encoding).removeprefix("\ufeff")
         except (LookupError, ValueError) as error:
             raise XPathError(f"cannot read {brief(address)} as text: {error}") from None
+        if found := xmlio.NOT_XML.search(text):
+            raise XPathError(f"{brief(address)} has {found[0]!a}, which XML cannot hold")
         scope.model.budget.check_length(len(text))
         scope.model.budget.keep_text(len(text))
         known[key] = text

@@ -44,9 +44,8 @@ def check_size(scope: Scope, length: int) -> None:
 def check_items(scope: Scope, length: int) -> None:
     """Account for a new sequence. Long ones add up, since nested calls may hold them all."""
     check_size(scope, length)
-    if length > 50_000:
-        scope.model.budget.iterations -= length // 30
-        scope.model.budget.iterate("too many long sequences are made")
+    if length > 1000:
+        scope.model.budget.iterate("too many long sequences are made", length // 30)
 
 
 def one_item(scope: Scope, item: Item) -> tuple[Item]:

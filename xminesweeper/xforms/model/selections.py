@@ -87,7 +87,8 @@ class Selection(Task):
     def invariant(self) -> None:
         super().invariant()
         with self.rule.engine.plainly():
-            assert self.dirty or set(self.select([])) == self.members.keys()
+            # Nodes that the expression makes are new each time.
+            assert self.dirty or all(node.made for node in self.members.keys() ^ self.select([]))
 
 
 class Top(Selection):
