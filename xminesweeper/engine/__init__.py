@@ -7,6 +7,7 @@ Read the modules in this order:
     rules        the tasks that derive values, and the order in which they run
     caches       memos and indexes: answers that are kept for several readers
     calculation  one calculated value
+    history      calculations that hold state or are random, and so must not run too often
     evaluation   running a calculation, and storing its result
     cycles       settling calculations that read each other
     schedule     one recalculation, from start to end

@@ -8,7 +8,8 @@ from typing import Any
 from ..errors import FormError, LimitError
 from .calculation import Calculation
 from .cells import Cell, Reads, Source, frozen
-from .rules import Agenda, Engine, Rule
+from .history import History
+from .rules import Agenda, Engine
 
 
 class Reranked(Exception):
@@ -27,10 +28,7 @@ class Evaluator(Agenda):
         super().__init__(engine)
         self.clock = self.sorts = 0
         self.start: dict[Source, object] = {}  # the values that this recalculation has replaced
-        self.earlier_reads: dict[Calculation, Collection[Source]] = {}
-        # Until the rules are sorted again, nobody knows if history has been made too early.
-        self.stored: dict[Source, int] = {}  # after how many sorts
-        self.released: dict[tuple[Source, Rule], Calculation] = {}
+        self.history = History(self)
         # Resuming a game: values that are history are kept, and then every stored value is.
         self.keeps_history = self.keeps_all = False
         self.differing: dict[Calculation, None] = {}  # kept, though their rules say otherwise
@@ -52,7 +50,7 @@ class Evaluator(Agenda):
         reads: Reads = []
         tests: Reads = reads if on_cycle or not self.engine.shortcuts else []
         if (calculation.history or self.keeps_all) and self.is_history(calculation):
-            value = self._evaluate_history(calculation, reads)
+            value = self.history.evaluate(calculation, reads)
             on_cycle = on_cycle and (self.keeps_all or not calculation.holds_state())
         else:
             value = self.attempt(calculation, reads, tests)
@@ -89,46 +87,6 @@ class Evaluator(Agenda):
         if rank and any(source.writer and source.writer.rule.rank is rank for source in new):
             calculation.forget_acyclic()
 
-    def _evaluate_history(self, calculation: Calculation, reads: Reads) -> object:
-        """It is evaluated only if an input has changed, and not just passed through blank."""
-        cell, start = calculation.cell, self.start
-        if former := self.released.pop((cell, calculation.rule), None):  # only for a moment
-            self.earlier_reads[calculation] = self.earlier_reads[former]
-            if former not in self.provoked:
-                self.provoked.discard(calculation)
-        if self.stored.get(cell, self.sorts) != self.sorts:
-            del self.stored[cell]
-            self.assign(cell, start[cell])
-        earlier = self.earlier_reads.setdefault(calculation, calculation.reads)
-        kept = start.get(cell, cell.value)
-        changed = (isinstance(s, Cell) and start.get(s, s.value) != s.value for s in earlier)
-        due = self.keeps_history or calculation in self.provoked or cell in self.stored
-        if not (due or any(changed)):
-            self.failed.pop(calculation, None)
-            reads += earlier
-            return kept
-        value = self._read_history(calculation, reads, at_rest=self.keeps_history)
-        if not (self.keeps_history and calculation.rule.stored):
-            return value
-        self.differing.pop(calculation, None)
-        if value != kept and not (calculation.rule.volatile or calculation.holds_state()):
-            self.differing[calculation] = None
-        return kept
-
-    def _read_history(self, calculation: Calculation, reads: Reads, at_rest: bool) -> object:
-        """Where one evaluation more or less could be seen, a shortcut must not decide whether it
-        happens. That is so if it is volatile, or would change its state even `at_rest`."""
-        own: Reads = []
-        plain = calculation.rule.volatile
-        value = None if plain else self.attempt(calculation, own, own)
-        if plain or (at_rest and value != calculation.cell.value):
-            with self.engine.plainly():
-                own = []
-                value = self.attempt(calculation, own, own)
-        itself = calculation.cell if calculation.holds_state() else None
-        reads += (source for source in own if source is not itself)
-        return value
-
     def store(self, calculation: Calculation, value: object) -> None:
         cell = calculation.cell
         if value == cell.value:
@@ -137,12 +95,7 @@ class Evaluator(Agenda):
             self.engine.budget.keep_text(len(value) - len(cell.value))
         self.assign(cell, value)
         if calculation.history and not calculation.dirty:
-            self.stored[cell] = self.sorts
-            if calculation.holds_state():  # which branch it takes next may depend on that state
-                reads: Reads = []
-                self._read_history(calculation, reads, at_rest=True)
-                self.failed.pop(calculation, None)
-                calculation.discover(calculation.link(frozen(reads)))
+            self.history.after_store(calculation)
 
     def assign(self, cell: Cell[Any], value: object) -> None:
         if cell not in self.start:

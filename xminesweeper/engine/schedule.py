@@ -51,10 +51,8 @@ class Schedule(Evaluator):
                 raise error
         finally:
             self.settling, self.current = False, None
-            for record in self.start, self.earlier_reads, self.stored, self.released:
+            for record in self.start, self.history, self.failed, self.provoked, self._seen:
                 record.clear()
-            for marks in self.failed, self.provoked, self._seen:
-                marks.clear()
 
     def select(self) -> None:
         """Run just the tasks that decide what is calculated, out of turn."""
@@ -75,15 +73,12 @@ class Schedule(Evaluator):
         has it calculated again, as with `n[. = '']`."""
         cell = calculation.cell
         if calculation.history and self.settling:
-            reads = self.earlier_reads.setdefault(calculation, calculation.reads)
-            # It will not hear of a change to a cache's answer, but it can compare other values.
-            if all(source.writer is None or source.writer.journalled for source in reads):
-                self.released.setdefault((cell, calculation.rule), calculation)
+            self.history.before_release(calculation)
         calculation.dispose()
         calculation.detach()
         if cell in self.start and (cell, self.sorts) not in self._seen:
             self._seen.add((cell, self.sorts))
-            self.stored.pop(cell, None)
+            self.history.stored.pop(cell, None)
             self.current = calculation.rule.rank  # so that it counts as a value in passing
             self.assign(cell, self.start[cell])
             self.current = None
