@@ -151,7 +151,8 @@ def test_explain_gives_a_proof_from_what_can_be_seen():
         form.click(at(cell))
     assert hint(form) == ((0, 3), "safe")
     proof = str(form.explain("instance('hint')")).replace("instance('notes')/", "")
-    assert re.findall(r"^  from (row\S*/@\S* = '\w+')", proof, re.M) == [
+    summary = proof.partition("In full:")[0]
+    assert re.findall(r"(row\S*/@\S* = '\w+')", summary) == [
         "row[1]/c[4]/@is-safe = 'true'",
         "row[1]/c[3]/@number = '1'",
         "row[1]/c[3]/@found = '1'",
@@ -166,8 +167,8 @@ def test_explain_names_both_numbers_of_a_pair():
     for column in range(3):
         form.click(at((1, column)))
     assert hint(form) == ((0, 2), "safe")
-    numbers = re.findall(r"(row\S*)/@number = ", str(form.explain("instance('hint')")))
-    assert numbers == ["row[2]/c[2]", "row[2]/c[1]"]
+    for part in str(form.explain("instance('hint')")).split("In full:"):
+        assert re.findall(r"(row\S*)/@number = ", part) == ["row[2]/c[2]", "row[2]/c[1]"]
 
 
 def test_hints_survive_undo_and_saving(tmp_path):

@@ -22,6 +22,8 @@ _ASIDES = 8  # values explained beside the chain
 _LINKS = 200  # of a chain, shown from each end
 _LONG = 12  # lines, from which on a report starts with a summary
 _ENDS = 3  # links of a summary, shown from each end; and the inputs that it ends with
+_OUTLINE = 12  # lines of a summary that follow one calculation back
+_FEW = 8  # inputs of a value, up to which an outline lists them
 _TRIED = 100  # inputs of one value, among which the newest is looked for
 
 
@@ -91,9 +93,29 @@ class Explanation:
         lines = [f"  from {path(link.node)} = {brief(link.value)}" for link in links]
         if len(lines) > 2 * _ENDS + 1:
             lines[_ENDS:-_ENDS] = [f"  … {len(lines) - 2 * _ENDS:,} more links …"]
-        for word, (node, found) in zip(("from", *["and"] * (_ENDS - 1)), inputs, strict=False):
+        # A value that draws on just one calculation, as a look-up does, is explained by that one.
+        calculated = [node for node in first.inputs if node.writer]
+        outline = (
+            self._outline(calculated, {first.node}) if not links and len(calculated) == 1 else []
+        )
+        words = ("and" if outline else "from", *["and"] * (_ENDS - 1))
+        for word, (node, found) in zip(words, inputs, strict=False):
             lines += [f"  {word} {path(node)} = {brief(node.value or '')}", f"    {found.text}"]
-        return [f"{self.path} = {brief(first.value)}", *lines]
+        if len(outline) > _OUTLINE:
+            outline[_OUTLINE:] = ["  …"]
+        return [f"{self.path} = {brief(first.value)}", *outline, *lines]
+
+    def _outline(self, nodes: list[Node], seen: set[Node], depth: int = 1) -> list[str]:
+        """Some values, each with those that it came from indented below it."""
+        lines = []
+        for at, node in enumerate(sorted(nodes, key=lambda node: node.writer is not None)):
+            word = "and" if at else "from"
+            lines.append(f"{'  ' * depth}{word} {path(node)} = {brief(node.value or '')}")
+            if node not in seen and node in self._others:
+                seen.add(node)
+                if len(inputs := self._others[node].inputs) <= _FEW:
+                    lines += self._outline(inputs, seen, depth + 1)
+        return lines
 
     def _cause(
         self, chain: list[Reason], session: Session
