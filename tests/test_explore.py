@@ -89,7 +89,10 @@ def generated(seed):
 
 
 def doings(form):
-    for at, control in enumerate(form.controls()):
+    if "Close" in (labels := [control.label for control in form.controls()]):  # a dialog is open
+        yield lambda f: f.controls()[labels.index("Close")].activate()
+        yield lambda f: f.key("Escape")
+    for at, control in enumerate(() if "Close" in labels else form.controls()):
         if control.kind == "trigger":
             yield lambda f, at=at: f.controls()[at].activate()
         elif control.kind == "input":
@@ -505,6 +508,15 @@ def test_the_properties_of_a_waiting_event_are_part_of_the_state():
     view = button(send.format(1), "One") + button(send.format(2), "Two")
     form = build("<n/>", """<setvalue ev:event="e" ref="n" value="event('p')"/>""", view)
     assert explore(form, goal="n = 2").steps == ["press Two", "wait 5"]
+
+
+def test_a_button_in_a_repeat_is_named_by_a_word_that_it_alone_has():
+    view = (
+        '<repeat ref="w">' + button('<setvalue ref="../n" value="context()"/>', "{.}") + "</repeat>"
+    )
+    form = build("<n/><w>Left</w><w>Right</w><w>7</w>", view=view)
+    assert explore(form, goal="n = 'Right'").steps == ["press Right"]
+    assert explore(form, goal="n = 7").steps == ["click /d/w[3]"]
 
 
 def test_keys_are_moves():

@@ -27,7 +27,8 @@ def opened(cli, page):
         if text is not None:
             Path("form.xhtml").write_bytes(text)
         result = cli(f"publish {'form.xhtml' * bool(text)} {options} -o page.html")
-        assert (result.status, result.err) == (0, "")
+        assert result.status == 0
+        assert all(line.startswith("typing is not a move") for line in result.err.splitlines())
         page.set_viewport_size({"width": 360, "height": 700})
         page.goto(Path("page.html").absolute().as_uri())
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
@@ -181,6 +182,22 @@ def test_a_large_game_is_refused_without_a_count(name):
     message, searches = refusal(xminesweeper.load(name, seed=1))
     assert "seems to have far more than 20,000" in message
     assert sum(search.tried for search in searches) < 4000
+
+
+@pytest.mark.parametrize("seed", [1, 2, 5])
+def test_lost_games_do_not_hide_how_large_a_game_is(seed):
+    game = Path(__file__).parent.parent / "docs/tutorial/5-game.xhtml"
+    message, searches = refusal(xminesweeper.load(game, seed=seed))
+    assert "seems to have far more" in message
+    assert sum(search.tried for search in searches) < 4000
+
+
+def test_a_page_says_that_it_takes_no_typing(cli):
+    Path("form.xhtml").write_bytes(source("<n>0</n><name/>", "", RING + '<input ref="name"/>'))
+    result = cli("publish form.xhtml -o page.html")
+    assert result.status == 0 and "typing is not a move" in result.err
+    assert "Its fields cannot be typed in" in Path("page.html").read_text("utf-8")
+    assert "cannot be typed in" not in playable(build("<n>0</n>", view=RING))[0]
 
 
 def test_a_limit_that_is_given_is_counted_up_to_by_the_cheap_moves():

@@ -81,6 +81,8 @@ def test_an_open_select_does_not_store_a_label_as_free_text():
         ("1 div 0", "Infinity"),
         ("1 = 1", "true"),
         ("nothing", "(no nodes)"),
+        ("()", "(empty sequence)"),
+        ("1 to 0", "(empty sequence)"),
         ("row[2]/c", "/d/row[2]/c[1] = 3\n/d/row[2]/c[2] = 4"),
     ],
 )

@@ -115,6 +115,7 @@ class Control:
         if widget is None or (writing and widget.readonly):
             fault = "no longer shown" if widget is None else "read-only"
             raise FormError(f"the {self.kind} {brief(self._widget.text('label') or '')} is {fault}")
+        self._processor.dialogs.refuse_covered(widget)
         if self.focused or self._processor.dispatch(
             "xforms-focus", widget.part.element, widget.item
         ):

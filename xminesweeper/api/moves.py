@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from functools import lru_cache
@@ -9,6 +10,7 @@ from typing import NamedTuple
 
 from ..data.nodes import Node, path
 from ..errors import FormError
+from ..xforms.actions.dialogs import Dialogs, reachable
 from ..xforms.actions.events import route
 from ..xforms.source.vocabulary import BUTTONS, FIELDS
 from ..xforms.view import widgets
@@ -21,6 +23,9 @@ from .form import Form
 from .steps import Step, find_control, find_trigger
 
 CLICKS = {"click": "DOMActivate", "right-click": "contextmenu"}
+_WORD = re.compile(
+    r"[^\W\d_]{2}"
+)  # in a label that names a button; a cell shows a sign or a number
 
 
 class Use(NamedTuple):
@@ -44,8 +49,11 @@ class Use(NamedTuple):
         widget, scope = self.widget, self.widget.inner
         assert scope is not None
         where, label = path(scope.node), widget.text("label") or ""
-        if self.verb == "click" and scope.node.top() is not view.model.default:
-            yield f"press {label}"  # of a menu or a keypad, whose paths say little
+        if self.verb == "click" and (
+            scope.node.top() is not view.model.default  # a menu or a keypad, whose paths say little
+            or (_WORD.search(label) and len(self._namesakes(view)) == 1)
+        ):
+            yield f"press {label}"
         if self.verb in CLICKS and (widget.items or self.verb != "click"):
             yield f"{self.verb} {where}"
             yield f"{self.verb} {self._positions()}"
@@ -67,15 +75,17 @@ class Use(NamedTuple):
             yield f"dispatch {CLICKS[self.verb]} {id}"
 
     def _rank(self, view: View) -> int:
-        """Its place among the controls that the same step would find by its label."""
+        return self._namesakes(view).index(self.widget) + 1
+
+    def _namesakes(self, view: View) -> list[widgets.Control]:
+        """The controls that the same step would find by its label, itself included."""
         label, choosing = self.widget.text("label"), self.verb == "choose"
-        alike = [
+        return [
             other
             for other in view.controls()
             if other.text("label") == label
             and (other.part.kind in FIELDS if choosing else _is_button(other))
         ]
-        return alike.index(self.widget) + 1
 
     def _positions(self) -> str:
         items = [w for w in self.widget.lineage() if isinstance(w, Item)]
@@ -130,13 +140,15 @@ class _Unchecked(dict[Widget, None]):
 class Offers:
     """The controls that can be used. Only the widgets that have changed are looked at again."""
 
-    def __init__(self, view: View) -> None:
-        self.view = view
+    def __init__(self, view: View, dialogs: Dialogs) -> None:
+        self.view, self._stack = view, dialogs
         view.check_each_step()
         self._unchecked = view.unchecked = _Unchecked(view.unchecked or {})
         self._usable: dict[widgets.Control, Node] = {}
         self._triggers: dict[Node, list[widgets.Control]] = {}
         self._ordered: list[widgets.Control] | None = None
+        self.dialogs: list[Widget] = []  # in front of all else
+        self.typing = False  # whether it has met a field that could be typed in
         self._verbs: dict[Part, list[str]] = {}
         self._use = lru_cache(1000)(Use)  # many waiting states have the same move
         self._room = 100  # for controls, before those that have gone are dropped
@@ -148,6 +160,7 @@ class Offers:
             self.view.check()
         finally:
             self._unchecked.looked_at = None
+        self.dialogs = self._stack.uppermost()
         for widget in widgets_seen:
             if isinstance(widget, widgets.Control):
                 self._place(widget)
@@ -160,6 +173,8 @@ class Offers:
 
     def _place(self, widget: widgets.Control) -> None:
         usable = _is_button(widget) or (bool(widget.part.choices) and not widget.open)
+        if not (usable or self.typing) and widget.part.kind in FIELDS:
+            self.typing = widget.inner is not None and not widget.readonly
         node = widget.inner.node if usable and widget.inner and not widget.readonly else None
         if node is (old := self._usable.get(widget)):
             return
@@ -178,13 +193,15 @@ class Offers:
     def controls(self) -> list[widgets.Control]:
         if self._ordered is None:
             self._ordered = sorted((w for w in self._usable if not w.disposed), key=_order)
+        if self.dialogs:
+            return [widget for widget in self._ordered if reachable(widget, self.dialogs)]
         return self._ordered
 
     def clicks(self, verb: str, nodes: list[Node]) -> list[Move]:
         """A move for each enabled trigger of these nodes."""
         moves: list[Move] = []
         for triggers in filter(None, map(self._triggers.get, nodes)):
-            shown = [widget for widget in triggers if not widget.disposed]
+            shown = [w for w in triggers if not w.disposed and reachable(w, self.dialogs)]
             moves += [
                 self._use(w, verb) for w in (sorted(shown, key=_order) if shown[1:] else shown)
             ]

@@ -10,6 +10,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from ..errors import FormError, brief, suggest
+from ..xforms.actions.dialogs import reachable
 from ..xforms.source.vocabulary import BUTTONS, FIELDS
 from ..xpath.values import to_string
 from .controls import Control
@@ -163,8 +164,10 @@ def _plain(label: str) -> str:
 
 
 def find_control(form: Form, label: str, suits: Callable[[Control], bool], what: str) -> Control:
+    with form._session.look():
+        front = form._processor.dialogs.uppermost()
     with suppress(FormError):  # the usual case, which need not build every control
-        if suits(first := form.control(label)):
+        if not front and suits(first := form.control(label)):
             return first
     controls = form.controls()
     suitable = list(filter(suits, controls))
@@ -174,7 +177,7 @@ def find_control(form: Form, label: str, suits: Callable[[Control], bool], what:
         return exact or [c for c in among if c.label and _plain(c.label) == _plain(text)]
 
     if found := labelled(label, suitable):
-        return found[0]
+        return next((c for c in found if reachable(c._widget, front)), found[0])
     numbered = re.fullmatch(r"(.*\S)\s#([1-9][0-9]{0,8})", label)
     if numbered and (found := labelled(numbered[1], suitable)):
         if int(numbered[2]) > len(found):
@@ -278,8 +281,11 @@ def _print(form: Form, xpath: str) -> str:
         return form.string(xpath)
     if len(value) == 1:
         return _text(value[0])
+    if not value:
+        nodes = form._queries.compile(xpath, "items").term.type == "nodes"
+        return "(no nodes)" if nodes else "(empty sequence)"
     lines = (f"{i.path} = {i.value}" if isinstance(i, Selected) else _text(i) for i in value)
-    return "\n".join(lines) if value else "(no nodes)"
+    return "\n".join(lines)
 
 
 def _text(item: Selected | bool | float | str) -> str:

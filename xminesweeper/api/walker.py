@@ -147,10 +147,15 @@ class Walker:
                 if step.verb in CLICKS and not POSITIONS.fullmatch(step.arguments[0])
             }
             self._identity = Identity(processor, self.observed)
-            self._offers = Offers(processor.view)
+            self._offers = Offers(processor.view, processor.dialogs)
             self._offers.update()
             self.state = self._key()  # after `take`, the key of the state that it led to
         self._cells = 0
+
+    @property
+    def typing_left_out(self) -> bool:
+        """Whether it has met a field that a person could type in, though no move does."""
+        return self._offers.typing and not self._steps
 
     def _key(self) -> Hashable:
         if any(watch.outdated() for watch in self._ignored):
@@ -172,6 +177,8 @@ class Walker:
         if self._steps:
             return [move for step in self._steps for move in self._expand(step)]
         moves, due = [*self._offers.moves(), *self._keys], self.form.next_event
+        if self._offers.dialogs and "Escape" not in self.keys:
+            moves.append(_move("key Escape"))
         return moves if due is None else [*moves, _move(f"wait {due}")]
 
     def _expand(self, step: Step) -> list[Move]:

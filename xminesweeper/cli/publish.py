@@ -70,6 +70,11 @@ def publish(
             html, count = playable(form, moves, ignore, depth, states, begun)
             if notice := searches[0].walker.notice:
                 console.warn(notice)
+            if searches[0].walker.typing_left_out:
+                console.warn(
+                    "typing is not a move, so the page's fields are locked; if the form needs "
+                    "them, publish a replay with --do or --script, or use 'xminesweeper serve'"
+                )
             what = f"a playable page with {_counted(count, 'state')}"
     if output == "-":
         console.write(html)

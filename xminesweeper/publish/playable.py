@@ -21,7 +21,8 @@ _WIDE = 300, 15  # a game that branches has so many states within so many steps
 
 _PANEL = """<nav aria-label="Game" hidden><button type="button" name="undo">Undo</button>
 <button type="button" name="restart">Restart</button><span></span></nav>
-<p role="status">{said}</p><noscript><p>Playing this game needs JavaScript.</p></noscript>"""
+<p role="status">{said}</p>{note}<noscript><p>Playing this game needs JavaScript.</p></noscript>"""
+_NO_TYPING = "<p>This page holds only clicks and choices. Its fields cannot be typed in.</p>"
 _TOO_MANY = """this form {has} more than {states:,} states, too many for a playable page. Instead:
   give steps with --do or --script, to publish a replay
   leave moves out with --move, or nodes such as a move counter with --ignore{dice}
@@ -104,7 +105,7 @@ def _page(survey: Survey, found: Exploration) -> str:
                 said[f"{number} {place}"] = survey.said[number, at]
     greeting = "\n".join(walker.form.messages)
     data = {"names": list(names), "menus": list(menus), "states": states, "said": said}
-    panel = _PANEL.format(said=escape(greeting))
+    panel = _PANEL.format(said=escape(greeting), note=_NO_TYPING * walker.typing_left_out)
     return page(album, "playable", panel, {**data, "used": sorted(album.used)})
 
 

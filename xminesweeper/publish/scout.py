@@ -33,7 +33,8 @@ class Scout:
         walker = self._walker
         seen, returns, goal = {walker.state: 0}, set[int](), steps
         with walker.working():
-            track: list[tuple[_Untried, Way | None]] = [(self._moves(), None)]  # with the way back
+            # Each state with the way back, and the kind of move that led to it.
+            track: list[tuple[_Untried, Way | None, Hashable]] = [(self._moves(), None, None)]
         offered = _size(track[0][0])
         for tries in count():
             if tries > _TRIES * (len(track) + _RECENT):
@@ -43,13 +44,16 @@ class Scout:
                 goal, returns = len(track) + steps, set()
             if len(track) > goal or goal > 2 * steps:
                 break
-            untried, back = track[-1]
+            untried, back, entry = track[-1]
             with walker.working():
                 if not any(untried.values()):
                     if back is None:
                         break
                     walker.take_back(back)
                     track.pop()
+                    self._work[entry] += (
+                        _RECENT * _STEP
+                    )  # it leads to dead ends, such as lost games
                     continue
                 before = walker.form.evaluations
                 kind, move = self._pick(untried)
@@ -61,7 +65,7 @@ class Scout:
                     break  # the search will give the shortest way to it
                 if (earlier := seen.get(walker.state)) is None:
                     seen[walker.state] = len(seen)
-                    track.append((following := self._moves(), way))
+                    track.append((following := self._moves(), way, kind))
                     self._found[kind] += 1
                     # A move that offers more moves than ever makes every later step slower.
                     more = max(0, _size(following) - offered)

@@ -23,6 +23,7 @@ from ..source.vocabulary import CONTROLS, DIALOG_CLOSE, DIALOG_OPEN, OUTPUT_ERRO
 from ..view.selects import Choice, key_of, stored
 from ..view.view import View
 from ..view.widgets import Control, Repeat, Widget
+from .dialogs import Dialogs, reachable
 from .events import Dispatcher, Message
 from .history import Authors
 
@@ -59,6 +60,7 @@ class Processor(Dispatcher):
             self.models[element] = model
             self.roots.update(dict.fromkeys(model.instances, model))
         self.view = View(document, self.models, self.journal, self.dice)
+        self.dialogs = Dialogs(self.view)
         self.updating = False  # the listeners of an update are running
         self.waiting = False  # a delayed event is being handled
         self.submit: Callable[[Xml], None] = lambda _: None  # set by the layer that sends
@@ -185,7 +187,7 @@ class Processor(Dispatcher):
         focused = view.focus.value and view.control(view.focus.value)
         if not opened and focused and any(outer is dialog for outer in focused.lineage()):
             self.blur()
-        self.journal.write(view.cell("dialog", dialog.key), 1 if opened else None)
+        self.dialogs.set_open(dialog, opened)
         if not opened:
             self.dispatch("xforms-dialog-hidden", element, dialog.item)
         elif dialog.fresh().relevant:
@@ -366,9 +368,20 @@ class Processor(Dispatcher):
     # What a person does
 
     def press_key(self, key: str) -> None:
-        """Send `keydown` to the control that has the focus, or else to the body."""
+        """Send `keydown` to the control that has the focus, or else to the body.
+
+        Escape also asks the uppermost dialog to close.
+        """
         view, root = self.view, self.document.root
-        if control := view.focus.value and view.control(view.focus.value):
+        control = view.focus.value and view.control(view.focus.value)
+        if front := self.dialogs.enforced():
+            # As in the live page: typing a name in a dialog must not play the game behind it.
+            target = control if control and reachable(control, front) else front[-1]
+            if self.dialogs.hears_keys(target):
+                self.send("keydown", target.part.element, target.item, {"key": key})
+            if key == "Escape" and (dialog := view.find(front[-1].key)) and dialog.relevant:
+                self.send(DIALOG_CLOSE, dialog.part.element, dialog.item)
+        elif control:
             self.send("keydown", control.part.element, control.item, {"key": key})
         else:
             self.send("keydown", next(root.iterchildren("{*}body"), root), None, {"key": key})
