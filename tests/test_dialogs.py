@@ -100,3 +100,15 @@ def test_a_live_page_is_left_to_close_its_own_dialogs():
     form.page()
     form.key("Escape")  # the browser sends the key, and then asks for the close
     assert form.test("asking = 'y'")
+
+
+def test_a_copy_knows_which_of_two_dialogs_is_in_front():
+    view = button('<show dialog="b"/><show dialog="a"/>')
+    view += "".join(
+        f'<dialog id="{id}" label="{id}">{button("", "In " + id)}</dialog>' for id in "ab"
+    )
+    form = build(view=view)
+    form.control("Go").activate()
+    copy = form.copy()
+    with pytest.raises(FormError, match="behind the dialog 'a'"):
+        copy.control("In b").activate()

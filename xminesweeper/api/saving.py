@@ -239,7 +239,7 @@ class SavedGame:
                 elif entry.tag == "pending":
                     self.pending[key] = [abs(int(at)) for at in entry.get("value", "").split()]
                 elif entry.tag == "dialog":
-                    view.cell("dialog", key).value = 1
+                    view.cell("dialog", key).value = self._number(entry, "value")
                 elif entry.tag == "index":
                     view.cell("index", key).value = self._number(entry, "value")
                 else:
