@@ -306,7 +306,10 @@ def test_long_work_shows_progress_and_ctrl_c_clears_it():
 
 @pytest.mark.parametrize(
     ("line", "unwanted"),
-    [("run", "numpy flask prompt_toolkit xminesweeper.check"), ("forms", "lark xminesweeper.form")],
+    [
+        ("run", "numpy flask prompt_toolkit regex._regex decimal xminesweeper.check"),
+        ("forms", "lark xminesweeper.form"),
+    ],
 )
 def test_a_command_imports_only_what_it_needs(line, unwanted):
     report = process(line, env={**os.environ, "PYTHONPROFILEIMPORTTIME": "1"}).stderr.decode()

@@ -21,7 +21,6 @@ from ..xforms.source.document import Document
 from ..xforms.submission.protocol import Outcomes, Request, Response, Transport
 from ..xforms.view import widgets
 from .controls import Control, as_text
-from .explaining import Explanation
 from .queries import Queries, Value
 from .sources import Given, Source, files_read, find_data, find_form
 from .tracing import Trace, trace
@@ -29,6 +28,7 @@ from .transport import Exchange, Gateway, Target
 
 if TYPE_CHECKING:
     from ..xforms.submission.submitter import Submitter
+    from .explaining import Explanation
     from .page import Page
     from .saving import SavedGame
 
@@ -281,6 +281,8 @@ class Form:
 
     def explain(self, xpath: str) -> Explanation:
         """Why a node has its value."""
+        from .explaining import Explanation
+
         with self._session.look():
             return Explanation(self._queries.one(xpath), self._session)
 
