@@ -27,7 +27,7 @@ USUAL = {
     "features": features.main,
     "rows": features.rows,
     "functions": functions.main,
-    "scaling": partial(scaling.main, 2000),
+    "scaling": partial(scaling.main, 1000),
     "commands": commands.main,
     "serve": served.main,
     "runaways": runaways.main,
