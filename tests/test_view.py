@@ -6,6 +6,7 @@ from test_actions import THREE, say
 
 import xminesweeper
 from xminesweeper import FormError
+from xminesweeper.xpath import Expression
 
 ITEMS = "".join(
     f"<item><label>{name}</label><value>{name[0]}</value></item>" for name in ("Ash", "Box", "Elm")
@@ -570,3 +571,45 @@ def test_a_bind_follows_an_index_inside_a_repeat_that_was_empty():
     form = build("<on/><at/><a><b><c/></b></a>", model, view)
     form.set("on", 1)
     assert values(form, "at") == ["1"]
+
+
+def calls(monkeypatch, text):
+    """A list that grows each time that an expression is evaluated."""
+    seen, evaluate = [], Expression.__call__
+
+    def counted(self, *args):
+        seen.extend([1] * (self.text == text))
+        return evaluate(self, *args)
+
+    monkeypatch.setattr(Expression, "__call__", counted)
+    return seen
+
+
+@pytest.mark.parametrize("show", ["text", "html"])
+def test_a_rendering_evaluates_an_outer_variable_once(monkeypatch, show):
+    view = """<var name="rate" value="k * 2"/>
+      <repeat ref="n"><output value="concat('[', . * $rate, ']')"/></repeat>"""
+    form = build("<k>1</k>" + "<n>3</n>" * 50, view=view)
+    seen = calls(monkeypatch, "k * 2")
+    assert getattr(form, show)().count("[6]") == 50
+    form.set("k", 2)  # every item has still read it
+    assert getattr(form, show)().count("[12]") == 50
+    assert len(seen) == 2
+
+
+@pytest.mark.parametrize("value", ["random()", "index('r')", "case('s')"])
+def test_a_rendering_shows_what_each_control_would_by_itself(value):
+    view = f"""<var name="v" value="{value}"/><var name="w" value="$v"/>
+      <repeat id="r" ref="n"><output value="$w"/></repeat>
+      <switch id="s"><case id="one"/></switch>"""
+    rendered, asked = (build("<n/>" * 5, view=view) for _ in range(2))
+    rendered.html()
+    assert shown(rendered) == shown(asked)
+
+
+def test_a_rendering_does_not_share_the_nodes_that_a_variable_makes():
+    view = """<var name="made" value="element('e')"/>
+      <repeat ref="n"><group ref="$made"><output value=". is $made"/></group></repeat>"""
+    rendered, asked = (build("<n/>" * 2, view=view) for _ in range(2))
+    rendered.html()
+    assert shown(rendered) == shown(asked)

@@ -154,12 +154,6 @@ def in_cell(element: Xml, html: str) -> str:
     return f"<td>{html}</td>" if outer == "tr" else html
 
 
-def _escaped(text: str) -> str:
-    """Few values need it, and looking is quicker than replacing."""
-    special = "&" in text or "<" in text or ">" in text or '"' in text or "'" in text
-    return escape(text) if special else text
-
-
 def start_tag(tag: str, attributes: Mapping[str, object]) -> str:
     """An attribute that is True stands alone; one that is False or None is left out."""
     text = "<" + tag
@@ -167,7 +161,11 @@ def start_tag(tag: str, attributes: Mapping[str, object]) -> str:
         if value is True:
             text += " " + name
         elif value is not None and value is not False:
-            text += f' {name}="{_escaped(str(value))}"'
+            value = str(value)
+            # Few values need escaping, and looking is quicker than replacing.
+            if "&" in value or "<" in value or ">" in value or '"' in value or "'" in value:
+                value = escape(value)
+            text += f' {name}="{value}"'
     return text + ">"
 
 

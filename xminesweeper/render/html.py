@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import cache, cached_property, partial
+from functools import cache, cached_property, lru_cache, partial
 from html import escape
 from itertools import count
 from pathlib import Path
@@ -124,12 +124,13 @@ class Renderer:
 
     def body(self) -> str:
         self.assets.spent = 0
-        if self.hosted or kind(self.top) == "form":
-            holder = self._holder(self.top)
-            if holder.part.element is self.top:
-                return self._inside(holder, FLOW)
-            return self._content(self.top, holder, FLOW)
-        return self._element(self.top, self.view.root.fresh(), FLOW)
+        with self.view.unchanging():
+            if self.hosted or kind(self.top) == "form":
+                holder = self._holder(self.top)
+                if holder.part.element is self.top:
+                    return self._inside(holder, FLOW)
+                return self._content(self.top, holder, FLOW)
+            return self._element(self.top, self.view.root.fresh(), FLOW)
 
     # Structure
 
@@ -173,7 +174,7 @@ class Renderer:
         return attributes
 
     def widget(self, widget: Widget, place: str, mark: str = "") -> str:
-        if not widget.relevant:
+        if widget.inner is None:  # it is not relevant
             return ""
         element = widget.part.element
         if isinstance(widget, Control):
@@ -188,7 +189,7 @@ class Renderer:
             return in_cell(element, label) + self._inside(widget, place, mark)
         if tag == "dialog" and widget.part.kind == "dialog":
             return self._dialog(widget, attributes, label, place)
-        if kind(element) is None and not isinstance(widget, Item):
+        if not isinstance(widget, Item) and kind(element) is None:
             inner = self._inside(widget, _place_inside(element, tag, place))
             return self._wrap(element, tag, attributes, inner)
         return wrap(tag, attributes, label + self._inside(widget, place))
@@ -261,7 +262,8 @@ class Renderer:
             return self._drawn(control, place, outer)
         own: Attributes = {}
         if name != "output":
-            own = {n: outer.pop(n) for n in list(outer) if n in FOR_FIELD or n.startswith("aria-")}
+            for moved in _for_field(*outer):
+                own[moved] = outer.pop(moved)
         if name in BUTTONS:
             own |= {"type": "button", "disabled": control.readonly}
             if self.live:
@@ -312,14 +314,17 @@ class Renderer:
         markup = widget.texts.get(name)
         if markup is None or not markup.runs:
             return ""
-        caption = markup.element is widget.part.element  # written as an attribute
-        own = {} if caption else self._host_attributes(markup.element, markup.attributes)
-        attributes = {**_marked(own, f"xforms-{name}"), "for": field}
+        attributes: Attributes = {"class": f"xforms-{name}"}
+        if markup.element is not widget.part.element:  # it is not just an attribute
+            own = self._host_attributes(markup.element, markup.attributes)
+            attributes = _marked(own, f"xforms-{name}")
+        if field:
+            attributes["for"] = field
         return wrap("label" if field else "span", attributes, self._inline(markup.runs))
 
     def _help(self, widget: Widget) -> str:
         """Help is shown on request. A popover needs no script, and does not move the page."""
-        if not (text := self._text(widget, "help")):
+        if "help" not in widget.texts or not (text := self._text(widget, "help")):
             return ""
         id = f"xf-help-{self.serial(widget)}"
         button = {"type": "button", "class": "xforms-help-button", "aria-label": "Help"}
@@ -327,9 +332,10 @@ class Renderer:
         return wrap("button", {**button, "popovertarget": id}, "?") + popover
 
     def _inline(self, runs: list[Run], place: str = PARAGRAPH) -> str:
-        return "".join(
-            [escape(r, False) if isinstance(r, str) else self._markup(r, place) for r in runs]
-        )
+        html = ""
+        for run in runs:
+            html += escape(run, False) if isinstance(run, str) else self._markup(run, place)
+        return html
 
     def _markup(self, markup: Markup, place: str) -> str:
         element, name = markup.element, kind(markup.element)
@@ -355,6 +361,11 @@ def _pieces(element: Xml, parts: Parts) -> list[str | Xml]:
             pieces.append(child)
         pieces.append(escape(child.tail or "", False))
     return pieces
+
+
+@lru_cache(maxsize=1000)
+def _for_field(*names: str) -> list[str]:
+    return [name for name in names if name in FOR_FIELD or name.startswith("aria-")]
 
 
 def _marked(attributes: dict[str, str], classes: str) -> Attributes:

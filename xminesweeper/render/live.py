@@ -77,9 +77,8 @@ class LiveRenderer(Renderer):
             self._follow_index(widget)
         if not anchored:
             return html
-        end = html.index(">")
         keys = " data-xf-keys" * self._has_own_keys(widget)
-        return f'{html[:end]} data-xf="{self.serial(widget)}"{keys}{html[end:]}'
+        return html.replace(">", f' data-xf="{self.serial(widget)}"{keys}>', 1)
 
     def _look(self, widget: Widget, place: str, mark: str) -> Sequence[object]:
         """What a container shows, apart from the widgets inside it. The first item is its tag."""

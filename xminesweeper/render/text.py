@@ -31,7 +31,8 @@ _NUMBER = re.compile(r"[-+−$£€]?[\d.,]+%?")
 def render(view: View, *, color: bool = False, width: int | None = None) -> str:
     """`color` allows terminal escapes, and `width` is the number of columns to stay within."""
     flow = Flow(width)
-    _Writer(color).write(_resolve(view.document.root, view.root.fresh()), flow, False)
+    with view.unchanging():
+        _Writer(color).write(_resolve(view.document.root, view.root.fresh()), flow, False)
     return "\n".join([line.replace(GLUE, " ").rstrip(" ") for line in flow.lines()])
 
 

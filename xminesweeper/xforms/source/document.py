@@ -150,6 +150,16 @@ class Document:
     @cached_property
     def draws_unseen(self) -> bool:
         """Whether a rule or a control could reach random() through a variable or a bind."""
+        return "random" in self._unseen_uses
+
+    @cached_property
+    def steady_variables(self) -> bool:
+        """Whether every variable gives the same again, with no new numbers and no new nodes."""
+        return not self._unseen_uses & {"random", "fresh"}
+
+    @cached_property
+    def _unseen_uses(self) -> set[str]:
+        """What variables and binds use, which a term that names them does not show."""
         named = [
             self.attribute(bind, name, "first" if name == "context" else "list")
             for bind in self.of_kind("bind")
@@ -161,7 +171,7 @@ class Document:
             for variable in self.of_kind("var")
             if not _inside(variable, "function", *ACTIONS)
         ]
-        return any(source and "random" in source.term.uses for source in named)
+        return {use for source in named if source for use in source.term.uses}
 
     def expression(self, element: Xml, text: str, type: str, event: str = BINDING) -> Expression:
         key = element, text, type
@@ -221,7 +231,8 @@ class Document:
         for key in element.attrib if name in vocabulary.UNSUPPORTED_ATTRIBUTES else ():
             if refusal := _unsupported(name, str(key)):
                 raise self.error(element, refusal)
-        if name == "var" and not re.fullmatch(TYPE, type := element.get("as", "item()").strip()):
+        type = element.get("as", "").strip()
+        if name == "var" and "as" in element.attrib and not re.fullmatch(TYPE, type):
             raise self.error(element, f"a type looks like 'xs:integer' or 'node()*', not '{type}'")
         if "ref" in element.attrib and "nodeset" in element.attrib:
             raise self.error(element, f"<{name}> has both 'ref' and 'nodeset', which mean the same")

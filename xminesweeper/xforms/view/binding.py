@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from ...data.nodes import Node, string_value
+from ...data.nodes import EMPTY, Node, string_value
 from ...data.xmlio import Xml, local_name
 from ...engine import Reads
 from ...errors import FormError
@@ -159,7 +159,10 @@ class Template:
                 raise document.error(element, message)
 
     def __call__(self, scope: Scope, reads: Reads) -> str:
-        return "".join([p if isinstance(p, str) else p(scope, reads) for p in self.pieces])
+        text = ""
+        for piece in self.pieces:
+            text += piece if isinstance(piece, str) else piece(scope, reads)
+        return text
 
     def expressions(self) -> Iterator[Expression]:
         return (piece for piece in self.pieces if isinstance(piece, Expression))
@@ -277,7 +280,7 @@ class Content:
             if image := read_image(self.document, flatten(runs), family):
                 return Markup(self.element, {}, [] if family in BINARY else runs, image)
         if not self.templates:
-            return Markup(self.element, {}, runs)
+            return Markup(self.element, EMPTY, runs)
         return Markup(self.element, {n: t(scope, reads) for n, t in self.templates.items()}, runs)
 
     def runs(self, scope: Scope, reads: Reads) -> list[Run]:
@@ -316,7 +319,7 @@ class Caption:
         self.element, self.template = element, Template(document, element, text)
 
     def markup(self, scope: Scope, reads: Reads) -> Markup:
-        return Markup(self.element, {}, [self.template(scope, reads)])
+        return Markup(self.element, EMPTY, [self.template(scope, reads)])
 
     def expressions(self) -> Iterator[Expression]:
         return self.template.expressions()

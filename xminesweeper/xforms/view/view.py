@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, Literal, TypeVar, overload
 
@@ -52,6 +53,7 @@ class View:
         self.changed: dict[Widget, None] = {}  # updated since their listeners were last notified
         self.touched: dict[Widget, None] | None = None  # woken, for whoever keeps a rendering
         self.unchecked: dict[Widget, None] | None = None  # see `check_each_step`
+        self.shared_reads: Reads | None = None  # see `unchanging`
 
     @overload
     def cell(self, name: Literal["index", "dialog"], key: Key) -> Cell[int | None]: ...
@@ -95,6 +97,20 @@ class View:
             caches.flush()
         return bool(self.due)
 
+    @contextmanager
+    def unchanging(self) -> Iterator[None]:
+        """For work that updates many widgets and changes nothing, such as a rendering.
+
+        The widgets take turns with one list of reads. A variable keeps its value for as long as
+        it is given the same list, so one that is outside a repeat is not evaluated for each item.
+        """
+        if self.model.engine.shortcuts and self.document.steady_variables:
+            self.shared_reads = []
+        try:
+            yield
+        finally:
+            self.shared_reads = None
+
     def check_each_step(self) -> None:
         if self.unchecked is None:
             widgets = [self.root]
@@ -104,6 +120,11 @@ class View:
 
     def check(self) -> None:
         """Update and build every widget that is shown, so that a fault in one is raised now."""
+        if self.unchecked:
+            with self.unchanging():
+                self._check()
+
+    def _check(self) -> None:
         while self.unchecked:
             widget = self.unchecked.popitem()[0]
             try:

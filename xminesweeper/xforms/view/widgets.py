@@ -22,7 +22,6 @@ from ..source.vocabulary import BUTTONS, CONTROLS
 from .binding import Markup, as_context, read_image, tidy
 from .entries import Entry, identify, whereabouts
 from .parts import Part
-from .ranges import in_order
 from .selects import Choice, Identity, key_of, stored
 
 if TYPE_CHECKING:
@@ -107,36 +106,41 @@ class Widget(Observer, Nested):
         return self
 
     def update(self) -> None:
-        if not self.outdated():
+        if not (self.dirty or self.outdated()):
             return
-        reads: Reads = []
-        self.view.model.budget.tick()
-        before, self.dirty = self.inner, False
-        self.view.updates += 1
-        self.view.updating += 1
+        view, before = self.view, self.inner
+        reads = [] if view.shared_reads is None or view.updating else view.shared_reads
+        reads.clear()
+        view.model.budget.tick()
+        self.dirty = False
+        view.updates += 1
+        view.updating += 1
         try:
             if self.part.draws:
                 places = [whereabouts(node, reads) for node in self.items]
-                with self.view.dice.at(f"{self.part.number}/{places}"):
+                with view.dice.at(f"{self.part.number}/{places}"):
                     self.evaluate(reads)
             else:
                 self.evaluate(reads)
-            if len(reads) > 64:
-                self.view.model.budget.keep_links(len({*reads}) - len(self.reads))
+            if len(reads) > 8:  # a variable gives its reads again each time that it is used
+                reads[:] = dict.fromkeys(reads)
+                if len(reads) > 64:
+                    view.model.budget.keep_links(len(reads) - len(self.reads))
         except BaseException:
             self.inner = before
             self.wake()
             raise
         finally:
-            self.view.updating -= 1
-        self.observe(reads)
+            view.updating -= 1
+        if reads or self.reads:
+            self.observe(reads)
         if self.inner is not None:
             self.last_scope = self.inner
         if self.inner is not before:
             for widget in self.built():
                 widget.wake()
         if self.part.listened:
-            self.view.changed[self] = None
+            view.changed[self] = None
 
     def outer_scope(self, reads: Reads) -> Scope | None:
         part, parent = self.part, self.parent
@@ -277,6 +281,8 @@ class Control(Widget):
 
     def admits(self, value: str) -> bool:
         """Whether a value lies between the ends of a range."""
+        from .ranges import in_order
+
         start, end, family = self.attribute("start"), self.attribute("end"), self.family
         return not value.strip() or all(
             in_order(low, high, family or "decimal")
