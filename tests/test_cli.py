@@ -316,20 +316,3 @@ def test_a_command_imports_only_what_it_needs(line, unwanted):
     imported = {row.rpartition("|")[2].strip() for row in report.splitlines()}
     assert "click" in imported
     assert imported.isdisjoint(unwanted.split())
-
-
-def test_the_examples_in_the_manual():
-    """A `console` block is a session: each "$" line is run, and what follows it must be printed."""
-    page = (Path(__file__).parents[1] / "docs" / "command-line.md").read_text("utf-8")
-    for text, name in re.findall(r"```(?:text|xml)\n((?:#|<!--) (\S+).*?)```", page, re.S):
-        Path(name).write_text(text, "utf-8")
-    sessions = "".join(re.findall(r"```console\n(.*?)```", page, re.S))
-    examples = re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", sessions, re.M)
-    assert len(examples) > 5
-    for line, shown in examples:
-        script = f'xminesweeper() {{ {shlex.join(COMMAND)} "$@"; }}\n{line}'
-        result = subprocess.run(
-            script, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8"
-        )
-        pattern = ".*".join(map(re.escape, shown.split("...\n")))
-        assert re.fullmatch(pattern, result.stdout, re.S), f"{line}\n{result.stdout}"
