@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from ... import xpath
@@ -57,12 +58,18 @@ class Property(Formula):
         self.source = source = document.expression(
             bind.element, bind.element.get(name, ""), type, COMPUTE
         )
-        self.evaluate = bind.drawing(source, name)
-        self.literals = source.function.literals | {None}  # an element's, once it has children
+        self.bind, self.name = bind, name
+        self.evaluate: Code = self._compile
         unseen = self.stored and "scope" in source.term.uses and document.draws_unseen
         self.volatile = unseen or bool(source.term.uses & {"random", "clock"})
         self.own_paths = OwnPaths(document, bind.element, source)
         self.follow(bind.rule)
+
+    def _compile(self, node: Node, scope: xpath.Scope, reads: Reads, tests: Reads) -> object:
+        """Stands in until the first evaluation, so a bind with no nodes costs little to load."""
+        self.evaluate = self.bind.drawing(self.source, self.name)
+        self.literals = self.source.function.literals | {None}  # an element's, once it has children
+        return self.evaluate(node, scope, reads, tests)
 
 
 class Claim(Calculation):
@@ -116,7 +123,7 @@ class Bind:
         self.children = [Bind(model, part, self) for part in children(element, "bind")]
         sources = [p.source for p in self.properties.values()] + [b.ref for b in self.children]
         self.placed = any(source.term.uses & PLACE for source in sources)
-        self.select = self.drawing(self.ref, "ref")
+        model.draws |= any("random" in source.term.uses for source in (self.ref, *sources))
         # If its whole path is a pattern, one index finds its nodes in all of its parent's contexts.
         self.start = self.matcher = None
         found = patterns.match(self.path) if self.path and not self.placed else None
@@ -133,13 +140,15 @@ class Bind:
             return rewriting.join(self.parent.path, self.ref.term)
         return None
 
+    @cached_property
+    def select(self) -> Code:
+        return self.drawing(self.ref, "ref")
+
     def drawing(self, source: Expression, name: str) -> Code:
         """An expression's function. Any random() in it is seeded by this bind and the node."""
         function: Code = source.function
         unseen = name != "calculate" and "scope" in source.term.uses
-        if "random" in source.term.uses:
-            self.model.draws = True
-        elif not (unseen and self.model.document.draws_unseen):
+        if not ("random" in source.term.uses or (unseen and self.model.document.draws_unseen)):
             return function
         dice, place = self.model.dice, f"{self.model.document.numbers[self.element]}/{name}"
 
