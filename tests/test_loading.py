@@ -5,10 +5,11 @@ import socket
 
 import pytest
 from lxml import etree
-from support import build, source, values
+from support import build, button, source, values
 
 import xminesweeper
 from xminesweeper import FormError
+from xminesweeper.xpath import expression
 
 CLEAN = source(
     "<a>é</a><b/>",
@@ -191,3 +192,24 @@ def test_a_submission_in_a_form_with_no_model():
     )
     form.dispatch("xforms-submit", "s")
     assert form.notices == ["the submission 's' failed (resource-error): it has no address"]
+
+
+def test_a_bind_is_compiled_when_it_first_has_a_node(monkeypatch):
+    compiled, generate = [], expression._generate
+    monkeypatch.setattr(
+        expression, "_generate", lambda text, *more: compiled.append(text) or generate(text, *more)
+    )
+    add = button("""<insert context="." origin="element('n')"/>""")
+    form = build("<k>a</k>", """<bind ref="n" calculate="../k = 'a'"/>""", add)
+    assert "../k = 'a'" not in compiled
+    form.control("Go").activate()
+    assert form.string("n") == "true"
+    form.set("k", "b")
+    assert form.string("n") == "false"
+
+
+def test_names_may_hold_combining_marks():
+    name = "\u0928\u093e\u092e"  # the second is a vowel sign
+    function = f'<function signature="{name}(${name})"><result value="${name} * 2"/></function>'
+    form = build(f"<{name}>4</{name}>", function)
+    assert form.evaluate(f"{name}({name})") == 8

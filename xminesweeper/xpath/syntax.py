@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 from ..errors import FormError
 from . import unsupported
 
-NCNAME = r"[^\W\d][\w.\-\u00b7\u0300-\u036f\u0900-\u0e7f\u203f\u2040]*"
+_MARKS = r"\u0300-\u036f\u0900-\u0e7f\u203f\u2040"  # which a name may hold, and `\w` does not
+NCNAME = rf"[^\W\d][\w.\-\u00b7{_MARKS}]*"
 
 # The lexer is contextual: it offers an operator only where one can stand, which is how XPath
 # tells `div` and `*` as operators from `div` and `*` as name tests.
@@ -247,12 +248,22 @@ def _without_comments(text: str) -> str:
     return "".join(kept)
 
 
+def trimmed(pattern: str, text: str) -> str:
+    """A pattern made with NCNAME, less the marks if `text` has none: they are slow to compile."""
+    marked = not text.isascii() and re.search(f"[{_MARKS}]", text)
+    return pattern if marked else pattern.replace(_MARKS, "")
+
+
+def _parser(text: str) -> Any:
+    return _built(trimmed(NCNAME, text))
+
+
 @cache
-def _parser() -> Any:
+def _built(name: str) -> Any:
     from lark import Lark
 
     words = "|".join(filter(str.isalpha, _PRECEDENCE))
-    grammar = GRAMMAR.replace("NCNAME", NCNAME).replace("WORDS", words)
+    grammar = GRAMMAR.replace("NCNAME", name).replace("WORDS", words)
     return Lark(grammar, start="expr", parser="lalr", transformer=_Builder())
 
 
@@ -262,7 +273,7 @@ def parse(text: str) -> Syntax:
 
     text = _without_comments(text)
     try:
-        return _parser().parse(text)  # type: ignore[no-any-return]
+        return _parser(text).parse(text)  # type: ignore[no-any-return]
     except UnexpectedInput as error:
         token = getattr(error, "token", None)
         if token is not None and token.type == "$END":
@@ -275,7 +286,7 @@ def parse(text: str) -> Syntax:
 def operands(text: str) -> list[str]:
     """The text of the outermost operands of the comparisons, `and` and `or` in a test."""
     text = _without_comments(text)
-    tokens = list(_parser().parse_interactive(text).iter_parse())
+    tokens = list(_parser(text).parse_interactive(text).iter_parse())
     steps = (1 if t.type == "SIGNATURE" else _NESTING.get(t, 0) for t in tokens)
     depths = [*accumulate(steps)]
     outermost = [token for token, depth in zip(tokens, depths, strict=True) if not depth]

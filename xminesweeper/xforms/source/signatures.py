@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from ...xpath.syntax import NCNAME
+from ...xpath.syntax import NCNAME, trimmed
 
 _QNAME = rf"{NCNAME}(?::{NCNAME})?"
 TYPE = rf"{_QNAME}(?:\s*\([^()]*\))?(?:\s*[?*+])?"
@@ -27,10 +27,10 @@ class Signature(NamedTuple):
 
 
 def parse_signature(text: str) -> Signature | None:
-    found = re.fullmatch(_SIGNATURE, text)
+    found = re.fullmatch(trimmed(_SIGNATURE, text), text)
     if found is None:
         return None
-    parameters = re.findall(_PARAMETER, found["all"] or "")
+    parameters = re.findall(trimmed(_PARAMETER, text), found["all"] or "")
     return Signature(found["name"], parameters, found["result"] or "")
 
 
