@@ -588,7 +588,8 @@ def calls(monkeypatch, text):
 @pytest.mark.parametrize("show", ["text", "html"])
 def test_a_rendering_evaluates_an_outer_variable_once(monkeypatch, show):
     view = """<var name="rate" value="k * 2"/>
-      <repeat ref="n"><output value="concat('[', . * $rate, ']')"/></repeat>"""
+      <repeat ref="n"><var name="cost" value=". * $rate"/>
+        <output value="concat('[', $cost, ']')"/></repeat>"""
     form = build("<k>1</k>" + "<n>3</n>" * 50, view=view)
     seen = calls(monkeypatch, "k * 2")
     assert getattr(form, show)().count("[6]") == 50

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from ... import xpath
 from ...data.xmlio import Xml
-from ...engine import Reads
+from ...engine import UNTRACKED, Reads
 from ..source.document import Document, own_text
 
 if TYPE_CHECKING:
@@ -24,9 +24,11 @@ class Scope(xpath.Scope):
 class Declared:
     """A `var`. It is evaluated when it is read, so it is never out of date."""
 
+    __slots__ = ("element", "last", "name", "scope", "steady", "value")
+
     def __init__(self, document: Document, element: Xml, scope: Scope) -> None:
-        self.value = document.attribute(element, "value", "any")
-        self.element, self.scope = element, scope
+        self.name, self.value = document.variable(element)
+        self.element, self.scope, self.steady = element, scope, document.steady_variables
         self.last: tuple[Reads, object, Reads] | None = None
 
     def read(self, reads: Reads) -> object:
@@ -34,9 +36,13 @@ class Declared:
             return own_text(self.element)
         # One list of reads means one evaluation of the reader, during which nothing changes.
         if self.last is None or self.last[0] is not reads:
-            own: Reads = []
-            self.scope.model.budget.pace(reads)
-            self.last = reads, self.value(self.scope, own), own
+            (budget := self.scope.model.budget).pace(reads)
+            # Given the reader's own list, the variables that this one reads keep their values too.
+            own = reads if self.steady and reads is not UNTRACKED else []
+            start, value = len(own), self.value(self.scope, own)
+            self.last = reads, value, own[0 if budget.compacted else start :]
+            if own is reads:
+                return value
         reads += self.last[2]
         return self.last[1]
 
@@ -45,5 +51,6 @@ def declare(document: Document, scope: Scope, element: Xml, outer: Xml | None) -
     """Add the variables that `element` sees and its ancestor `outer` does not."""
     known = 0 if outer is None else len(document.variables[outer])
     for variable in document.variables[element][known:]:
-        scope = scope.declare(variable.get("name", "").strip(), Declared(document, variable, scope))
+        declared = Declared(document, variable, scope)
+        scope = scope.declare(declared.name, declared)
     return scope

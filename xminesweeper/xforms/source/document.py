@@ -71,6 +71,7 @@ class Document:
         self.elements: list[Xml] = []  # in document order, leaving out data
         self.variables: dict[Xml, tuple[Xml, ...]] = {}  # the `var` elements that each one sees
         self.listeners: dict[str, dict[Xml, list[Listener]]] = {}  # by event, then observer
+        self._declarations: dict[Xml, tuple[str, Expression | None]] = {}
         self._expressions: dict[tuple[Xml, str, str], Expression] = {}
         self._typed: dict[tuple[Xml, str | None], tuple[str, Term | None]] = {}
         # The view sees the variables of the models. Where names clash, the first model's come last.
@@ -194,6 +195,13 @@ class Document:
         if name == "value" and text is not None:
             text = converted(text, element.get("as"))
         return None if text is None else self.expression(element, text, type, event)
+
+    def variable(self, element: Xml) -> tuple[str, Expression | None]:
+        """The name and the `value` of a `var`. Every repeat item asks again."""
+        if (found := self._declarations.get(element)) is None:
+            found = element.get("name", "").strip(), self.attribute(element, "value", "any")
+            self._declarations[element] = found
+        return found
 
     def _survey(self, element: Xml, variables: tuple[Xml, ...], depth: int) -> None:
         try:

@@ -73,8 +73,8 @@ class View:
             reads.append(model.default.group("*"))
             # Each is evaluated in its own model, where it sees those before it.
             own = declared.get(model) or declare(self.document, model.scope, variable, None)
-            name, value = variable.get("name", "").strip(), Declared(self.document, variable, own)
-            scope, declared[model] = scope.declare(name, value), own.declare(name, value)
+            var = Declared(self.document, variable, own)
+            scope, declared[model] = scope.declare(var.name, var), own.declare(var.name, var)
         return scope
 
     # Refreshing
