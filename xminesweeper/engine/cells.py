@@ -109,10 +109,12 @@ class Reader:
         for source in new:  # the usual cases of `added`, since loading spends its time here
             if type(readers := source.readers) is dict:
                 readers[self] = None
-            elif type(readers) is list and 0 < len(readers) < 24 and readers[-1] is not self:
-                readers.append(self)
-            else:
+            elif not readers:
+                source.readers = [self]
+            elif len(readers) >= 24:
                 source.readers = added(readers, self)
+            elif readers[-1] is not self:  # type: ignore[index]
+                readers.append(self)  # type: ignore[union-attr]
         self.reads = reads
         return new
 

@@ -56,10 +56,11 @@ class Evaluator(Agenda):
             value = self.attempt(calculation, reads, tests)
         if on_cycle and calculation.cell.value != calculation.blank():
             reads = [*dict.fromkeys((*calculation.reads, *calculation.watched, *reads))]
-        if (read := frozen(reads)) != calculation.reads:
-            self._depend(calculation, calculation.link(read))
-        if (tested := () if on_cycle or tests is reads else frozen(tests)) != calculation.watched:
-            self._depend(calculation, calculation.watch(tested))
+        if (read := frozen(reads)) != calculation.reads and (new := calculation.link(read)):
+            self._depend(calculation, new)
+        tested = () if on_cycle or tests is reads else frozen(tests)
+        if tested != calculation.watched and (new := calculation.watch(tested)):
+            self._depend(calculation, new)
         if self.unsorted:
             raise Reranked
         calculation.dirty = False

@@ -114,7 +114,11 @@ class Task(Reader):
                 remove(source.watchers, self)
             new -= old
         for source in new:
-            source.watchers = added(source.watchers, self)
+            watchers = source.watchers
+            if type(watchers) is list and 0 < len(watchers) < 24 and watchers[-1] is not self:
+                watchers.append(self)
+            else:
+                source.watchers = added(watchers, self)
         self.watched = sources
         return new
 
