@@ -217,6 +217,7 @@ class Action:
         if not inserted:
             why = "{} cannot take its origin there" if origin else "it has no node to copy into {}"
             return self._idle(why, parent)
+        self.processor.budget.iterate("a loop inserts too often")
         self._done("inserted", inserted)
         for node in inserted:
             self.processor.authors.inserted[node] = self.element
