@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from base64 import b64encode
 
 from ..data.nodes import path
+from ..data.xmlio import NOT_XML
 from ..errors import FormError, brief, suggest
 from ..xforms.actions.session import Session
 from ..xforms.model.scope import declare
@@ -15,13 +15,11 @@ from ..xforms.view import widgets
 from ..xforms.view.binding import Binding
 from ..xpath import Atom
 
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-
 
 def as_text(value: object) -> str:
     """A caller's value as instance text."""
     text = str(value).lower() if isinstance(value, bool) else str(value)
-    if found := _NOT_XML.search(text):
+    if found := NOT_XML.search(text):
         raise FormError(f"XML cannot hold the character {found[0]!a}, in {brief(text)}")
     return text
 

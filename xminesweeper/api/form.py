@@ -71,7 +71,7 @@ def load(
             given = set()
             for xpath, value in (values or {}).items():
                 processor.tree.write(node := form._queries.one(xpath), as_text(value))
-                given.add((node.stands_in and node.parent) or node)
+                given.add(node.holder)
             processor.start(given)
             processor.engine.awake = False
     return form

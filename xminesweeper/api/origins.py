@@ -17,7 +17,7 @@ class Origin(NamedTuple):
 
 
 def origin(session: Session, node: Node) -> Origin:
-    node = (node.stands_in and node.parent) or node
+    node = node.holder
     lineage = list(node.lineage())
 
     def by(verb: str, action: Xml | None, authors: Authors) -> Origin:

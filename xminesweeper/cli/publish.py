@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sys
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
 
@@ -85,17 +84,11 @@ def publish(
 
 
 def _replay(form: Form, steps: list[Step], resumed: bool, console: Console) -> tuple[str, str]:
-    from ..api.steps import Unmet
     from ..publish import Replay
+    from .transcript import take_all
 
     replay = Replay(form, resumed)
-    for number, step in enumerate(steps, 1):
-        console.activity = f"step {number} of {len(steps)}"
-        try:
-            replay.take(step)
-        except Unmet as failure:
-            console.warn(str(failure))
-            sys.exit(1)
+    take_all(steps, replay.take, console)
     return replay.html(), f"a replay of {_counted(len(replay.frames) - 1, 'step')}"
 
 

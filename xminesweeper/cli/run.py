@@ -54,9 +54,9 @@ def run(
       reply TEXT := STATUS [FILE]
       print XPATH           expect XPATH         explain XPATH      show
     """
-    from ..api.steps import Unmet
+    from ..api.steps import Step
     from ..data.files import same, write_atomically
-    from .transcript import Transcript, failure_traced
+    from .transcript import Transcript, failure_traced, take_all
 
     start = loading.Loading(**options)
     start.validate(script)
@@ -87,14 +87,12 @@ def run(
             form = start.start(steps, trace)
         transcript = Transcript(form, console, trace, resumed=start.resume is not None)
         transcript.tell_messages()
-        for number, step in enumerate(steps, 1):
-            console.activity = f"step {number} of {len(steps)}"
-            try:
-                transcript.take(step)
-            except Unmet as failure:
-                console.warn(str(failure))
-                sys.exit(1)
+
+        def take(step: Step) -> None:
+            transcript.take(step)
             transcript.tell_messages()
+
+        take_all(steps, take, console)
         # Only now, since the steps may have led the form to other files.
         if output and not (start.instance and same(output, start.instance)):
             loading.spare_files(form, output)

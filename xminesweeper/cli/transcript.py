@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from ..api.form import Form
-from ..api.steps import Step
+from ..api.steps import Step, Unmet
 from ..errors import FormError
 from .console import Console
 
@@ -86,3 +87,14 @@ class Transcript:
         for exchange in exchanges[self._requested :]:
             self.console.say(f"  request {exchange}")
         self._requested = len(exchanges)
+
+
+def take_all(steps: list[Step], take: Callable[[Step], None], console: Console) -> None:
+    """Take a script's steps, showing progress. A failed `expect` ends the command with 1."""
+    for number, step in enumerate(steps, 1):
+        console.activity = f"step {number} of {len(steps)}"
+        try:
+            take(step)
+        except Unmet as failure:
+            console.warn(str(failure))
+            sys.exit(1)

@@ -195,6 +195,11 @@ class Node(Cell[str | None], Nested):
         return False
 
     @property
+    def holder(self) -> Node:
+        """Itself, or the element whose text it stands in for."""
+        return self.parent if self.value is None and self.stands_in and self.parent else self
+
+    @property
     def local_name(self) -> str:
         return self.name.rpartition("}")[2]
 
@@ -373,8 +378,8 @@ def walk(node: Node) -> list[Node]:
 
 
 def string_value(node: Node, reads: Reads) -> str:
-    if node.value is None and node.stands_in and node.parent is not None:
-        node = node.parent
+    if node.value is None:
+        node = node.holder
     reads.append(node)
     if node.value is not None:
         return node.value

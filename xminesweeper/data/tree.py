@@ -98,8 +98,7 @@ class Tree:
 
     def holder(self, node: Node) -> Node:
         """The node that holds `node`'s text as its own value, made so if need be."""
-        if node.stands_in and node.parent is not None:
-            node = node.parent
+        node = node.holder
         if node.value is None:
             if node.group(ELEMENTS).nodes:
                 message = f"{path(node)} has child elements, so it cannot take a value"

@@ -14,7 +14,7 @@ from ..engine import Reads
 from ..errors import brief
 from . import dates, documents, numeric, regular, strings  # noqa: F401 (they declare functions)
 from .library import LIBRARY, function
-from .scope import Scope, Switching
+from .scope import Scope
 from .sequences import span
 from .syntax import XPathError
 from .values import NAN, SPACES, divide, greatest, least, numbers
@@ -59,8 +59,6 @@ def _index(scope: Scope, reads: Reads, node: Node, id: str) -> float:
 
 @function("case(string) string", "scope values unsafe", scoped=True)
 def _case(scope: Scope, reads: Reads, node: Node, id: str) -> str:
-    if not isinstance(scope.model, Switching):
-        raise XPathError("case() is not available here")
     return scope.model.case(id, scope, reads)
 
 

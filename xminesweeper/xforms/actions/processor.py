@@ -342,7 +342,7 @@ class Processor(Dispatcher):
                 self.view.before_write(node)
             if text != node.value and node.value is not None:
                 self.view.written[node] = model
-            self.authors.written[(node.stands_in and node.parent) or node] = author
+            self.authors.written[node.holder] = author
             self.tree.write(node, text)
             self.flag(model)
 

@@ -102,8 +102,8 @@ class Claim(Calculation):
 def claim_of(node: Node, name: str) -> Claim | None:
     if name != "calculate":
         return getattr(node.facts, name, None)
-    holder = node.parent if node.stands_in else node
-    return holder.writer if holder and isinstance(holder.writer, Claim) else None
+    writer = node.holder.writer
+    return writer if isinstance(writer, Claim) else None
 
 
 class Bind:

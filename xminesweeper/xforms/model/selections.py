@@ -164,10 +164,9 @@ class BindSelection(Selection):
 
     def claim(self, name: str, node: Node) -> None:
         """Give a node one property. If another bind has it, wait: that one may yet let it go."""
-        holder = node.parent if node.value is None and node.stands_in and node.parent else node
         if name == "type" and node.type is None:
             retype(self.journal, node, self.bind.typing)
-        elif name == "calculate" and holder.writer is None:
+        elif name == "calculate" and (holder := node.holder).writer is None:
             Claim(self.bind.properties[name], node, self._scope_of(node), holder)
             if node.facts is not None:
                 node.facts.notify()
@@ -175,12 +174,12 @@ class BindSelection(Selection):
             claim = Claim(self.bind.properties[name], node, self._scope_of(node), None)
             _state(self.journal, node, name, claim)
         else:
-            contested, key = self.model.contested, (name, holder)
+            contested, key = self.model.contested, (name, node.holder)
             self.journal.put(contested, key, (*contested.get(key, ()), (self, node)))
 
     def release(self, node: Node) -> None:
         bind, contested = self.bind, self.model.contested
-        holder = node.parent if node.value is None and node.stands_in and node.parent else node
+        holder = node.holder
         for name in ("type", *bind.properties) if bind.typing else bind.properties:
             waiting = list(contested.get((name, holder), ()))
             successor = None

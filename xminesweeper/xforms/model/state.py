@@ -61,7 +61,7 @@ class OwnPaths(dict[str, list[Code]]):
         """Whether one of them, from the bound node, gives just the node that holds its value."""
         for path in self[holder.name]:
             nodes = path(node, scope, UNTRACKED, UNTRACKED)
-            if len(nodes) == 1 and holder is (nodes[0].parent if nodes[0].stands_in else nodes[0]):
+            if len(nodes) == 1 and holder is nodes[0].holder:
                 return True
         return False
 
