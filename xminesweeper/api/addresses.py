@@ -62,7 +62,7 @@ def _step(node: Node) -> str:
     if node.kind == "element":
         return str(parent.group(ELEMENTS).number()[node])
     if node.kind == "attribute":
-        return f"@{list(parent.attributes).index(node.name)}"
+        return f"@{parent.places[node.name]}"
     if node.kind == "namespace":
         return f":{[other.name for other in parent.group(NAMESPACES).nodes].index(node.name)}"
     return f"#{parent.group(CHILDREN).number().get(node, len(parent.children))}"
@@ -85,7 +85,7 @@ class Reader:
             if step.startswith("="):
                 node = Entry(unquote(step[1:], errors="surrogatepass"), node)
             elif step.startswith("@"):
-                node = list(node.attributes.values())[int(step[1:])]
+                node = node.attributes[int(step[1:])]
             elif step.startswith(":"):
                 node = node.group(NAMESPACES).nodes[int(step[1:])]
             elif step.startswith("#") and isinstance(node, Element):

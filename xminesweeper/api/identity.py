@@ -118,7 +118,7 @@ class _Data:
         if node.kind == "root" and len(node.children) == 1 and node not in self.filtered:
             number = self.numbers[node] = self.number(node.children[0])
             return number
-        attributes = [(name, a.value) for name, a in node.attributes.items() if a not in ignored]
+        attributes = [(a.name, a.value) for a in node.attributes if a not in ignored]
         if not self.ordered:
             attributes.sort()
         if (spaces := self._namespaces.get(id(node.namespaces))) is None:

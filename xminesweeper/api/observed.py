@@ -112,7 +112,7 @@ def keys_named(processor: Processor) -> list[str]:
     if not listeners:
         return []
     nodes = [node for root in processor.roots for node in walk(root)]
-    nodes += [attribute for node in nodes for attribute in node.attributes.values()]
+    nodes += [attribute for node in nodes for attribute in node.attributes]
     source = [str(text) for element in document.elements for text in element.values()]
     keys = _KEY_NAME.findall(" ".join([*source, *(node.value or "" for node in nodes)]))
     keys += [n.value for n in nodes if n.value and len(n.value) == 1 and "key" in n.local_name]

@@ -104,7 +104,7 @@ class Queries:
     def data_names(self) -> set[str]:
         elements = [node for root in self.processor.roots for node in walk(root) if node.name]
         names = {node.qualified_name for node in elements}
-        names |= {"@" + a.qualified_name for node in elements for a in node.attributes.values()}
+        names |= {"@" + a.qualified_name for node in elements for a in node.attributes}
         return names
 
     def _near_miss(self, text: str) -> str:

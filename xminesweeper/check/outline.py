@@ -52,7 +52,7 @@ def outline(root: Node) -> Shape:
         shape, nodes = waiting.pop()
         alike: dict[tuple[str, str], list[Node]] = {}
         for node in nodes:
-            for part in (*node.attributes.values(), *node.children):
+            for part in (*node.attributes, *node.children):
                 if part.kind in ("element", "attribute"):
                     alike.setdefault((part.kind, part.name), []).append(part)
         for (kind, name), parts in alike.items():

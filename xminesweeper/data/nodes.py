@@ -14,7 +14,7 @@ XML = "http://www.w3.org/XML/1998/namespace"
 CHILDREN, ELEMENTS, SUBTREE = "#", "*", "//"
 EDITS = "!"  # like SUBTREE, but its readers are told which node was inserted or deleted
 # These groups, and those such as "text()", only number their members. Nothing depends on them.
-ATTRIBUTES, NAMESPACES, LEAF_TEXT = "@", ":", "."
+NAMESPACES, LEAF_TEXT = ":", "."
 NAMES = "?"  # present once every name among the children has its group
 
 FIRST_MADE = 1 << 32  # the serials of the trees that functions make start here
@@ -135,7 +135,8 @@ class Node(Cell[str | None], Nested):
 
     kind = "node"
     parent: Element | None
-    attributes: dict[str, Attribute] = EMPTY
+    attributes: tuple[Attribute, ...] = ()
+    places: Mapping[str, int] = EMPTY  # of its attributes, by name
     children: Sequence[Node] = ()
     groups: dict[str, Group] = EMPTY
 
@@ -154,6 +155,9 @@ class Node(Cell[str | None], Nested):
 
     def named(self, name: str) -> list[Node]:
         return [child for child in self.children if child.name == name and child.kind == "element"]
+
+    def attribute(self, name: str) -> Attribute | None:
+        return None if (at := self.places.get(name)) is None else self.attributes[at]
 
     def attribute_set(self) -> Source:
         """The cell that wakes its readers when an attribute comes or goes."""
@@ -230,7 +234,7 @@ class Attribute(Node):
 
     def rank(self) -> Rank:
         assert self.parent is not None
-        return 1, self.parent.group(ATTRIBUTES).number()[self]
+        return 1, self.parent.places[self.name]
 
 
 class Text(Node):
@@ -275,6 +279,7 @@ class Element(Node):
         "children",
         "groups",
         "namespaces",
+        "places",
         "prefix",
     )
     kind = "element"
@@ -295,9 +300,13 @@ class Element(Node):
         self.boolean = False
         self.namespaces = namespaces
         self.prefix = prefix
-        self.children = ()
-        self.attributes = self.groups = EMPTY
+        self.children = self.attributes = ()
+        self.places = self.groups = EMPTY
         self._attribute_set: Source | None = None
+
+    def set_attributes(self, attributes: Sequence[Attribute]) -> None:
+        self.attributes = tuple(attributes)
+        self.places = places_of(tuple([attribute.name for attribute in attributes]))
 
     def attribute_set(self) -> Source:
         if self._attribute_set is None:
@@ -315,8 +324,6 @@ class Element(Node):
         if key == CHILDREN:
             self.children = list(self.children)
             return self.children
-        if key == ATTRIBUTES:
-            return list(self.attributes.values())
         if key == ELEMENTS or key.endswith("()"):
             kind = "element" if key == ELEMENTS else key[:-2]
             return [child for child in self.children if child.kind == kind]
@@ -366,14 +373,29 @@ class Root(Element):
         return self.group(ELEMENTS).nodes[0]  # type: ignore[return-value]
 
 
+_shared_places: dict[tuple[str, ...], Mapping[str, int]] = {}
+
+
+def places_of(names: tuple[str, ...]) -> Mapping[str, int]:
+    """Elements with the same attributes share this, since a dict each would outweigh them."""
+    if (places := _shared_places.get(names)) is None:
+        places = dict(zip(names, range(len(names)), strict=True))
+        if len(names) < FEW and len(_shared_places) < 10_000:
+            _shared_places[names] = places
+    return places
+
+
 def walk(node: Node) -> list[Node]:
     """The node and its stored descendants in document order, without attributes."""
-    found, stack = [], [node]
+    found, stack = [], [iter([node])]
     while stack:
-        node = stack.pop()
-        found.append(node)
-        if node.children:
-            stack += reversed(node.children)
+        for node in stack[-1]:
+            found.append(node)
+            if node.children:
+                stack.append(iter(node.children))
+                break
+        else:
+            stack.pop()
     return found
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from ..engine import Cell, Changes
 from .nodes import Attribute, Node
 
-Shape = tuple[Sequence[Node], dict[str, Attribute]]
+Shape = tuple[Sequence[Node], tuple[Attribute, ...]]
 
 
 class Original:
@@ -23,7 +23,7 @@ class Original:
     def note_shape(self, node: Node) -> None:
         """Before an edit to its children or attributes."""
         if node not in self.shapes:
-            self.shapes[node] = list(node.children), dict(node.attributes)
+            self.shapes[node] = list(node.children), node.attributes
 
     def note_values(self, changes: Changes) -> None:
         for cell, value in changes.values.items():
@@ -37,7 +37,7 @@ class Original:
         nodes = [*roots]
         for node in nodes:
             children, attributes = self.shape(node)
-            nodes += (*children, *attributes.values())
+            nodes += (*children, *attributes)
         self._size = len(nodes)
         self.values = {node: self.values[node] for node in nodes if node in self.values}
         self.shapes = {node: self.shapes[node] for node in nodes if node in self.shapes}

@@ -9,7 +9,6 @@ from typing import Any
 from ..engine import Cell, Changes, Engine
 from ..errors import BINDING, FormError, brief
 from .nodes import (
-    ATTRIBUTES,
     CHILDREN,
     EDITS,
     ELEMENTS,
@@ -35,7 +34,7 @@ _ENDS = {"comment": "--", "processing-instruction": "?>"}
 
 
 def declares_boolean(node: Node) -> bool:
-    declared = node.attributes.get(XSI_TYPE)
+    declared = node.attribute(XSI_TYPE)
     return declared is not None and declared.value.strip().rpartition(":")[2] == "boolean"
 
 
@@ -79,7 +78,7 @@ class Tree:
         found: Node | None = root.element
         for step in reversed(steps):
             if found is None or step.kind != "element":
-                return (found and found.attributes.get(step.name)) or node
+                return (found and found.attribute(step.name)) or node
             place = step.parent.group(step.name).number()[step]  # type: ignore[union-attr]
             found = next(iter(found.group(step.name).nodes[place:]), None)
         return found or node
@@ -120,8 +119,8 @@ class Tree:
             depth = len(list(parent.lineage())) + (_height(node) if node.children else 0)
             self.budget.limits.check_depth(depth, "XML")
         if node.kind == "attribute":
-            if node.name in parent.attributes:
-                self._detach(parent.attributes[node.name])
+            if namesake := parent.attribute(node.name):
+                self._detach(namesake)
             self._attach(parent, len(parent.attributes), node, count)
             return
         if parent.value is not None:
@@ -224,9 +223,7 @@ class Tree:
         self._before_edit(parent)
         node.parent = parent
         if isinstance(node, Attribute):
-            items = list(parent.attributes.items())
-            items.insert(index, (node.name, node))
-            parent.attributes = dict(items)
+            parent.set_attributes((*parent.attributes[:index], node, *parent.attributes[index:]))
             _attributes_changed(parent)
         else:
             children = parent.groups.get(CHILDREN) or parent.group(CHILDREN)
@@ -273,8 +270,8 @@ class Tree:
         assert parent is not None
         self._before_edit(parent)
         if node.kind == "attribute":
-            index = list(parent.attributes).index(node.name)
-            del parent.attributes[node.name]
+            index = parent.places[node.name]
+            parent.set_attributes(parent.attributes[:index] + parent.attributes[index + 1 :])
             _attributes_changed(parent)
             node.notify()  # its readers recorded only the node, not its parent
         else:
@@ -314,7 +311,6 @@ class Tree:
 
 
 def _attributes_changed(element: Element) -> None:
-    element.groups.pop(ATTRIBUTES, None)
     element.attribute_set().notify()
     _follow_xsi_type(element)
 
@@ -337,8 +333,11 @@ class TypeAttribute(Attribute):
 
 
 def adopt_xsi_type(element: Element) -> None:
-    element.attributes[XSI_TYPE] = TypeAttribute(
-        XSI_TYPE, element.attributes[XSI_TYPE].value, element
+    element.set_attributes(
+        [
+            TypeAttribute(a.name, a.value, element) if a.name == XSI_TYPE else a
+            for a in element.attributes
+        ]
     )
     _follow_xsi_type(element)
 
@@ -356,7 +355,7 @@ def _count_before(children: list[Node], index: int, group: Group, key: str) -> i
 
 def _length(node: Node) -> int:
     length = len(node.value or "")
-    for attribute in node.attributes.values():
+    for attribute in node.attributes:
         length += len(attribute.value)
     return length + sum(map(_length, node.children)) if node.children else length
 
@@ -374,11 +373,8 @@ def _copy(
     copy = Element(node.name, value, parent, node.namespaces, node.prefix)
     children, attributes = shapes.get(node) or (node.children, node.attributes)
     if attributes:
-        copy.attributes = {
-            name: Attribute(name, values.get(old, old.value), copy)
-            for name, old in attributes.items()
-        }
-        if XSI_TYPE in attributes:
+        copy.set_attributes([Attribute(a.name, values.get(a, a.value), copy) for a in attributes])
+        if XSI_TYPE in copy.places:
             adopt_xsi_type(copy)
     if children:
         copy.children = [_copy(child, copy, values, shapes) for child in children]

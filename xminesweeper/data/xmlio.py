@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import cache
+from math import inf
 from sys import intern
 from typing import Any, cast
 
@@ -11,7 +12,7 @@ from lxml import etree
 
 from ..errors import FormError
 from ..limits import Budget, Limits
-from .nodes import EMPTY, Attribute, Comment, Element, Instruction, Node, Root, Text
+from .nodes import EMPTY, Attribute, Comment, Element, Instruction, Node, Root, Text, places_of
 from .tree import XSI_TYPE, Tree, adopt_xsi_type
 
 Xml = etree._Element
@@ -93,38 +94,45 @@ def parse(data: bytes, file: str, limits: Limits) -> Xml:
         raise FormError(f"not well-formed XML: {reason}", file, error.lineno) from None
 
 
-def build(source: Xml, budget: Budget) -> Element:
-    """Instance nodes for an lxml element."""
+def build(source: Xml, budget: Budget, tree: Tree | None = None) -> Element:
+    """Instance nodes for an lxml element. If they are for a `tree`, they count towards its size."""
     limits, longest = budget.limits, budget.limits.value_chars
+    count, room = 0, limits.nodes - tree.size if tree else inf
 
-    spaces: dict[str, str] = {}  # an indented file has the same few many times over
+    common: dict[str, str] = {}
 
-    def spell(text: str, parent: Element) -> Text:
+    def kept(text: str) -> str:
+        """Indentation and words such as `false` come many times over, so one copy serves."""
         if len(text) > longest:
             budget.check_length(len(text))
-        return Text("", spaces.setdefault(text, text) if text.isspace() else text, parent)
+        return common.setdefault(text, text) if len(text) < 6 or text.isspace() else text
+
+    def spell(text: str, parent: Element) -> Text:
+        nonlocal count
+        count += 1
+        return Text("", kept(text), parent)
 
     def convert(source: Any, parent: Element | None, depth: int) -> Node:
-        tag, text = source.tag, source.text
+        nonlocal count
+        tag, text, items = source.tag, source.text, source.items()
+        if (count := count + 1 + len(items)) > room and tree:
+            tree.grow(count)  # which refuses, before the rest is built
         if tag is etree.Comment:
             return Comment("", text or "", parent)
         if tag is etree.PI:
             return Instruction(source.target, text or "", parent)
-        if text and len(text) > longest:
-            budget.check_length(len(text))
         namespaces = source.nsmap or EMPTY
         if parent is not None and namespaces == parent.namespaces:
             namespaces = parent.namespaces
         prefix = source.prefix if namespaces else None
-        element = Element(intern(tag), text or "", parent, namespaces, prefix)
-        if items := source.items():
-            attributes = element.attributes = {}
+        element = Element(intern(tag), kept(text) if text else "", parent, namespaces, prefix)
+        if items:
+            attributes, names = [], []
             for name, value in items:
-                if len(value) > longest:
-                    budget.check_length(len(value))
-                name = intern(name)
-                attributes[name] = Attribute(name, value, element)
-            if XSI_TYPE in attributes:
+                names.append(name := intern(name))
+                attributes.append(Attribute(name, value and kept(value), element))
+            element.attributes, element.places = tuple(attributes), places_of(tuple(names))
+            if XSI_TYPE in element.places:
                 adopt_xsi_type(element)
         if len(source):
             limits.check_depth(depth + 1, "XML")
@@ -137,14 +145,13 @@ def build(source: Xml, budget: Budget) -> Element:
             element.children = children
         return element
 
-    return convert(source, None, 1)  # type: ignore[return-value]
+    element = convert(source, None, 1)
+    if tree:
+        tree.grow(count)
+    return element  # type: ignore[return-value]
 
 
 _NOTES = etree.Comment, etree.PI
-_COUNT = etree.XPath(
-    "count(descendant-or-self::node()) - count(descendant-or-self::*[text() and not(node()[2])])"
-    " + count(descendant-or-self::*/@*)"
-)
 
 
 def build_root(
@@ -154,9 +161,8 @@ def build_root(
     root = Root(id, serial)
     before = [] if alone else list(source.itersiblings(*_NOTES, preceding=True))
     after = [] if alone else list(source.itersiblings(*_NOTES))
-    # Counted first, by libxml2, so that too large an instance is refused before it is built.
-    tree.grow(int(_COUNT(source)) + len(before) + len(after))  # type: ignore[arg-type]
-    root.children = [build(part, tree.budget) for part in (*reversed(before), source, *after)]
+    parts = *reversed(before), source, *after
+    root.children = [build(part, tree.budget, tree) for part in parts]
     for child in root.children:
         child.parent = root
     return root
@@ -179,7 +185,7 @@ def _unwritable(error: ValueError) -> FormError:
 
 
 def _export(element: Element, parent: Xml | None) -> Xml:
-    attributes = {name: node.value for name, node in element.attributes.items()}
+    attributes = {node.name: node.value for node in element.attributes}
     namespaces: Any = None
     if parent is None or element.parent is None or element.namespaces != element.parent.namespaces:
         namespaces = {

@@ -5,7 +5,8 @@ Read the modules in this order:
     cells        a value that knows its readers
     journal      what a step changed, so that it can be taken back
     rules        the tasks that derive values, and the order in which they run
-    caches       memos and indexes: answers that are kept for several readers
+    caches       answers that are kept for several readers; the memo is the simpler kind
+    index        the other kind: candidates by their keys
     calculation  one calculated value
     history      calculations that hold state or are random, and so must not run too often
     evaluation   running a calculation, and storing its result
@@ -18,15 +19,17 @@ only add information, just one state holds to that with nothing dirty. So the or
 every speed-up, can decide only how long it takes to get there.
 """
 
-from .caches import CacheRule, Caches, Index, Memo, Observer
+from .caches import CacheRule, Caches, Memo, Observer
 from .calculation import Calculation, Formula
 from .cells import UNTRACKED, Cell, Reads, Source, frozen
 from .evaluation import Unsettled
+from .index import MEMBER, Index, Keys
 from .journal import Changes, Journal
 from .rules import Engine, Rule, State, Task
 from .schedule import Schedule
 
 __all__ = [
+    "MEMBER",
     "UNTRACKED",
     "CacheRule",
     "Caches",
@@ -37,6 +40,7 @@ __all__ = [
     "Formula",
     "Index",
     "Journal",
+    "Keys",
     "Memo",
     "Observer",
     "Reads",

@@ -11,11 +11,10 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from typing import Generic, TypeVar, cast
 
-from .cells import UNTRACKED, Cell, Few, Reader, Reads, Source, added, frozen, remove
+from .cells import UNTRACKED, Cell, Reader, Reads, Source, frozen
 from .rules import Agenda, Rule, Task
 
 V = TypeVar("V")
-M = TypeVar("M")
 
 
 class CacheRule(Rule):
@@ -219,108 +218,6 @@ class Memo(Cache, Generic[V]):
 def _same(one: object, other: object) -> bool:
     # Unlike `==`, repr() takes NaN for itself, and tells the two zeros apart.
     return bool(one and one == other) or repr(one) == repr(other)
-
-
-class Index(Cache, Generic[M]):
-    """Candidates by their keys, updated one by one. An answer's readers are told who came or went.
-
-    It keeps no record of what each candidate's test read, only of whose tests read each source. So
-    it lets go of no source until half of its candidates have gone.
-    """
-
-    watched: dict[Source, M | dict[M, None]]
-
-    def __init__(self, rule: CacheRule, question: Hashable) -> None:
-        super().__init__(rule, question)
-        self.keys: dict[M, Collection[Hashable]] = {}  # of every candidate
-        self.members: dict[Hashable, Few[M]] = {}
-        self.untested: dict[M, None] = {}
-        self.moves: dict[Answer, list[M]] = {}  # not yet told
-        self.removed = 0
-
-    def survey(self) -> None:
-        """Add and remove candidates. While it watches nothing, that means finding them all."""
-        raise NotImplementedError
-
-    def keys_of(self, candidate: M, reads: Reads) -> Collection[Hashable]:
-        raise NotImplementedError
-
-    def moved(self, answer: Cell[object], key: Hashable, candidates: list[M]) -> None:
-        """Before an answer's readers are told that these have come or gone."""
-
-    def hear(self, source: Source, detail: object) -> None:
-        if isinstance(concerned := self.watched[source], dict):
-            self.untested.update(concerned)
-        else:
-            self.untested[concerned] = None
-        if not self.dirty:
-            self.wake()
-
-    def remove(self, candidate: M) -> None:
-        if candidate in self.keys:
-            self._move(candidate, self.keys.pop(candidate), ())
-            self.removed += 1
-
-    def update(self) -> None:
-        if not self.watched or self.removed > len(self.keys):
-            self.watch({})
-            self.removed = 0
-        self.survey()
-        self._test(self.untested)
-        self.untested, self.dirty = {}, False
-        moves, self.moves = self.moves, {}
-        for answer, moved in moves.items():
-            self.moved(answer, answer.key, moved)
-            answer.notify(moved)
-
-    def _test(self, candidates: Collection[M]) -> None:
-        keys, keys_of, watched, engine = self.keys, self.keys_of, self.watched, self.rule.engine
-        reads: Reads = []
-        new_sources: Reads = []
-        try:
-            for count, candidate in enumerate(candidates):
-                if (old := keys.get(candidate)) is None:
-                    continue
-                if not count & 255:
-                    engine.budget.tick()
-                if (new := keys_of(candidate, reads)) != old:
-                    keys[candidate] = new
-                    self._move(candidate, old, new)
-                for source in reads:
-                    if (concerned := watched.get(source)) is None:
-                        watched[source] = candidate
-                        source.watchers = added(source.watchers, self)
-                        new_sources.append(source)
-                    elif isinstance(concerned, dict):
-                        concerned[candidate] = None
-                    elif concerned is not candidate:
-                        watched[source] = {concerned: None, candidate: None}
-                engine.work += len(reads) // 20 or 1
-                reads.clear()
-        finally:
-            self.discover(new_sources)
-            self.rule.owner.room -= len(new_sources)
-
-    def _move(self, member: M, old: Collection[Hashable], new: Collection[Hashable]) -> None:
-        members = self.members
-        for key in (*old, *new) if old else new:
-            if key not in old:
-                members[key] = added(members.get(key, ()), member)
-            elif key in new:
-                continue
-            elif len(members[key]) > 1:
-                remove(members[key], member)
-            else:
-                del members[key]
-            if self.answers and (answer := self.answers.get(key)) is not None:
-                self.moves.setdefault(answer, []).append(member)
-
-    def invariant(self) -> None:
-        super().invariant()
-        pairs = {(key, member) for key, members in self.members.items() for member in members}
-        assert pairs == {(key, member) for member, keys in self.keys.items() for key in keys}
-        for member, keys in () if self.dirty or self.detached() else self.keys.items():
-            assert set(self.keys_of(member, [])) == set(keys)
 
 
 class Observer(Reader):

@@ -57,12 +57,14 @@ class Calculation(Task):
         rule, self.cell.writer = self.rule, self
         if rule.engine.journal.changes is not None:
             rule.engine.journal.record(self.detach)
-        if self.cell.readers or self.cell.watchers:
-            for reader in self.cell.dependents():
-                if isinstance(reader, Task) and rule not in reader.rule.inputs:
+        rests_on_it = False
+        for reader in self.cell.dependents():
+            if isinstance(reader, Task):
+                if rule not in reader.rule.inputs:
                     reader.rule.follow(rule)
-            if rule.engine.awake and any(reader.acyclic for reader in self.dependents()):
-                self.forget_acyclic()
+                rests_on_it |= reader.acyclic is not None and reader.rule.rank is rule.rank
+        if rests_on_it and rule.engine.awake:
+            self.forget_acyclic()
         self.wake()
 
     def detach(self) -> None:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections import deque
-from collections.abc import Collection
-from typing import TYPE_CHECKING, Generic, TypeAlias, TypeVar, cast
+from collections import Counter, deque
+from collections.abc import Collection, Iterable, Iterator
+from typing import TYPE_CHECKING, Generic, TypeAlias, TypeVar, cast, final
 
 if TYPE_CHECKING:
     from .rules import Task
@@ -14,31 +14,56 @@ R = TypeVar("R")
 
 # An evaluation appends each source that it depends on to such a list.
 Reads: TypeAlias = "list[Source]"
+Sources: TypeAlias = "Collection[Source]"
 
 UNTRACKED = cast("Reads", deque(maxlen=0))  # for an evaluation that nothing will repeat
 
-# An ordered set. Most sources have few readers, and those take far less memory in a list.
-Few: TypeAlias = "tuple[()] | list[R] | dict[R, None]"
+# Those who depend on a source, each as often as it read the source. Most sources have a few.
+Edges: TypeAlias = "tuple[R, ...] | Many[R]"
+FEW = 16
 
 
-def added(few: Few[R], member: R) -> Few[R]:
-    """It may be added twice only if no other is added in between."""
-    if isinstance(few, dict):
-        few[member] = None
-    elif not few:
-        return [member]
-    elif len(few) >= 24:
-        return dict.fromkeys((*few, member))
-    elif few[-1] is not member:
-        few.append(member)
-    return few
+@final
+class Many(list[R]):
+    """A long list of edges. Finding one takes a pass, so removals wait for the next pass."""
+
+    __slots__ = ("gone",)
+
+    def __init__(self, edges: Iterable[R]) -> None:
+        super().__init__(edges)
+        self.gone: list[R] = []
+
+    def __iter__(self) -> Iterator[R]:
+        if self.gone:
+            gone, self.gone, kept = Counter(self.gone), [], []
+            for edge in super().__iter__():
+                if gone.get(edge):
+                    gone[edge] -= 1
+                else:
+                    kept.append(edge)
+            self[:] = kept
+        return super().__iter__()
 
 
-def remove(few: Few[R], member: R) -> None:
-    if isinstance(few, list):
-        few.remove(member)
-    elif few:
-        del few[member]
+def without(edges: Edges[R], edge: R) -> Edges[R]:
+    if isinstance(edges, tuple):
+        at = edges.index(edge)
+        return edges[:at] + edges[at + 1 :]
+    edges.gone.append(edge)
+    if 2 * len(edges.gone) < len(edges):
+        return edges
+    return Many(kept) if len(kept := [*edges]) > FEW else tuple(kept)
+
+
+def difference(old: Sources, new: Sources) -> tuple[Sources, Sources]:
+    """The edges to remove and those to add, to get from one record of reads to another."""
+    before, after = set(old), set(new)
+    if len(before) == len(old) and len(after) == len(new):
+        return before - after, after - before
+    gone, added = list(old), []  # one of the two has repeats, and so is short
+    for source in new:
+        gone.remove(source) if source in gone else added.append(source)
+    return gone, added
 
 
 class Source:
@@ -51,8 +76,8 @@ class Source:
     __slots__ = ("readers", "watchers", "writer")
 
     def __init__(self) -> None:
-        self.readers: Few[Reader] = ()
-        self.watchers: Few[Task] = ()
+        self.readers: Edges[Reader] = ()
+        self.watchers: Edges[Task] = ()
         self.writer: Task | None = None  # the task that derives it, if one does
 
     def dependents(self) -> tuple[Reader, ...]:
@@ -100,26 +125,23 @@ class Reader:
 
     def link(self, reads: Collection[Source]) -> Collection[Source]:
         """Depend on exactly these sources from now on. Returns those that are new."""
-        new = reads
+        new, own = reads, (self,)
         if self.reads:
-            old, new = set(self.reads), set(reads)
-            for source in old - new:
-                remove(source.readers, self)
-            new -= old
-        for source in new:  # the usual cases of `added`, since loading spends its time here
-            if type(readers := source.readers) is dict:
-                readers[self] = None
-            elif not readers:
-                source.readers = [self]
-            elif len(readers) >= 24:
-                source.readers = added(readers, self)
-            elif readers[-1] is not self:  # type: ignore[index]
-                readers.append(self)  # type: ignore[union-attr]
+            gone, new = difference(self.reads, reads)
+            for source in gone:
+                source.readers = without(source.readers, self)
+        for source in new:
+            if type(readers := source.readers) is Many:
+                readers.append(self)
+            else:
+                source.readers = readers + own if len(readers) < FEW else Many(readers + own)
         self.reads = reads
         return new
 
     def invariant(self) -> None:
-        assert all(self in source.readers for source in self.reads), "a read is not linked back"
+        assert all(self in iter(source.readers) for source in self.reads), (
+            "a read is not linked back"
+        )
 
 
 def frozen(reads: Reads) -> tuple[Source, ...]:

@@ -29,6 +29,7 @@ class Evaluator(Agenda):
         self.clock = self.sorts = 0
         self.start: dict[Source, object] = {}  # the values that this recalculation has replaced
         self.history = History(self)
+        self.last_read: tuple[Source, ...] = ()
         # Resuming a game: values that are history are kept, and then every stored value is.
         self.keeps_history = self.keeps_all = False
         self.differing: dict[Calculation, None] = {}  # kept, though their rules say otherwise
@@ -56,10 +57,14 @@ class Evaluator(Agenda):
             value = self.attempt(calculation, reads, tests)
         if on_cycle and calculation.cell.value != calculation.blank():
             reads = [*dict.fromkeys((*calculation.reads, *calculation.watched, *reads))]
-        if (read := frozen(reads)) != calculation.reads and (new := calculation.link(read)):
-            self._depend(calculation, new)
+        if (read := frozen(reads)) == self.last_read:  # as with siblings: one copy will do
+            read = self.last_read
+        self.last_read = read
         tested = () if on_cycle or tests is reads else frozen(tests)
-        if tested != calculation.watched and (new := calculation.watch(tested)):
+        new = calculation.link(read) if read != calculation.reads else ()
+        if tested != calculation.watched:
+            new = (*new, *calculation.watch(tested))
+        if new:
             self._depend(calculation, new)
         if self.unsorted:
             raise Reranked

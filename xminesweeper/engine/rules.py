@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 
 from ..errors import FormError
 from ..limits import Budget
-from .cells import Reader, Source, added, remove
+from .cells import FEW, Many, Reader, Source, difference, without
 from .components import components
 from .journal import Journal
 
@@ -109,18 +109,20 @@ class Task(Reader):
         """`link`, as a watcher."""
         new = sources
         if self.watched:
-            old, new = set(self.watched), set(sources)
-            for source in old - new:
-                remove(source.watchers, self)
-            new -= old
-        for source in new:
-            watchers = source.watchers
-            if type(watchers) is list and 0 < len(watchers) < 24 and watchers[-1] is not self:
+            gone, new = difference(self.watched, sources)
+            for source in gone:
+                source.watchers = without(source.watchers, self)
+        self.watched = sources
+        self.join_watchers(new)
+        return new
+
+    def join_watchers(self, sources: Iterable[Source]) -> None:
+        own = (self,)
+        for source in sources:
+            if type(watchers := source.watchers) is Many:
                 watchers.append(self)
             else:
-                source.watchers = added(watchers, self)
-        self.watched = sources
-        return new
+                source.watchers = watchers + own if len(watchers) < FEW else Many(watchers + own)
 
     def enqueue(self) -> None:
         rule = self.rule
@@ -139,10 +141,12 @@ class Task(Reader):
         return error
 
     def discover(self, sources: Iterable[Source]) -> None:
-        inputs = self.rule.inputs
+        last = None
         for source in sources:
-            if (writer := source.writer) is not None and writer.rule not in inputs:
-                self.rule.follow(writer.rule)
+            if (writer := source.writer) is not None and writer.rule is not last:
+                last = writer.rule
+                if last not in self.rule.inputs:
+                    self.rule.follow(last)
 
     def dispose(self) -> None:
         self.rule.engine.journal.remember(self)

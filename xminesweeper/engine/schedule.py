@@ -50,7 +50,7 @@ class Schedule(Evaluator):
             for error in self.failed.values():
                 raise error
         finally:
-            self.settling, self.current = False, None
+            self.settling, self.current, self.last_read = False, None, ()
             for record in self.start, self.history, self.failed, self.provoked, self._seen:
                 record.clear()
 

@@ -86,7 +86,7 @@ def _beyond(node: Node, test: Test, reads: Reads, forward: bool) -> Iterator[Nod
 
 def _attribute(node: Node, test: Test, reads: Reads) -> Iterable[Node]:
     reads.append(node.attribute_set())
-    return node.attributes.values()
+    return node.attributes
 
 
 def _namespace(node: Node, test: Test, reads: Reads) -> Iterable[Node]:

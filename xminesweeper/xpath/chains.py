@@ -7,15 +7,15 @@ its neighbours with that key, and not every row that has it.
 from __future__ import annotations
 
 from bisect import bisect, bisect_left
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from heapq import merge
 from itertools import groupby, pairwise, takewhile
 from typing import Any
 
 from ..data.nodes import CHILDREN, Group, Node, document_order
-from ..engine import CacheRule, Reads
+from ..engine import CacheRule, Keys, Reads
 from .axes import along
-from .lookups import Keys, Matcher, PathIndex, either_index, scan
+from .lookups import Matcher, PathIndex, either_index, scan
 from .scope import Scope
 from .values import in_order
 
@@ -34,7 +34,7 @@ class ChainIndex(PathIndex):
         self.chains: dict[Hashable, Group] = {}
         self.unlinked: dict[Hashable, dict[Node, bool]] = {}  # whether each is in its chain
 
-    def _move(self, member: Node, old: Collection[Hashable], new: Collection[Hashable]) -> None:
+    def _move(self, member: Node, old: Keys, new: Keys) -> None:
         super()._move(member, old, new)
         for key in (*old, *new):
             self.unlinked.setdefault(key, {}).setdefault(member, key in old)

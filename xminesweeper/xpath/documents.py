@@ -54,7 +54,7 @@ def _tree(scope: Scope, source: xmlio.Xml) -> Root:
 def _export(element: Element, reads: Reads, parent: xmlio.Xml | None = None) -> xmlio.Xml:
     reads.append(element.group(SUBTREE))
     for node in walk(element):
-        reads += (node, node.attribute_set(), *node.attributes.values())
+        reads += (node, node.attribute_set(), *node.attributes)
     try:
         return xmlio.export(element.element if isinstance(element, Root) else element, parent)
     except ValueError as error:
@@ -106,7 +106,7 @@ def _attribute(
         owner = etree.Element("attribute", {tag: value}, declared)
     except ValueError as error:
         raise XPathError(f"the attribute {brief(name)} cannot be made: {error}") from None
-    return list(_tree(scope, owner).element.attributes.values())
+    return list(_tree(scope, owner).element.attributes)
 
 
 @function("parse(string) nodes", "fresh unsafe", scoped=True)

@@ -41,7 +41,7 @@ function("count-non-empty(strings) number")(lambda texts: float(len(texts) - tex
 def _lang(scope: Scope, reads: Reads, node: Node, wanted: str) -> bool:
     for ancestor in node.lineage():
         reads.append(ancestor.attribute_set())
-        if lang := ancestor.attributes.get(f"{{{XML}}}lang"):
+        if lang := ancestor.attribute(f"{{{XML}}}lang"):
             reads.append(lang)
             return f"{lang.value}-".lower().startswith(f"{wanted}-".lower())
     return False
@@ -71,7 +71,7 @@ def _valid(scope: Scope, reads: Reads, node: Node, nodes: list[Node]) -> bool:
     return all(
         model.valid(holder, reads) or not model.relevant(holder, reads)
         for part in below
-        for holder in (part, *part.attributes.values())
+        for holder in (part, *part.attributes)
     )
 
 

@@ -19,7 +19,7 @@ _STEP = "descendant-or-self", Test("element")
 
 def _ids(element: Node, scope: Scope, reads: Reads, tests: Reads) -> list[str]:
     reads.append(element.attribute_set())
-    holders = (*element.attributes.values(), element)
+    holders = (*element.attributes, element)
     return [
         string_value(h, reads).strip(SPACE) for h in holders if scope.model.identifies(h, reads)
     ]

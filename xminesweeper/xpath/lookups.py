@@ -7,16 +7,13 @@ from collections.abc import Callable, Collection, Hashable
 from typing import Any, NamedTuple, TypeVar, cast
 
 from ..data.nodes import EDITS, ELEMENTS, FEW, Group, Node, document_order, walk
-from ..engine import UNTRACKED, CacheRule, Cell, Index, Reads, Source
+from ..engine import MEMBER, UNTRACKED, CacheRule, Cell, Index, Keys, Reads, Source
 from .patterns import Pattern
 from .scope import Scope
 from .values import in_order, only_numbers
 
 Code = Callable[[Node, Scope, Reads, Reads], Any]
-Keys = Collection[Hashable]
 X = TypeVar("X", bound="PathIndex")
-
-MEMBER = (True,)  # the keys of a member when the pattern has none
 
 
 class Matcher(NamedTuple):
@@ -58,7 +55,7 @@ class PathIndex(Index[Node]):
     """The matches of a pattern below one anchor."""
 
     def __init__(self, rule: CacheRule, matcher: Matcher, anchor: Node, scope: Scope) -> None:
-        super().__init__(rule, anchor)
+        super().__init__(rule, anchor, keyed=matcher.key is not None)
         self.matcher, self.anchor, self.scope = matcher, anchor, scope
         self.subtrees: dict[Node, bool] = {}  # inserted (True) or deleted since the last survey
         self.only_test = None if matcher.key else matcher.test
@@ -91,30 +88,28 @@ class PathIndex(Index[Node]):
                 del self.subtrees[node]  # inserted and deleted before the index looked
             self.wake()
 
+    def candidates(self) -> list[Node]:
+        return self.matcher.candidates(self.anchor, self.scope)
+
     def survey(self) -> None:
         if not self.watched:
-            self.untested = dict.fromkeys(self.matcher.candidates(self.anchor, self.scope))
-            for node in [node for node in self.keys if node not in self.untested]:
-                self.remove(node)
-            known, self.keys = self.keys, dict.fromkeys(self.untested, ())
-            self.keys.update(known)
             self.watch({self.anchor.group(EDITS): self.anchor})
             self.subtrees.clear()
-            if self.keys and not (self.matcher.test or self.matcher.key or known or self.answers):
-                self.keys = dict.fromkeys(self.keys, MEMBER)  # there is nothing to test
-                self.members[True], self.untested = self.untested, {}
-                self.rule.engine.work += len(self.keys)
+            if self.untested and not (
+                self.only_test or self.matcher.key or self.members or self.answers
+            ):
+                self.members[True], self.untested = self.untested, {}  # there is nothing to test
+                self.rule.engine.work += self.size
         pattern, test = self.matcher.pattern, self.last_step
         for subtree in self.subtrees:
             nodes = walk(subtree) if subtree.children else [subtree]
             if test.kind == "attribute":
-                nodes += [attribute for node in nodes for attribute in node.attributes.values()]
+                nodes += [attribute for node in nodes for attribute in node.attributes]
             for node in nodes:
                 if node.name != test.name and "*" not in test.name:
                     continue
                 if pattern.reaches(self.anchor, node, len(pattern.steps)):
-                    self.keys.setdefault(node, ())
-                    self.untested[node] = None
+                    self.add(node)
                 else:
                     self.remove(node)
         self.subtrees.clear()
@@ -147,11 +142,10 @@ class PathIndex(Index[Node]):
         if answer.value is None:
             if len(members) < 2:
                 return list(members)
-            if len(members) * 8 < len(self.keys):
+            if len(members) * 8 < self.size:
                 answer.value = Group(in_order(members))
             else:
-                candidates = self.matcher.candidates(self.anchor, self.scope)
-                answer.value = Group([node for node in candidates if node in members])
+                answer.value = Group([node for node in self.candidates() if node in members])
         return cast(Group, answer.value).nodes
 
 

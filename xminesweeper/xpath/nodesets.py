@@ -10,7 +10,7 @@ from .axes import REVERSE
 from .coercion import filtered
 from .lookups import Matcher
 from .resolve import convert, step
-from .terms import FOCUS, Term, conjunction, conjuncts, constant, context
+from .terms import FOCUS, UNREPEATABLE, Term, conjunction, conjuncts, constant, context
 from .writer import Focus, Writer
 
 _CERTAIN = ("context", "current", "home", "root", "scope")  # these never give an empty node-set
@@ -57,7 +57,7 @@ class NodeSets(Writer):
             source, predicate = looked_up
         else:
             nodes, predicate = nodes.args if nodes.op == "where" else (nodes, _TRUE)
-            source = self._as_list(nodes, focus)
+            source = self._unmerged(nodes, predicate, focus) or self._as_list(nodes, focus)
         with self._until(source, predicate, focus, found) as node:
             yield node
         if own:
@@ -85,10 +85,10 @@ class NodeSets(Writer):
         elif read and nodes.op == "step" and nodes.value[0] == "attribute":
             # Deleting an attribute wakes its readers, so only its absence needs recording.
             with self._members(nodes.args[0], focus) as owner:
-                node = self.let(f"{owner}.attributes.get({self.constant(nodes.value[1].name)})")
-                self.emit(f"if {node} is None: R.append({owner}.attribute_set())")
+                at = self.let(f"{owner}.places.get({self.constant(nodes.value[1].name)})")
+                self.emit(f"if {at} is None: R.append({owner}.attribute_set())")
                 with self.block("else"):
-                    yield node
+                    yield self.let(f"{owner}.attributes[{at}]")
         elif read and (found := _first_of_a_name(nodes)):
             with self._members(found[0], focus) as parent:
                 node = self.let(f"first_child({parent}, {self.constant(found[1])}, R)")
@@ -104,6 +104,13 @@ class NodeSets(Writer):
     def _as_list(self, nodes: Term, focus: Focus) -> str:
         code = self.value(nodes, focus)
         return self.let(f"[] if {code} is None else [{code}]") if nodes.single else code
+
+    def _unmerged(self, nodes: Term, predicate: Term, focus: Focus) -> str | None:
+        """The members of `a | b | c` with any repeats left in, if testing one twice is harmless."""
+        singles = nodes.op == "union" and all(arg.single for arg in nodes.args)
+        if not singles or predicate.uses & UNREPEATABLE:
+            return None
+        return f"filter(None, ({', '.join(self.values(nodes, focus))},))"
 
     def _in_turn(
         self, term: Term, forward: bool | None, reads: str, focus: Focus
@@ -212,18 +219,24 @@ class NodeSets(Writer):
         nodes = term.args[0]
         if nodes.single:
             return f"0.0 if {self.value(nodes, focus)} is None else 1.0"
-        if nodes.op == "step" and nodes.args[0].single:
-            axis, test = nodes.value
-            if axis.endswith("sibling") and test.grouped:
-                start, name = self.value(nodes.args[0], focus), self.constant(test.name)
-                siblings, before, after = self._place(start, name)
-                if axis[0] == "p":
-                    return f"float({before})"
-                self.emit(f"past_end({start} and {start}.parent, {name}, 1.0, R)")
-                return f"float(len({siblings}) - {after})"
+        if _among_siblings(nodes):
+            return f"float({self._whole(term, focus)})"
         return (
             f"float(len({self._indexed(nodes, focus, ordered=False) or self.value(nodes, focus)}))"
         )
+
+    def _whole(self, term: Term, focus: Focus) -> str:
+        """A number that `_is_whole`, as an int, with which Python reckons sooner."""
+        if term.op == "constant":
+            return self.constant(int(term.value))
+        if term.op == "arithmetic":
+            return f"({f' {term.value} '.join(self._whole(arg, focus) for arg in term.args)})"
+        (axis, test), start = term.args[0].value, self.value(term.args[0].args[0], focus)
+        siblings, before, after = self._place(start, name := self.constant(test.name))
+        if axis[0] == "p":
+            return before
+        self.emit(f"past_end({start} and {start}.parent, {name}, 1.0, R)")
+        return f"(len({siblings}) - {after})"
 
     def _exists(self, term: Term, focus: Focus) -> str:
         result = self.let("False")
@@ -265,8 +278,12 @@ class NodeSets(Writer):
 
     def _nth_child(self, node: str, name: str, position: Term, focus: Focus) -> str:
         nodes = self.once(f"numbered({node}, {name}, R) if {node} else ()")
+        size = self.once(f"len({nodes})")
+        if _is_whole(position):
+            at = self.once(self._whole(position, focus))
+            return f"{nodes}[{at} - 1] if 0 < {at} <= {size} else past_end({node}, {name}, {at}, R)"
         at = self.value(position, focus)
-        index, size = self.once(f"INDEXES[{at}]"), self.once(f"len({nodes})")
+        index = self.once(f"INDEXES[{at}]")
         return f"{nodes}[{index}] if {index} < {size} else past_end({node}, {name}, {at}, R)"
 
     def _step(self, term: Term, focus: Focus) -> str:
@@ -282,7 +299,7 @@ class NodeSets(Writer):
                 return self.once(f"{node} and {node}.parent")
             if axis == "attribute":
                 self.emit(f"if {node} and R is not UNTRACKED: R.append({node}.attribute_set())")
-                return f"{node} and {node}.attributes.get({name})"
+                return f"{node} and {node}.attribute({name})"
             return f"{node} and next(along(*{self.constant(term.value)}, {node}, R), None)"
         if axis == "child" and test.grouped:
             return f"children({node}, {name}, R) if {node} else []"
@@ -311,8 +328,12 @@ class NodeSets(Writer):
     def _where(self, term: Term, focus: Focus) -> str:
         source, predicate = term.args
         if not source.single:
-            found = self._indexed(term, focus, ordered=True)
-            return found or self._keep(self.value(source, focus), predicate, focus)
+            if found := self._indexed(term, focus, ordered=True):
+                return found
+            if members := self._unmerged(source, predicate, focus):
+                kept = self._keep(self.let(f"[*{members}]"), predicate, focus)
+                return f"[*dict.fromkeys({kept})] if len({kept}) > 1 else {kept}"
+            return self._keep(self.value(source, focus), predicate, focus)
         result = self.let("None")
         with self._members(source, focus) as node:
             self.emit(f"if {self.value(predicate, Focus(node, '', ''))}: {result} = {node}")
@@ -432,6 +453,21 @@ class NodeSets(Writer):
             node = self.value(inner if inner.single else filtered(inner, end), within)
             self.emit(f"if {node} is not None: {result} = {node}; break")
         return result
+
+
+def _among_siblings(nodes: Term) -> bool:
+    """Whether it is one node's siblings of a name, on one side."""
+    single = nodes.op == "step" and nodes.args[0].single
+    return single and nodes.value[0].endswith("sibling") and nodes.value[1].grouped
+
+
+def _is_whole(term: Term) -> bool:
+    """Whether a number only adds and subtracts counts of siblings and small whole numbers."""
+    if term.op == "arithmetic":
+        return term.value in ("+", "-") and all(map(_is_whole, term.args))
+    if term.op == "constant":
+        return bool(term.value.is_integer() and abs(term.value) < 2**31)
+    return term.op == "count" and _among_siblings(term.args[0])
 
 
 def _first_of_a_name(nodes: Term) -> tuple[Term, str] | None:

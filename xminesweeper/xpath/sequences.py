@@ -234,7 +234,7 @@ def _deep_equal(
         if not isinstance(item, Element):
             return item.kind, item.name, string_value(item, reads)
         reads.extend((item, item.attribute_set(), item.group(CHILDREN)))
-        attributes = {name: content(part) for name, part in item.attributes.items()}
+        attributes = {part.name: content(part) for part in item.attributes}
         parts = [content(part) for part in item.children if part.kind in ("element", "text")]
         text = [("text", "", item.value)] if item.value else []
         return item.kind, item.name, attributes, parts + text

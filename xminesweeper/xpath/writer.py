@@ -58,7 +58,7 @@ class Writer:
         self.lines: list[str] = []
         self.offsets: list[int] = []  # for each line, where in the expression its term stands
         self.constants: dict[str, Any] = {}
-        self.texts: dict[str, str] = {}
+        self.texts: dict[str | int, str] = {}
         self.known: list[dict[Any, str]] = [{}]  # one for each open block
         self.locals: dict[str, str] = {}
         self.loops = 0
@@ -89,7 +89,7 @@ class Writer:
         return names
 
     def constant(self, value: Any) -> str:
-        if type(value) is str:  # so that equal code means the same
+        if type(value) in (str, int):  # so that equal code means the same
             return self.texts.get(value) or self.texts.setdefault(value, self._name(value))
         return self._name(value)
 

@@ -210,7 +210,7 @@ class Action:
         origin = [node for node in origin if node.kind not in ("root", "namespace")]
         origin = [node for node in origin if node.parent or node.kind != "text" or node.value]
         copies = self.tree.copies(origin)
-        if "ID" in scope.model.families or (origin and XSI_TYPE in origin[0].attributes):
+        if "ID" in scope.model.families or (origin and XSI_TYPE in origin[0].places):
             _renew_ids(scope.model, origin, copies, parent.top())
         beside = bool(nodes)  # the list may be the instance's own, and so about to grow
         inserted = self._place(copies, parent, index, beside)
@@ -443,7 +443,7 @@ def _renew_ids(model: Model, originals: list[Node], copies: list[Node], root: No
     """Keep the values of type ID unique."""
 
     def holders(tops: list[Node]) -> list[Node]:
-        return [n for top in tops for part in walk(top) for n in (part, *part.attributes.values())]
+        return [n for top in tops for part in walk(top) for n in (part, *part.attributes)]
 
     taken = None
     numbers: dict[str, Iterator[int]] = {}  # by stem, those not yet tried

@@ -126,7 +126,7 @@ class Model:
         """Give inserted nodes their types before the recalculation, or `false` would be true."""
         tops, self.untyped = self.untyped, []
         elements = (node for top in tops if not top.deleted for node in walk(top))
-        nodes = [node for element in elements for node in (element, *element.attributes.values())]
+        nodes = [node for element in elements for node in (element, *element.attributes)]
         for bind in (bind for bind in self.by_element.values() if bind.typing):
             with suppress(FormError):  # the recalculation meets it again, if it lasts
                 for node in self._selected_among(bind, nodes):
@@ -260,7 +260,7 @@ class Model:
         if not isinstance(node, Element) or not node.namespaces:
             return None
         reads.append(node.attribute_set())
-        if (declared := node.attributes.get(XSI_TYPE)) is None:
+        if (declared := node.attribute(XSI_TYPE)) is None:
             return None
         return self.schemas.datatype(string_value(declared, reads), node.namespaces)
 
@@ -303,7 +303,7 @@ class Model:
         if self.schemas.judge_structure and node in self._rejected(node.top(), reads):
             return False
         declared = self._declared_type(node, reads)
-        if declared is None and XSI_TYPE in node.attributes:
+        if declared is None and XSI_TYPE in node.places:
             return False  # it names no type
         if self.families:
             reads.append(node.facts or facts(node))
@@ -312,7 +312,7 @@ class Model:
         if node.value is None and node.group("*").nodes:
             reads.append(node.group("*"))
             return not declared or declared.complex  # a bind's type says nothing of a branch
-        text, nil = string_value(node, reads), node.attributes.get(XSI_NIL)
+        text, nil = string_value(node, reads), node.attribute(XSI_NIL)
         if declared and nil and not text and string_value(nil, reads).strip(SPACE) in ("true", "1"):
             declared = None
         return all(t.accepts(text, node) for t in (declared, node.type and node.type.datatype) if t)
@@ -325,7 +325,7 @@ class Model:
         def validate(reads: Reads) -> frozenset[Node]:
             nodes = walk(root)
             reads += (root.group(SUBTREE), *nodes)
-            reads += (part for node in nodes for part in node.attributes.values())
+            reads += (part for node in nodes for part in node.attributes)
             return self.schemas.invalid_nodes(root)
 
         rule = self.caches[self.schemas]

@@ -254,7 +254,7 @@ class Schemas(etree.Resolver):
         pending = [root.element]
         while pending:
             element = pending.pop()
-            typed = element.attributes.get(XSI_TYPE)
+            typed = element.attribute(XSI_TYPE)
             datatype = typed and self.datatype(typed.value, element.namespaces)
             if ("element", element.name) in self._declared or (datatype and datatype.complex):
                 nodes = [node for node in walk(element) if node.kind == "element"]
@@ -263,9 +263,9 @@ class Schemas(etree.Resolver):
                 invalid.update(self._violations(probe, [element, *nodes]))
                 continue
             if declared := {
-                name: node.value
-                for name, node in element.attributes.items()
-                if ("attribute", name) in self._declared
+                node.name: node.value
+                for node in element.attributes
+                if ("attribute", node.name) in self._declared
             }:
                 prefixes: Any = {p: uri for p, uri in element.namespaces.items() if p}
                 probe = etree.Element(PROBE, declared, prefixes)
@@ -284,5 +284,5 @@ class Schemas(etree.Resolver):
         for error in self._whole.error_log:  # type: ignore[attr-defined]
             node = by_path.get(error.path, elements[0])
             named = error.message.partition("': ")[0].partition("', attribute '")[2]
-            found.append(node if named == XSI_TYPE else node.attributes.get(named, node))
+            found.append(node if named == XSI_TYPE else node.attribute(named) or node)
         return found

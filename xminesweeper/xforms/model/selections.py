@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ...data.nodes import Node, path
 from ...data.tree import declares_boolean
-from ...engine import Cell, Journal, Reads, Rule, Source, State, Task, frozen
+from ...engine import MEMBER, Cell, Journal, Reads, Rule, Source, State, Task, frozen
 from ...errors import BINDING, FormError
-from ...xpath.lookups import MEMBER, select
+from ...xpath.lookups import select
 from ...xpath.values import in_order
 from .binds import Bind, Claim, Typing, claim_of, facts
 from .scope import Scope

@@ -21,7 +21,7 @@ class Selection:
             node = stack.pop()
             if not prune or model.holds(node, "relevant", []) is not False:
                 self.nodes[node] = None
-                stack += reversed([*node.attributes.values(), *node.children])
+                stack += reversed([*node.attributes, *node.children])
 
     def invalid(self) -> Iterator[Node]:
         for node in self.nodes:
@@ -50,11 +50,8 @@ class Selection:
                 namespaces = dict(item for item in namespaces.items() if item not in unwanted)
             value = values.get(element, element.value)
             twin = Element(element.name, value, parent, namespaces, element.prefix)
-            twin.attributes = {
-                name: Attribute(name, values.get(node, node.value), twin)
-                for name, node in element.attributes.items()
-                if node in self.nodes
-            }
+            chosen = filter(self.nodes.__contains__, element.attributes)
+            twin.set_attributes([Attribute(a.name, values.get(a, a.value), twin) for a in chosen])
             spaced = bare and _only_elements(element)
             kept: list[Node] = []
             for child in element.children:

@@ -65,7 +65,7 @@ def _content(item: Item, reads: Reads) -> str:
     """Saved games hold this text, so it must not change."""
     if not isinstance(item, Node):
         return f"{KINDS[type(item)]} {to_string(item, reads)}"
-    attributes = (a for part in walk(item) for a in part.attributes.values())
+    attributes = (a for part in walk(item) for a in part.attributes)
     words = (word for a in attributes for word in (a.name, a.value))
     return " ".join([item.kind, item.name, *words, string_value(item, reads)])
 

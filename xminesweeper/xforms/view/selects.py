@@ -112,10 +112,10 @@ def fingerprint(node: Node, reads: Reads) -> Hashable:
     reads.append(node.group(SUBTREE))
     found = []
     for part in walk(node):
-        reads += (part, *part.attributes.values())
+        reads += (part, *part.attributes)
         text = (part.value or "").strip(SPACE)
         if part.kind == "element" or (text and part.kind == "text"):
-            attributes = frozenset((name, a.value) for name, a in part.attributes.items())
+            attributes = frozenset((a.name, a.value) for a in part.attributes)
             found.append((part.name, attributes, text, len(part.group("*").nodes)))
     return tuple(found)
 

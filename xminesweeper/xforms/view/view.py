@@ -456,7 +456,7 @@ def _last_among(repeat: Repeat, inserted: list[Node]) -> int:
         return len(repeat.nodes)
     nodes = [node for top in inserted for node in walk(top)]
     if repeat.nodes[0].kind == "attribute":
-        nodes += [attribute for node in nodes for attribute in node.attributes.values()]
+        nodes += [attribute for node in nodes for attribute in node.attributes]
     elif repeat.nodes[0].stands_in:
         nodes += [node.leaf_text() for node in nodes if isinstance(node, Element) and node.value]
     # An item is found at once beside the last edit; looking for any other node numbers them all.
