@@ -8,9 +8,10 @@ rank, which is then *recursive*: only there can tasks be on a cycle.
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator
 from contextlib import contextmanager
 from heapq import heappush
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from ..errors import FormError
@@ -57,6 +58,10 @@ class Rank:
         self.due: deque[Rule] = deque()  # rules of caches and of selections
         self.held: deque[Calculation] = deque()  # their values may rest on themselves
         self.ready: deque[Calculation] = deque()
+
+    def tasks(self) -> Iterator[Task]:
+        queued = chain(*(rule.waiting for rule in self.due), self.held, self.ready)
+        return (task for task in queued if task.dirty)
 
 
 class Rule:
@@ -196,20 +201,23 @@ class Agenda:
             heappush(self.heap, (rank.order, rank))
 
     def waiting(self) -> Iterator[Task]:
-        for _, rank in self.heap:
-            queues: list[Iterable[Task]] = [*(r.waiting for r in rank.due), rank.held, rank.ready]
-            yield from (task for queue in queues for task in queue if task.dirty)
+        return (task for _, rank in self.heap for task in rank.tasks())
 
-    def requeue(self) -> None:
-        """Queue the dirty tasks afresh, and let go of the others."""
-        tasks = dict.fromkeys(self.waiting())
-        for _, rank in self.heap:
+    def requeue(self, ranks: Container[Rank] | None = None) -> None:
+        """Queue the dirty tasks of these ranks, or of all, afresh, and let go of the others."""
+        queued, self.heap = self.heap, []
+        tasks: list[Task] = []
+        for _, rank in queued:
+            rank.queued = False
+            if ranks is not None and rank not in ranks:
+                self.push(rank)
+                continue
+            tasks += rank.tasks()
             for rule in rank.due:
                 rule.queued = False
                 rule.waiting.clear()
-            rank.queued, rank.due, rank.held, rank.ready = False, deque(), deque(), deque()
-        self.heap.clear()
-        for task in tasks:
+            rank.due, rank.held, rank.ready = deque(), deque(), deque()
+        for task in dict.fromkeys(tasks):
             task.enqueue()
 
     def sort(self) -> None:
@@ -225,14 +233,18 @@ class Agenda:
             if any(rule.calculates or not late.isdisjoint(rule.inputs) for rule in rules):
                 late.update(rules)
         merged: list[Rule] = []
+        changed: set[Rank] = set()
         for order, rules in enumerate(sorted(groups, key=lambda rules: rules[0] in late), 1):
-            if (rank := rules[0].rank).size != len(rules):
+            rank, recursive = rules[0].rank, len(rules) > 1 or rules[0] in rules[0].inputs
+            if rank.size != len(rules) or rank.recursive != recursive:
+                changed.update(rule.rank for rule in rules)
+            if rank.size != len(rules):
                 rank = Rank(order, len(rules))
                 merged += rules
-            rank.order, rank.recursive = order, len(rules) > 1 or rules[0] in rules[0].inputs
+            rank.order, rank.recursive = order, recursive
             for rule in rules:
                 rule.rank = rank
         self.unsorted = False
-        self.requeue()
+        self.requeue(changed)
         for rule in merged:
             rule.joined()

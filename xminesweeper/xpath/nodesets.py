@@ -163,7 +163,7 @@ class NodeSets(Writer):
                 return self.let(f"[*{nodes}]"), rest
             nodes = self._select(anchor, pattern, sought, ordered, focus, tested)
             return nodes, rest if tested else conjunction([pattern.test, rest])
-        if (found := patterns.match(term)) and patterns.worth_sharing(found[1]):
+        if (found := patterns.match(term)) and patterns.worth_sharing(*found):
             return self._select(*found, None, ordered, focus), _TRUE
         if either := rewriting.match_either(term):
             union, rest = either

@@ -94,9 +94,13 @@ def on_long_axis(nodes: Term) -> bool:
     return nodes.op == "step" and nodes.args[0].single and nodes.value[0].startswith(SIDEWAYS)
 
 
-def worth_sharing(pattern: Pattern) -> bool:
+def worth_sharing(anchor: Term, pattern: Pattern) -> bool:
     axes = [axis for axis, _ in pattern.steps]
-    return pattern.test.op != "constant" or len(axes) > 1 or axes[0].startswith("descendant")
+    if pattern.test.op != "constant":
+        return True
+    if anchor.op in ("root", "home") and axes == ["child", "attribute"]:
+        return False  # `/data/@a`: a root has one element
+    return len(axes) > 1 or axes[0].startswith("descendant")
 
 
 def _sideways(step: Term) -> bool:

@@ -170,7 +170,7 @@ def match_member(test: Term) -> tuple[Term, Pattern, Term] | None:
     options = []
     for nodes, sought in test.args, test.args[::-1]:
         found = match(nodes) if test.value == "=" and nodes.type == "nodes" else None
-        if found and (sought.single or worth_sharing(found[1])):
+        if found and (sought.single or worth_sharing(*found)):
             anchor, pattern = found
             key, numeric = convert(context(), "strings"), sought.type == "number"
             sought = convert(sought, "strings") if sought.type == "nodes" else sought
@@ -330,7 +330,7 @@ def by_rank(count: Term) -> Term | None:
 def among_many(test: Term) -> Term | None:
     """`nodes < number` by extremes, if many readers may share the least of the nodes."""
     many = None if test.value in ("=", "!=") else match(test.args[0])
-    return by_extremes(test) if many and worth_sharing(many[1]) else None
+    return by_extremes(test) if many and worth_sharing(*many) else None
 
 
 def by_extremes(test: Term) -> Term:
