@@ -45,6 +45,11 @@ class Page:
         return list(self._view.document.folder.found)
 
     @property
+    def timeless(self) -> bool:
+        """Whether the form has asked for no date or time, and for no file but those of `files`."""
+        return not (self._session.processor.clock.consulted or self._view.document.folder.missed)
+
+    @property
     def focus(self) -> int | None:
         """The serial of the control that has the focus."""
         if (key := self._view.focus.value) is None:

@@ -48,7 +48,7 @@ class Game:
         self._notices: list[Notice] = []
         self._seen: Counter[str] = Counter()  # how much of each of the form's records
         self._response: Response | None = None  # the last to which the visitor was sent
-        self._clock = monotonic()
+        self._clock: float | None = None  # when its page was last asked for
 
     @property
     def revision(self) -> str:
@@ -88,7 +88,7 @@ class Game:
     def catch_up(self) -> None:
         """Advance the form's clock by the real time that has passed, up to its next event."""
         now, due = monotonic(), self.form.next_event
-        elapsed, self._clock = round((now - self._clock) * 1000), now
+        elapsed, self._clock = round((now - (self._clock or now)) * 1000), now
         self.stalled = due is not None and not self.attempt(
             lambda: self.form.wait(min(elapsed, due))
         )
