@@ -163,3 +163,18 @@ def test_a_long_game_keeps_only_what_undo_can_bring_back(monkeypatch):
 def test_a_bind_that_unselects_what_it_types(ref):
     with pytest.raises(FormError, match=r"keeps changing which nodes it selects.*'iterations'"):
         build('<r f="false"/>', f'<bind ref="{ref}" type="boolean"/>', limits=Limits(iterations=99))
+
+
+@pytest.mark.parametrize(
+    ("data", "nodes"),
+    [
+        ('<a x="1" y="2">text</a>', 4),  # with <d>; a leaf's text is not a node of its own
+        ("one<a/>two<!-- note --><?do it?>", 6),
+    ],
+)
+def test_the_nodes_of_the_data_are_counted_exactly(data, nodes):
+    instance, nodes = f"<d>{data}{'<e/>' * 20}</d>".encode(), nodes + 20
+    build(instance=instance, limits=Limits(nodes=nodes))
+    with pytest.raises(FormError, match="too many nodes") as refusal:
+        build(instance=instance, limits=Limits(nodes=nodes - 1))
+    assert refusal.value.limit == "nodes"

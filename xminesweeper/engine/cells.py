@@ -62,7 +62,10 @@ def difference(old: Sources, new: Sources) -> tuple[Sources, Sources]:
         return before - after, after - before
     gone, added = list(old), []  # one of the two has repeats, and so is short
     for source in new:
-        gone.remove(source) if source in gone else added.append(source)
+        if source in gone:
+            gone.remove(source)
+        else:
+            added.append(source)
     return gone, added
 
 

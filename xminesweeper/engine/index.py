@@ -48,6 +48,7 @@ class Index(Cache, Generic[M]):
         """Before an answer's readers are told that these have come or gone."""
 
     def held(self, candidate: M) -> Keys:
+        """The keys that it is listed under now."""
         if self.keys is not None:
             return self.keys.get(candidate, ())
         return MEMBER if candidate in self.members.get(True, ()) else ()
@@ -90,6 +91,7 @@ class Index(Cache, Generic[M]):
         self.size, self.removed = len(self.untested), set()
 
     def _prune(self) -> None:
+        """Let go of the sources that only removed candidates have read."""
         kept: dict[Source, M | dict[M, None]] = {}
         self.size = 0
         for source, concerned in self.watched.items():
@@ -121,7 +123,7 @@ class Index(Cache, Generic[M]):
                             watched[source] = {concerned: None, candidate: None}
                     engine.work += len(reads) // 20 or 1
                     reads.clear()
-        finally:
+        finally:  # a dict keeps its order, so the new sources are the last
             sources = [*islice(reversed(watched), len(watched) - known)]
             self.join_watchers(sources)
             self.discover(sources)
@@ -143,8 +145,10 @@ class Index(Cache, Generic[M]):
                 continue
             elif len(members) == 1:
                 del self.members[key]
+            elif isinstance(members, dict):
+                del members[member]
             else:
-                members.pop(member) if isinstance(members, dict) else members.remove(member)
+                members.remove(member)
             if self.answers and (answer := self.answers.get(key)) is not None:
                 self.moves.setdefault(answer, []).append(member)
         if self.keys is not None:
