@@ -47,7 +47,11 @@ class FormError(Exception):
 
 
 class LimitError(FormError):
-    """One of the `Limits` was passed."""
+    """One of the `Limits` was passed. `limit` is its name."""
+
+    def __init__(self, message: str, limit: str = "") -> None:
+        super().__init__(message)
+        self.limit = limit
 
     def locate(self, file: str | None, line: int | None, event: str | None = None) -> FormError:
         return super().locate(file, line)

@@ -36,7 +36,8 @@ class Limits:
     def exceeded(self, name: str, what: str) -> LimitError:
         return LimitError(
             f"{what}: past the limit '{name}' of {getattr(self, name):,}; "
-            f"raise it with --limit {name} N or Limits({name}=N)"
+            f"raise it with --limit {name} N or Limits({name}=N)",
+            name,
         )
 
     def check_depth(self, depth: int, what: str) -> None:

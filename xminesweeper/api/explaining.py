@@ -12,7 +12,7 @@ from ..data.nodes import Node, path, string_value
 from ..engine import Cell, Source
 from ..errors import brief
 from ..xforms.actions.session import Session
-from ..xforms.model.binds import Claim, claim_of
+from ..xforms.model.binds import Claim, claim_of, typing_of
 from ..xforms.source.vocabulary import PROPERTIES
 from ..xpath import Expression
 from .origins import Origin, origin
@@ -62,8 +62,8 @@ class Explanation:
                 lines += self._describe(reason)
             elif index == _LINKS:
                 lines.append(f"… {len(chain) - 2 * _LINKS:,} more links of the chain …")
-        if node.type is not None:
-            ref, name = node.type.bind.ref, node.type.bind.element.get("type")
+        if typing := typing_of(node):
+            ref, name = typing.bind.ref, typing.bind.element.get("type")
             lines.insert(1, f"  of type {name}, by {ref.file}:{ref.line}")
         for reason in properties:
             lines += self._describe(reason)

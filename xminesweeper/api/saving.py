@@ -18,6 +18,7 @@ from ..limits import Limits
 from ..xforms.actions.processor import Processor
 from ..xforms.model.clock import Delayed
 from ..xforms.view.entries import Entry
+from ..xforms.view.parts import Part
 from ..xforms.view.view import Key, View
 from ..xforms.view.widgets import Control
 from .addresses import Reader, Writer
@@ -85,8 +86,8 @@ def write(processor: Processor, source: Source, path: Path) -> None:
                 initial = processor.tree.first_value(node)
                 add(side, node.value, number=root.serial, target=node.name, initial=initial)
     for (name, (part, items)), cell in list(view.state.items()):
-        if (value := cell.value) is not None:
-            value = value.number if name == "case" else value
+        if cell.value is not None:
+            value: object = cell.value.number if isinstance(cell.value, Part) else cell.value
             if name == "pending":
                 control = view.find((part, items))
                 value = " ".join(map(str, control.selected if isinstance(control, Control) else ()))

@@ -68,7 +68,7 @@ class Rehearsal:
         """Note a fault, and say whether another attempt would get further."""
         draft = self.draft
         draft.note(error)
-        if isinstance(error, LimitError) and "'iterations'" not in error.message:
+        if isinstance(error, LimitError) and error.limit != "iterations":
             return False
         if error in draft.blamed:
             return self._disarm(draft.blamed[error], error)

@@ -118,13 +118,13 @@ class Nested:
 
     __slots__ = ()
 
-    parent: Any
+    parent: Nested | None
 
     def lineage(self) -> Iterator[Self]:
         """Itself, then its ancestors."""
-        member = self
+        member: Nested | None = self
         while member is not None:
-            yield member
+            yield member  # type: ignore[misc]
             member = member.parent
 
 
@@ -147,7 +147,7 @@ class Node(Cell[str | None], Nested):
         self.readers = self.watchers = ()
         self.writer = None
         self.boolean = False
-        self.type: Any = None  # the binds keep their own records in `type` and `facts`
+        self.type: object = None  # the binds keep their own records in `type` and `facts`
         self.facts: Source | None = None
 
     def group(self, key: str) -> Group:
@@ -380,7 +380,9 @@ def places_of(names: tuple[str, ...]) -> Mapping[str, int]:
     """Elements with the same attributes share this, since a dict each would outweigh them."""
     if (places := _shared_places.get(names)) is None:
         places = dict(zip(names, range(len(names)), strict=True))
-        if len(names) < FEW and len(_shared_places) < 10_000:
+        if len(_shared_places) > 1000:
+            _shared_places.clear()
+        if len(names) < FEW:
             _shared_places[names] = places
     return places
 

@@ -9,9 +9,9 @@ from ..errors import FormError
 from . import cycles
 from .caches import CacheRule, Caches
 from .calculation import Calculation
-from .cells import Reads
+from .cells import Reads, Source
 from .evaluation import Evaluator, Reranked
-from .rules import Engine, Rank, Task
+from .rules import Engine, Rank, Rule, Task
 
 
 class Schedule(Evaluator):
@@ -21,7 +21,10 @@ class Schedule(Evaluator):
         super().__init__(engine)
         self.caches = Caches(self)
         self.settling = self.selecting = False
-        self._seen: set[object] = set()  # what has been run, probed or released in this one
+        # What this recalculation has done so far.
+        self._ran: set[Task] = set()
+        self._probed: set[Rule] = set()
+        self._released: dict[Source, int] = {}  # cells, each after how many sorts
 
     def pending(self) -> bool:
         """Whether a recalculation would have anything to do."""
@@ -51,7 +54,8 @@ class Schedule(Evaluator):
                 raise error
         finally:
             self.settling, self.current, self.last_read = False, None, ()
-            for record in self.start, self.history, self.failed, self.provoked, self._seen:
+            done = self._ran, self._probed, self._released
+            for record in self.start, self.history, self.failed, self.provoked, *done:
                 record.clear()
 
     def select(self) -> None:
@@ -66,7 +70,7 @@ class Schedule(Evaluator):
         finally:
             self.selecting = False
             self.failed.clear()
-            self._seen.clear()
+            self._ran.clear()
 
     def release(self, calculation: Calculation) -> None:
         """Its cell keeps the value that it had before this recalculation, unless that very value
@@ -76,8 +80,8 @@ class Schedule(Evaluator):
             self.history.before_release(calculation)
         calculation.dispose()
         calculation.detach()
-        if cell in self.start and (cell, self.sorts) not in self._seen:
-            self._seen.add((cell, self.sorts))
+        if cell in self.start and self._released.get(cell) != self.sorts:
+            self._released[cell] = self.sorts
             self.history.stored.pop(cell, None)
             self.current = calculation.rule.rank  # so that it counts as a value in passing
             self.assign(cell, self.start[cell])
@@ -93,8 +97,8 @@ class Schedule(Evaluator):
     def _probe(self) -> None:
         """Learn what the other dirty rules read, so that many rules do not need a sort each."""
         for task in {task.rule: task for task in self.waiting()}.values():
-            if isinstance(task, Calculation) and not (task.history or task.rule in self._seen):
-                self._seen.add(task.rule)
+            if isinstance(task, Calculation) and not (task.history or task.rule in self._probed):
+                self._probed.add(task.rule)
                 reads: Reads = []
                 self.current = task.rule.rank
                 with suppress(FormError):
@@ -119,9 +123,9 @@ class Schedule(Evaluator):
         if not task.journalled:
             return task.run()
         try:
-            if task in self._seen:
+            if task in self._ran:
                 self.engine.budget.iterate("a bind keeps changing which nodes it selects", 3)
-            self._seen.add(task)
+            self._ran.add(task)
             self.failed.pop(task, None)
             task.run()
         except FormError as error:

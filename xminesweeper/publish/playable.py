@@ -78,7 +78,8 @@ def _too_many(survey: Survey, states: int, counted: bool) -> LimitError:
             states=states,
             dice=dice if observed.random and observed.dice else "",
             count="raise the limit" if counted else "have them counted, up to any number,",
-        )
+        ),
+        "states",
     )
 
 

@@ -19,9 +19,10 @@ class Dialogs:
     def _levels(self) -> dict[Key, int]:
         self._view.model.budget.tick()
         return {
-            key: cell.value
+            key: level
             for (name, key), cell in self._view.state.items()
-            if name == "dialog" and cell.value and not any(node.deleted for node in key[1])
+            if name == "dialog" and isinstance(level := cell.value, int) and level
+            if not any(node.deleted for node in key[1])
         }
 
     def set_open(self, dialog: Widget, opened: bool) -> None:

@@ -192,7 +192,7 @@ class Session:
         try:
             self._settle(keep_all=False)
         except FormError as error:
-            if isinstance(error, LimitError) and "'seconds'" in error.message:
+            if isinstance(error, LimitError) and error.limit == "seconds":
                 raise
             self._revert(drift, None)
             drift, self.engine.awake = Changes(), True

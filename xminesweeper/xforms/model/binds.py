@@ -48,6 +48,10 @@ class Typing(NamedTuple):
     bind: Bind
 
 
+def typing_of(node: Node) -> Typing | None:
+    return node.type if isinstance(node.type, Typing) else None
+
+
 class Property(Formula):
     """One attribute of one bind, such as its `calculate`."""
 

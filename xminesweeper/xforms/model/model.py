@@ -20,7 +20,7 @@ from ...xpath.lookups import group_of
 from ...xpath.resolve import INTRINSICS
 from ...xpath.values import SPACE, in_order
 from ..source.document import Document, children, own_text
-from .binds import Bind, Claim, Typing, claim_of, facts
+from .binds import Bind, Claim, Typing, claim_of, facts, typing_of
 from .clock import Clock
 from .datatypes import Datatype
 from .dice import Dice
@@ -175,7 +175,7 @@ class Model:
             raise self._report(cycle) from None
         for (name, _), ((selection, node), *_) in self.contested.items():
             claim = claim_of(node, name)
-            other = claim.rule.source if claim else node.type.bind.ref
+            other = claim.rule.source if claim else cast(Typing, node.type).bind.ref
             message = f"{path(node)} already has '{name}', from the bind on line {other.line}"
             raise self.document.error(selection.bind.element, message, BINDING)
 
@@ -251,8 +251,7 @@ class Model:
 
     def datatype(self, node: Node, reads: Reads) -> Datatype | None:
         reads.append(node.facts or facts(node))
-        typing: Typing | None = node.type
-        if typing is not None:
+        if typing := typing_of(node):
             return typing.datatype
         return self._declared_type(node, reads) or self.schemas.declared_for(node)
 
@@ -307,7 +306,8 @@ class Model:
             return False  # it names no type
         if self.families:
             reads.append(node.facts or facts(node))
-        if not (declared or node.type):
+        typing = typing_of(node)
+        if not (declared or typing):
             return True
         if node.value is None and node.group("*").nodes:
             reads.append(node.group("*"))
@@ -315,7 +315,7 @@ class Model:
         text, nil = string_value(node, reads), node.attribute(XSI_NIL)
         if declared and nil and not text and string_value(nil, reads).strip(SPACE) in ("true", "1"):
             declared = None
-        return all(t.accepts(text, node) for t in (declared, node.type and node.type.datatype) if t)
+        return all(t.accepts(text, node) for t in (declared, typing and typing.datatype) if t)
 
     def _rejected(self, root: Node, reads: Reads) -> frozenset[Node]:
         """The nodes of an instance that its schemas reject. Any change has it validated again."""

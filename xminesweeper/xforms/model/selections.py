@@ -11,7 +11,7 @@ from ...engine import MEMBER, Cell, Journal, Reads, Rule, Source, State, Task, f
 from ...errors import BINDING, FormError
 from ...xpath.lookups import select
 from ...xpath.values import in_order
-from .binds import Bind, Claim, Typing, claim_of, facts
+from .binds import Bind, Claim, Typing, claim_of, facts, typing_of
 from .scope import Scope
 
 if TYPE_CHECKING:
@@ -224,7 +224,7 @@ def _state(journal: Journal, node: Node, name: str, claim: Claim | None) -> None
 
 def retype(journal: Journal, node: Node, typing: Typing | None) -> None:
     if journal.changes is not None:
-        journal.record(retype, journal, node, node.type)
+        journal.record(retype, journal, node, typing_of(node))
     node.type = typing
     boolean = typing.datatype.family == "boolean" if typing else declares_boolean(node)
     if node.facts is not None:

@@ -20,13 +20,14 @@ from ..source.vocabulary import BUTTONS, CONTROLS, OUTPUT_ERROR
 from .binding import Models
 from .parts import Part, Parts
 from .selects import Choice, Identity
-from .widgets import Control, Item, Repeat, Switch, Widget
+from .widgets import Control, Item, Notified, Repeat, Switch, Widget
 
 # The `event` of a caller's one-off query, by which index() knows not to pin any widgets.
 ASKED: Mapping[str, object] = {}
 
 T = TypeVar("T")
 Key = tuple[Part, tuple[Node, ...]]  # names a widget, whether or not it has been built
+Setting = int | Part | frozenset[Identity] | None  # the value of a cell of `View.state`
 
 
 class View:
@@ -38,7 +39,7 @@ class View:
         self.indexed = [part for part in self.parts.values() if part.indexed]
         self.triggers = [part for part in self.parts.values() if part.kind in BUTTONS]
         # All that the view keeps beside the data: "index", "case", open "dialog", "pending" choice.
-        self.state: dict[tuple[str, Key], Cell[Any]] = {}
+        self.state: dict[tuple[str, Key], Cell[Setting]] = {}
         # Insertions that the indexes have yet to follow, by parent and name, the latest last.
         self.inserted: dict[tuple[Node, str], list[list[Node]]] = {}
         self.written: dict[Node, Model] = {}  # given a new value since their model's last refresh
@@ -196,12 +197,12 @@ class View:
     def _value_changed(self, widget: Widget) -> bool:
         """Whether its node has changed, even if back again. Moving to another node is no change."""
         node, before, changes = widget.node, widget.notified, self.journal.changes
-        if node is None or not before or before[0] is None:
+        if node is None or not before or before.node is None:
             return False
         if node in self.written:
             return True
-        if before[0] is node or self.model.tree.successor(before[0]) is node:
-            return bool(before[1] != widget.value)
+        if before.node is node or self.model.tree.successor(before.node) is node:
+            return before.value != widget.value
         earlier = {} if changes is None or node.writer is None else changes.values
         return earlier.get(node, node.value) != node.value
 
@@ -220,7 +221,7 @@ class View:
     def trim_pending(self) -> None:
         """A waiting choice lasts only while its control and its items are shown."""
         pending = (key := self.focus.value) and self.state.get(("pending", key))
-        if not (key and pending) or pending.value is None:
+        if not (key and pending and isinstance(pending.value, frozenset)):
             return
         control, kept = self.control(key), None
         if control is not None:
@@ -492,9 +493,9 @@ _PAIRS = (
 
 def _case_news(case: Widget) -> list[str]:
     """The event for a case that the data has selected or deselected, in a switch that stays."""
-    before, switch = case.notified, case.switch()
-    case.notified = (case.relevant,) if switch and switch.relevant else ()
-    if not (before and case.notified) or before == case.notified:
+    before, switch = case.was_selected, case.switch()
+    case.was_selected = case.relevant if switch and switch.relevant else None
+    if None in (before, case.was_selected) or before == case.was_selected:
         return []
     return ["xforms-select" if case.relevant else "xforms-deselect"]
 
@@ -503,7 +504,7 @@ def _news(widget: Widget, value_changed: bool) -> list[str]:
     """The notification events for what has changed since the widget's last ones."""
     before = widget.notified
     now = widget.valid, widget.readonly, widget.required, widget.in_range
-    widget.notified = (widget.node, widget.value, now) if widget.relevant else ()
+    widget.notified = Notified(widget.node, widget.value, now) if widget.relevant else ()
     if before is None or (before == widget.notified and not value_changed):
         return []
     if not widget.relevant:
@@ -516,7 +517,7 @@ def _news(widget: Widget, value_changed: bool) -> list[str]:
     events = [
         pair[state]
         for at, (pair, state) in enumerate(zip(_PAIRS, now, strict=True))
-        if not before or before[2][at] != state or (rewritten and at < 3)
+        if not before or before.properties[at] != state or (rewritten and at < 3)
     ]
     if not before:
         return ["xforms-enabled", "xforms-value-changed", *events]

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from ...data.nodes import EMPTY, Group, Nested, Node, path, string_value
 from ...engine import Cell, Observer, Reads, Source
@@ -29,6 +29,12 @@ if TYPE_CHECKING:
 
 _TYPED = ("input", "secret", "textarea")
 _RESTRICTED = {"range": ORDERED, "upload": (*BINARY, "anyURI")}
+
+
+class Notified(NamedTuple):
+    node: Node | None
+    value: str
+    properties: tuple[bool, ...]  # valid, readonly, required and in range
 
 
 class Widget(Observer, Nested):
@@ -53,7 +59,9 @@ class Widget(Observer, Nested):
     pinned: Source | None = None
     expanded = disposed = False
     valid = in_range = True
-    notified: tuple[Any, ...] | None = None  # its state when its listeners were last notified
+    # What its listeners last heard: () if that it is not relevant. For a case, if it was selected.
+    notified: Notified | tuple[()] | None = None
+    was_selected: bool | None = None
     _children: list[Widget] | None = None
 
     def __init__(self, view: View, part: Part, parent: Widget | None) -> None:
