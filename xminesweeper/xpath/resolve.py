@@ -442,7 +442,9 @@ def _operation(op: str, args: list[Term], at: int) -> Term:
                 safe = len(fixed) == 2 and fixed[1] - fixed[0] < SHORT
             return Term("call", term.type, term.args, term.value, at) if safe else term
         case "intersect" | "except":
-            return _library(op + " of", [convert(arg, "nodes") for arg in args], at)
+            term = _library(op + " of", [convert(arg, "nodes") for arg in args], at)
+            nodes, others = term.args  # the order of the others does not matter
+            return term.over(nodes, others.args[0] if others.op == "sort" else others)
         case "is" | "<<" | ">>":
             term = _library("order of", [constant(op), *args], at)
             return Term("call", "any", term.args, term.value, at, term.uses, TRUTH)

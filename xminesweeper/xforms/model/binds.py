@@ -145,6 +145,15 @@ class Bind:
         return None
 
     @cached_property
+    def node_name(self) -> str | None:
+        """The name that all its nodes have, if its `ref` ends in one."""
+        term = self.ref.term
+        while term.op == "where":
+            term = term.args[0]
+        named = term.op == "step" and term.value[1].kind in ("element", "attribute")
+        return term.value[1].name if named and "*" not in term.value[1].name else None
+
+    @cached_property
     def select(self) -> Code:
         return self.drawing(self.ref, "ref")
 

@@ -127,7 +127,8 @@ class Model:
         tops, self.untyped = self.untyped, []
         elements = (node for top in tops if not top.deleted for node in walk(top))
         nodes = [node for element in elements for node in (element, *element.attributes)]
-        for bind in (bind for bind in self.by_element.values() if bind.typing):
+        names = {None, *(node.name for node in nodes)}
+        for bind in (b for b in self.by_element.values() if b.typing and b.node_name in names):
             with suppress(FormError):  # the recalculation meets it again, if it lasts
                 for node in self._selected_among(bind, nodes):
                     if node.type is None:
