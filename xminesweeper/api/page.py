@@ -35,6 +35,11 @@ class Page:
         with self._session.look():
             return self._renderer.document(head, before + self._renderer.body() + after)
 
+    def build(self) -> None:
+        """Evaluate the whole view now, so that `document` has less to do. After `check_view`."""
+        with self._session.look():
+            self._view.check()
+
     def patches(self) -> dict[int, str] | None:
         """HTML for each `data-xf` element that has changed. None if `document` is needed."""
         with self._session.look():

@@ -75,9 +75,9 @@ class Site:
         return game
 
     def _ready_game(self, version: str) -> Game:
-        """A new game that has been rendered once, which builds its widgets and finds its files."""
+        """A new game with its widgets built, and the files that it has read so far watched."""
         game = self._new_game(version)
-        game.page.document()
+        game.page.build()
         self.watch.add(game.page.files())
         return game
 
