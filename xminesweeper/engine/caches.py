@@ -234,5 +234,5 @@ class Observer(Reader):
         if (read := frozen(reads)) == self.reads:
             return
         self.link(read)
-        if sources := {s.writer.rule for s in read if isinstance(s.writer, Cache)}:
+        if sources := {cast(Cache, s.writer).rule for s in read if type(s) is Answer}:
             self.sources = sources

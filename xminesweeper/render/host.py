@@ -169,8 +169,15 @@ def start_tag(tag: str, attributes: Mapping[str, object]) -> str:
     return text + ">"
 
 
+@lru_cache(maxsize=1000)
+def _classed(tag: str, classes: object) -> str:
+    return start_tag(tag, {"class": classes})
+
+
 def wrap(tag: str, attributes: Mapping[str, object], content: str = "") -> str:
-    start = start_tag(tag, attributes)
+    classes = attributes.get("class") if len(attributes) == 1 else None  # as most wrappers have
+    usual = isinstance(classes, str) and len(classes) < 200
+    start = _classed(tag, classes) if usual else start_tag(tag, attributes)
     if tag == "pre" and content.startswith("\n"):
         start += "\n"  # an HTML parser drops the first
     return start if tag in VOID else f"{start}{content}</{tag}>"

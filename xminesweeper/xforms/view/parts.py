@@ -39,6 +39,7 @@ class Part(Nested):
             parent.children.append(self)
             self.repeats = (*parent.repeats, parent) if parent.kind == "repeat" else parent.repeats
         own = kind not in ("host", "root", "label") and element.tag == f"{{{XFORMS}}}{kind}"
+        self.written = {str(name): str(text) for name, text in element.items()}
         self.prefix = repeat_prefix(element) if kind == "repeat" else ""
         self.binding = None
         if own or self.prefix:

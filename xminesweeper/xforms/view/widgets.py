@@ -89,7 +89,7 @@ class Widget(Observer, Nested):
         return tidy(self.texts[name].runs) if name in self.texts else None
 
     def attribute(self, name: str) -> str | None:
-        return self.attributes[name] if name in self.attributes else self.part.element.get(name)
+        return self.attributes[name] if name in self.attributes else self.part.written.get(name)
 
     @property
     def unrenderable(self) -> bool:
@@ -131,7 +131,7 @@ class Widget(Observer, Nested):
             else:
                 self.evaluate(reads)
             if len(reads) > 8:  # a variable gives its reads again each time that it is used
-                reads[:] = dict.fromkeys(reads)
+                reads[:] = set(reads)
                 if len(reads) > 64:
                     view.model.budget.keep_links(len(reads) - len(self.reads))
         except BaseException:
