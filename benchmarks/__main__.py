@@ -11,6 +11,7 @@ import sys
 from functools import partial
 from pathlib import Path
 
+import browser
 import commands
 import features
 import functions
@@ -32,7 +33,11 @@ USUAL = {
     "serve": served.main,
     "runaways": runaways.main,
 }
-SLOW = {"scaling-large": partial(scaling.main, 10_000), "million": minesweeper.million}
+SLOW = {
+    "scaling-large": partial(scaling.main, 10_000),
+    "million": minesweeper.million,
+    "browser": browser.main,
+}
 
 parts, names = USUAL | SLOW, sys.argv[1:] or USUAL
 if not parts.keys() >= set(names):

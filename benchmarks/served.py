@@ -4,12 +4,15 @@ import http.client
 import json
 import re
 import subprocess
-from contextlib import closing
+import time
+from contextlib import closing, contextmanager
 from statistics import median
 
 import subjects
 from commands import COMMAND
 from measure import held, once, row, table, typical
+
+REST = 3  # seconds in which the server gets the next game ready
 
 
 class Visitor(http.client.HTTPConnection):
@@ -25,7 +28,11 @@ class Visitor(http.client.HTTPConnection):
 
 
 def visit(visitor, values):
+    time.sleep(REST)
     first, page = once(visitor.ask, "/")
+    with closing(Visitor(visitor.host, visitor.port)) as other:
+        second, _ = once(other.ask, "/")
+    time.sleep(REST)
     revision = re.search(r'name="revision" value="(\w+)"', page)[1]
     found = re.findall(r'"Row (\d+), column (\d+):[^>]*value="(\d+)"', page)
     buttons = {f"/game/row[{y}]/c[{x}]": serial for y, x, serial in found}
@@ -44,24 +51,38 @@ def visit(visitor, values):
         path = twin.evaluate("(//c[not(@mine or @revealed)])[1]")[0].path
     return (
         first,
+        second,
         median(clicks),
         median(plain),
         typical(lambda: visitor.ask("/static/live.css"), 50),
     )
 
 
+def board(rows, cols):
+    return {"@rows": rows, "@cols": cols, "@mines": rows * cols // 5}
+
+
+def options(values):
+    return ["--seed", "1", *(str(word) for pair in values.items() for word in ("--set", *pair))]
+
+
+@contextmanager
+def serving(values):
+    """Gives the port."""
+    words = [*COMMAND, "serve", "--port", "0", *options(values)]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield int(re.search(r":(\d+)/", server.stdout.readline())[1])
+        finally:
+            server.terminate()
+
+
 def main():
-    table("`serve`", "first page", "click", "click with no JavaScript", "static file")
+    headings = "first page", "a second visitor's, at once", "click", "click with no JavaScript"
+    table("`serve`", *headings, "static file")
     for rows, cols in (16, 30), (100, 100):
-        values = {"@rows": rows, "@cols": cols, "@mines": rows * cols // 5}
-        settings = [str(word) for pair in values.items() for word in ("--set", *pair)]
-        words = [*COMMAND, "serve", "--port", "0", "--seed", "1", *settings]
-        with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as server:
-            try:
-                port = int(re.search(r":(\d+)/", server.stdout.readline())[1])
-                with closing(Visitor("127.0.0.1", port)) as visitor:
-                    first, click, plain, static = visit(visitor, values)
-            finally:
-                server.terminate()
-        row(f"{rows}×{cols}", first, click, plain, static)
+        values = board(rows, cols)
+        with serving(values) as port, closing(Visitor("127.0.0.1", port)) as visitor:
+            first, second, click, plain, static = visit(visitor, values)
+        row(f"{rows}×{cols}", first, second, click, plain, static)
         held(f"a served click at {rows}×{cols}, against a static file", click / static, 5)
