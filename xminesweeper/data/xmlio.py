@@ -20,9 +20,7 @@ Xml = etree._Element
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 _UNDECLARED_ENTITY = 26  # libxml2's XML_ERR_UNDECLARED_ENTITY
-_BARE_DOCTYPE = re.compile(
-    r"(?:[^<]++|<\?.*?\?>|<!--.*?-->)*+<!DOCTYPE\s+[^\s\[>]++(?=\s*[\[>])", re.S | re.A
-)
+_BARE_DOCTYPE = r"(?sa)(?:[^<]++|<\?.*?\?>|<!--.*?-->)*+<!DOCTYPE\s+[^\s\[>]++(?=\s*[\[>])"
 
 
 def local_name(element: Xml) -> str:
@@ -57,7 +55,7 @@ def _naming_a_dtd(data: bytes) -> bytes | None:
     libxml2 asks the resolver only for a DTD that is named.
     """
     for unit in "latin-1", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be":  # of any ASCII text
-        if prolog := _BARE_DOCTYPE.match(data.decode(unit, "replace")):
+        if prolog := re.match(_BARE_DOCTYPE, data.decode(unit, "replace")):
             end = len(prolog[0].encode(unit))
             return data[:end] + ' SYSTEM "entities"'.encode(unit) + data[end:]
     return None

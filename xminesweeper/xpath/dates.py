@@ -17,16 +17,14 @@ from .values import NAN, SPACE
 _EPOCH = datetime(1970, 1, 1)
 _DAY = 86400
 _CYCLE = 146097  # days in 400 years, after which the calendar repeats; `date` ends at 9999
-_MOMENT = re.compile(
+_MOMENT = (
     r"(-?(?!0000)(?:[1-9]\d{4,200}|\d{4}))-(\d\d)-(\d\d)"
     r"(?:T((?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d|24:00:00(?!\.0*[1-9]))(\.\d+)?)?"
-    r"(Z|[+-](?:(?:0\d|1[0-3]):[0-5]\d|14:00))?",
-    re.ASCII,
+    r"(Z|[+-](?:(?:0\d|1[0-3]):[0-5]\d|14:00))?"
 )
-_DURATION = re.compile(
+_DURATION = (
     r"(-?)P(?=.)(?:(\d+)Y)?(?:(\d+)M)?(?:(\d+)D)?"
-    r"(?:T(?=.)(?:(\d+)H)?(?:(\d+)M)?(?:(\d+(?:\.\d*)?|\.\d+)S)?)?",
-    re.ASCII,
+    r"(?:T(?=.)(?:(\d+)H)?(?:(\d+)M)?(?:(\d+(?:\.\d*)?|\.\d+)S)?)?"
 )
 
 
@@ -42,7 +40,7 @@ def _seconds(time: str) -> int:
 
 def _moment(text: str, timed: bool) -> _Moment | None:
     """An xsd:dateTime, or else an xsd:date unless `timed`."""
-    found = _MOMENT.fullmatch(text.strip(SPACE))
+    found = re.fullmatch(_MOMENT, text.strip(SPACE), re.ASCII)
     if not found or (timed and not found[4]):
         return None
     year, month, day = map(int, found.group(1, 2, 3))
@@ -88,7 +86,7 @@ def _after_epoch(unit: int, count: float) -> str:
 
 
 def _duration(text: str, weights: tuple[int, ...]) -> float:
-    found = _DURATION.fullmatch(text.strip(SPACE))
+    found = re.fullmatch(_DURATION, text.strip(SPACE), re.ASCII)
     if not found:
         return NAN
     parts = zip(found.groups()[1:], weights, strict=True)
