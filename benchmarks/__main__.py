@@ -7,6 +7,7 @@ It exits with 1 if a target is missed.
 """
 
 import compileall
+import os
 import sys
 from functools import partial
 from pathlib import Path
@@ -43,6 +44,7 @@ parts, names = USUAL | SLOW, sys.argv[1:] or USUAL
 if not parts.keys() >= set(names):
     sys.exit(f"{__doc__}\nThe parts: {', '.join(USUAL)}. The slow ones: {', '.join(SLOW)}.")
 compileall.compile_dir(Path(xminesweeper.__file__).parent, quiet=1)  # as installing it does
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # so the first command keeps the parser's tables
 for name in names:
     parts[name]()
 print("", *(f"Missed: {what}" for what in missed), sep="\n")

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import re
+import sys
 from collections.abc import Callable
 from functools import cache, lru_cache
 from itertools import accumulate
@@ -264,7 +266,13 @@ def _built(name: str) -> Any:
 
     words = "|".join(filter(str.isalpha, _PRECEDENCE))
     grammar = GRAMMAR.replace("NCNAME", name).replace("WORDS", words)
-    return Lark(grammar, start="expr", parser="lalr", transformer=_Builder())
+    # Building the tables is a tenth of start-up. Lark keeps them in a pickle, which must be as
+    # safe from strangers as this module's bytecode, so it goes beside that and not in /tmp.
+    file = f"{__spec__.cached}.{len(name)}.lark"
+    kept = __spec__.cached and (os.path.exists(file) or not sys.dont_write_bytecode)
+    return Lark(
+        grammar, start="expr", parser="lalr", transformer=_Builder(), cache=file if kept else False
+    )
 
 
 @lru_cache(maxsize=4000)
