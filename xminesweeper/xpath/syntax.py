@@ -266,7 +266,7 @@ def _built(name: str) -> Any:
 
     words = "|".join(filter(str.isalpha, _PRECEDENCE))
     grammar = GRAMMAR.replace("NCNAME", name).replace("WORDS", words)
-    # Building the tables is a tenth of start-up. Lark keeps them in a pickle, which must be as
+    # Building the tables is an eighth of start-up. Lark keeps them in a pickle, which must be as
     # safe from strangers as this module's bytecode, so it goes beside that and not in /tmp.
     file = f"{__spec__.cached}.{len(name)}.lark"
     kept = __spec__.cached and (os.path.exists(file) or not sys.dont_write_bytecode)
