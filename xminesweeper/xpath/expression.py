@@ -60,7 +60,7 @@ class Expression:
         _ = self.term
         return _generate(self.text, self.names, self.type, self.limits, self.share)
 
-    def evaluate(self, scope: Scope, reads: Reads | None = None, node: Node | None = None) -> Any:
+    def __call__(self, scope: Scope, reads: Reads | None = None, node: Node | None = None) -> Any:
         """`node` replaces the context node, though context() still returns the scope's."""
         if reads is None:
             reads = []
@@ -73,8 +73,6 @@ class Expression:
             return self.function(node, scope, reads, reads)
         except FormError as error:
             raise self.explain(error) from None
-
-    __call__ = evaluate  # which costs more, so the loops of a rendering use the name
 
     def _for_atoms(self, *starts: Node) -> Compiled:
         own, outer = (start.item_type if isinstance(start, Atom) else "" for start in starts)

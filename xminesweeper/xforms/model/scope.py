@@ -39,7 +39,7 @@ class Declared:
             (budget := self.scope.model.budget).pace(reads)
             # Given the reader's own list, the variables that this one reads keep their values too.
             own = reads if self.steady and reads is not UNTRACKED else []
-            start, value = len(own), self.value.evaluate(self.scope, own)
+            start, value = len(own), self.value(self.scope, own)
             self.last = reads, value, own[0 if budget.compacted else start :]
             if own is reads:
                 return value

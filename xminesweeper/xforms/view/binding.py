@@ -161,7 +161,7 @@ class Template:
     def __call__(self, scope: Scope, reads: Reads) -> str:
         text = ""
         for piece in self.pieces:
-            text += piece if isinstance(piece, str) else piece.evaluate(scope, reads)
+            text += piece if isinstance(piece, str) else piece(scope, reads)
         return text
 
     def expressions(self) -> Iterator[Expression]:
