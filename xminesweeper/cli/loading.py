@@ -126,7 +126,7 @@ class Loading(NamedTuple):
 
 def _import_lark() -> None:
     """Left to itself, Lark imports `regex` for an option that our grammar does not use."""
-    if "regex" not in sys.modules:
+    if "lark" not in sys.modules and "regex" not in sys.modules:
         sys.modules["regex"] = None  # type: ignore[assignment]
         try:
             import lark  # noqa: F401
