@@ -1,5 +1,6 @@
 """Small forms, written in place."""
 
+import gc
 import sys
 
 import xminesweeper
@@ -51,11 +52,13 @@ def work(form, step):
 def python_calls(step):
     """How many times a step calls or resumes a function: its work outside the rules."""
     calls = []
+    gc.disable()  # a collection would add the calls of other tests' finalizers
     sys.setprofile(lambda frame, event, arg: calls.append(event))
     try:
         step()
     finally:
         sys.setprofile(None)
+        gc.enable()
     return len(calls)
 
 

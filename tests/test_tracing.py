@@ -146,10 +146,12 @@ def test_a_traced_game_is_the_same_game(name):
 
 
 def test_a_trace_that_is_off_again_costs_nothing():
-    forms = [after(DATA, '<setvalue iterate="*" ref="/d/a" value=". + 1"/>') for _ in range(2)]
-    forms[1].trace_actions()
-    forms[1].trace_actions(False)
-    assert len({python_calls(form.control("Go").activate) for form in forms}) == 1
+    forms = [after(DATA, '<setvalue iterate="*" ref="/d/a" value=". + 1"/>') for _ in range(4)]
+    forms[-1].trace_actions()
+    forms[-1].trace_actions(False)
+    # The first two fill the process's tables of numbers, even if one is emptied on the way.
+    *_, never_on, off_again = [python_calls(form.control("Go").activate) for form in forms]
+    assert off_again == never_on
 
 
 # Who wrote an input
