@@ -94,6 +94,9 @@ def test_names_inside_elements(view):
             "starts from a value",
             "total",
         ),
+        ('<repeat ref="1 to 2"><output value="total"/></repeat>', "starts from a value", "total"),
+        ('<repeat ref="1 to 2"><input ref="total"/></repeat>', "starts from a value", "total"),
+        ('<repeat ref="1 to 2"><group class="{total}"/></repeat>', "starts from a value", "total"),
     ],
 )
 def test_other_faults(view, message, at):

@@ -310,6 +310,7 @@ class Paths:
         if self.atom in nodes and axis != "self":
             if self.judging and len(nodes) == 1:
                 site.fault(self.draft, _FROM_A_VALUE, syntax.at)
+                mend(site.element, site.attribute)  # or loading would meet it again
             nodes = nodes - {self.atom}
         if test == "node" or axis == "namespace":
             return along(nodes, axis)
