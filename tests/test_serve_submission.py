@@ -37,6 +37,15 @@ def test_saving_is_no_edit(tmp_path, more):
         assert "new game" in first.text and "by hand" in first.text
 
 
+def test_nothing_is_sent_until_a_visitor_comes(tmp_path):
+    (form := tmp_path / "form.xhtml").write_text(SAVING.format(AT_ONCE))
+    (data := tmp_path / "my list.xml").write_text(typed := "<d ><a ></a ></d >")
+    with serving(form, "--allow", data) as address:
+        assert data.read_text() == typed
+        Visitor(address)
+        assert data.read_text().endswith("<d><a/></d>")
+
+
 def test_a_change_waits_only_for_the_work_that_may_have_made_it(tmp_path):
     (data := tmp_path / "data.xml").write_text("")
     watch = Watch([data], list)

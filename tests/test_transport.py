@@ -5,12 +5,16 @@ import os
 import re
 import shutil
 import socket
+import ssl
 import threading
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+import trustme
+from serving import Visitor
+from serving import serving as serving_form
 from support import source
 
 import xminesweeper
@@ -219,9 +223,12 @@ def reply(status, body=b"", *headers):
     return "\r\n".join(lines).encode() + body
 
 
-def serving():
+def serving(certificate=None):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.origin = f"http://127.0.0.1:{server.server_port}"
+        server.origin = f"http{'s' * bool(certificate)}://127.0.0.1:{server.server_port}"
+        if certificate:
+            certificate.configure_cert(context := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER))
+            server.socket = context.wrap_socket(server.socket, server_side=True)
         server.routes = {"/ok": reply("200 OK", b"<d><a>2</a></d>")}
         server.seen, server.finished = [], threading.Event()
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
@@ -244,6 +251,31 @@ def test_success(server):
     ((method, path, headers, body),) = server.seen
     assert (method, path, body) == ("POST", "/x", form.requests[0].body)
     assert (headers["X"].encode("latin-1").decode(), headers["Y"]) == ("€ Y: 1", None)
+
+
+@pytest.mark.parametrize(
+    ("trusted", "name"), [(True, "127.0.0.1"), (False, "127.0.0.1"), (True, "other.example")]
+)
+def test_https_needs_a_trusted_certificate_for_that_host(monkeypatch, trusted, name):
+    authority = trustme.CA()
+    (authority if trusted else trustme.CA()).cert_pem.write_to_path("trusted.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", "trusted.pem")
+    with contextmanager(serving)(authority.issue_cert(name)) as server:
+        form = answered(server, server.routes["/ok"])
+    if trusted and name == "127.0.0.1":
+        assert (form.messages, form.string("a")) == (["done"], "2")
+    else:
+        assert (form.messages, server.seen) == (FAILED, [])
+        assert "certificate verify failed" in form.notices[0]
+
+
+def test_serve_reads_an_allowed_origin_for_each_visitor(server, capfd):
+    model = f'<instance id="o" src="{server.origin}/ok"/>'
+    Path("form.xhtml").write_bytes(source("", model, """<output value="instance('o')/a * 21"/>"""))
+    with serving_form("form.xhtml", "--allow", server.origin) as address:
+        assert not server.seen
+        assert ">42<" in Visitor(address).text and len(server.seen) == 1
+    assert "--allow" not in capfd.readouterr().err
 
 
 def test_no_connection_without_leave(server, other):

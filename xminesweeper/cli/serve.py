@@ -42,6 +42,7 @@ def serve(host: str, port: int, inspect: bool, visitors: int, **options: Any) ->
     from waitress.server import MultiSocketServer, create_server
 
     from .. import bundled_forms
+    from ..api.transport import DefaultTransport
     from ..server import create_app
 
     given = loading.Loading(**options)
@@ -51,14 +52,16 @@ def serve(host: str, port: int, inspect: bool, visitors: int, **options: Any) ->
     names = (given.resume or given.source or "minesweeper", given.instance)
     watched = [bundled_forms().get(name) or Path(name) for name in names if name]
     console, unloadable = Console(), None
+    DefaultTransport(None, given.allow, given.limits)  # which refuses what cannot be allowed
     try:
         with console.working("loading"):
-            watched += given.start().files()
+            # This game is nobody's, so it must send and write nothing.
+            watched += given._replace(allow=()).start().files()
     except FormError as error:
         # A fault at some line of a file can be mended while the server runs; others cannot.
         if error.line is None:
             raise
-        unloadable = error
+        unloadable = None if given.allow else error  # or it may only have lacked leave
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever requests wait
     findings: list[FormError] = []
 
