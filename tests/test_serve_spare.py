@@ -62,6 +62,26 @@ def test_an_edit_is_seen_and_costs_its_author_one_load(tmp_path):
     assert site.ahead == [True, True, False]
 
 
+def test_an_edit_is_seen_while_a_game_is_being_loaded_ahead(tmp_path):
+    (file := tmp_path / "form.xhtml").write_bytes(source("first", "", VIEW))
+    begun, go_on = threading.Event(), threading.Event()
+
+    def start():
+        begun.set()
+        go_on.wait(60)
+        return xminesweeper.load(file)
+
+    client = create_app(start, [file], ahead=True).test_client()
+    try:
+        assert begun.wait(60)
+        version = client.get("/version").text
+        file.write_bytes(source("edited since", "", VIEW))
+        assert client.get("/version").text != version
+    finally:
+        go_on.set()
+    assert "edited since" in client.get("/").text
+
+
 def test_an_edit_of_its_data_is_seen(tmp_path):
     (data := tmp_path / "data.txt").write_text("old")
     site = Site(tmp_path, """<bind ref="." calculate="unparsed-text('data.txt')"/>""")

@@ -76,7 +76,7 @@ class Site:
 
     def _ready_game(self, version: str) -> Game:
         """A new game with its widgets built, and the files that it has read so far watched."""
-        game = self._new_game(version)
+        game = Game(self.start(), version, traced=self.inspect)  # any change meanwhile is an edit
         game.page.build()
         self.watch.add(game.page.files())
         return game
