@@ -8,6 +8,8 @@ from conftest import ROUNDS
 from lxml import etree
 from support import build, button, python_calls, share_sooner, values, work
 
+from xminesweeper import FormError
+
 PREVIOUS, NEXT = "preceding-sibling::r", "following-sibling::r"
 SAME = "@k = $me/@k"
 TARGET = "string(//r[@id = $me/@to]/@v)"
@@ -34,6 +36,18 @@ SPELLINGS = {
         "string(//r[@id eq (if ($me/@v > 1) then $me/@to else number($me/@to))]/@v)",
         "string((//r | //s)[@id = $me/@to]/@v)",
         "string(/d[@n = $me/../@n]/r[@id = $me/@to]/@v)",
+        "string(//(r | s)[@id = $me/@to]/@v)",
+        "string(/d/(r | s/r)[@id = $me/@to]/@v)",
+        "string(//r[@id[. = $me/@to]]/@v)",
+        "string(//r[not(not(@id = $me/@to))]/@v)",
+        "string(//r[(@id = $me/@to) = true()]/@v)",
+        "string(//r[some $id in tokenize(@id) satisfies $id = $me/@to]/@v)",
+        "string(//r[@id = tokenize($me/@to, ',')]/@v)",
+        "string(//r[replace(@id, 'x', '') = $me/@to]/@v)",
+        "string(//r[@id = xs:integer($me/@to)]/@v)",
+        "string(//r[xs:integer(@id) = $me/@to]/@v)",
+        "string(//r[xs:integer(@id) eq xs:integer($me/@to)]/@v)",
+        "string(//r[(if (@v > 1) then @id else number(@id)) = $me/@to]/@v)",
     ],
     "string(//r[@id = //r[@id = $me/@to]/@to]/@v)": [
         "string(find(//r, find(//r, @to)/@to)/@v)",
@@ -50,6 +64,10 @@ SPELLINGS = {
         "count(//r[@id = tokenize($me/@to || ' ' || $me/@id)])",
         "count(//r[@id = ($me/@to, $me/@id + 0)])",
     ],
+    "count(//r[@id = $me/@to or @to = $me/@to])": [
+        "count(//r[(@id, @to) = $me/@to])",
+        "count(//r[(@id + 0, @to) = $me/@to])",
+    ],
     "boolean(//r[@v > 1][@to = $me/@id])": [
         "boolean(//r[@to = $me/@id][@v > 1])",
         "exists(//r[@v > 1 and @to = $me/@id])",
@@ -59,7 +77,12 @@ SPELLINGS = {
     ],
     "count(//r[@k = $me/@k and @v = 9])": [f"count(//r[@v = 9][{SAME}])"],
     f"count(//r[{SAME}][@to = $me/@id])": ["count(//r[k = $me/k][@to = $me/@id])"],
-    "count(//r[x = $me/x and y = $me/y])": [],
+    "count(//r[x = $me/x and y = $me/y])": [
+        "count(//r[x[. = $me/x]][exists(y[. = $me/y])])",
+        "count(//r[x/lower-case(.) = $me/x and y[number(.) = $me/y]])",
+        "count(//r[some $x in x satisfies $x = $me/x][y = $me/y])",
+    ],
+    "count(/d[r[@id = $me/@to]])": ["count(/d[r/@id = $me/@to])"],
     f"string({PREVIOUS}[{SAME}][1]/@id)": [
         f"string(({PREVIOUS}[{SAME}])[last()]/@id)",
         f"string({PREVIOUS}[@v][@k eq $me/@k][1]/@id)",
@@ -108,6 +131,7 @@ TOTALS = {
     f"sum({NEXT}[{SAME}]/@v)": [],
     f"count(//r[{SAME} and @v = $me/@v])": ["count(//r[k = $me/k][@v = $me/@v + 0])"],
     f"string(//r[{SAME}]/@v)": [],
+    f"count(//r[not(@k = {PREVIOUS}/@k)])": ["count(distinct-values(//r/@k))"],
     f"string({PREVIOUS}[1]/@id)": [f"string({PREVIOUS}[true()][1]/@id)"],
 }
 SUMS = [(text, plain) for plain, others in TOTALS.items() for text in (plain, *others)]
@@ -182,6 +206,51 @@ def test_every_spelling_follows_edits_as_libxml2_does(text, plain, seed, monkeyp
                 form.undo()
         rows = etree.fromstring(etree.tostring(form.instance()))
         assert values(form, "r/@out") == [r.xpath(f"string({plain})", me=r) for r in rows]
+
+
+@pytest.mark.parametrize("size", [3, 300])
+def test_a_key_that_can_fail_does_so_only_where_it_is_reached(size):
+    rows = "".join(f'<r id="{i}" on="1"/>' for i in range(size)) + '<r id="none" on="0"/>'
+    rules = {
+        "held": "count(//r[@on = 1 and xs:integer(@id) = current()/../n])",
+        "sought": "count(//r[current()/../use = 1 and @id = xs:integer(current()/../text)])",
+    }
+    binds = "".join(f'<bind ref="{name}" calculate="{rule}"/>' for name, rule in rules.items())
+    form = build(rows + "<n>2</n><use>0</use><text>two</text><held/><sought/>", binds)
+    assert values(form, "held | sought") == ["1", "0"]
+    for path, text in ("r[last()]/@on", "none"), ("use", "two"):
+        with pytest.raises(FormError, match=text):
+            form.set(path, 1)
+    form.set("text", 1)
+    form.set("use", 1)
+    assert values(form, "held | sought") == ["1", "1"]
+
+
+@pytest.mark.parametrize("size", [3, 300])
+def test_a_key_in_an_inner_predicate_leaves_a_boolean_its_value(size):
+    rows = "<r><on>true</on></r><r><on>false</on></r>" * size
+    form = build(
+        rows + "<want>false</want><out/>",
+        """<bind ref="r/on" type="boolean"/>
+           <bind ref="out" calculate="count(//r[on[. = current()/../want]])"/>""",
+    )
+    assert values(form, "out") == ["0"]
+    form.set("want", "true")
+    assert values(form, "out") == [str(size)]
+
+
+def test_a_search_beside_the_candidate_is_not_taken_for_its_key():
+    def calls(size):
+        rows = "".join(f'<r k="{i}"/>' for i in range(size))
+        rule = f"count(../r[{PREVIOUS}[@k = current()/../@want]][../r[@k = current()/../@want]])"
+        forms, data = [], etree.fromstring(f'<d want="0" out="">{rows}</d>')
+        bind = f'<bind ref="@out" calculate="{rule}"/>'
+        made = python_calls(lambda: forms.append(build(model=bind, instance=data)))
+        assert values(forms[0], "@out") == [str(size - 1)]
+        return made
+
+    calls(30)
+    assert calls(800) < 4.6 * calls(200)
 
 
 def test_a_running_total_by_key_wakes_only_the_rows_that_follow():

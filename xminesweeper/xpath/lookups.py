@@ -158,10 +158,17 @@ def _index(kind: type[X], matcher: Matcher, anchor: Node, share: bool, scope: Sc
     if index is None and (
         len(anchor.children) >= FEW
         or matcher.pattern.steps[0][0].startswith("descendant")
-        or len(matcher.candidates(anchor, scope)) >= FEW
+        or _long_scan(matcher, matcher.candidates(anchor, scope))
     ):
         index = kind(rule, matcher, anchor, scope.model.scope)
     return index
+
+
+def _long_scan(matcher: Matcher, candidates: list[Node]) -> bool:
+    """Even a few candidates may have many keys inside them, as in `order[line/@sku = $sku]`."""
+    if len(candidates) >= FEW or matcher.key is None:
+        return len(candidates) >= FEW
+    return sum([len(walk(node)) for node in candidates if node.children]) >= 10 * FEW
 
 
 def either_index(

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from . import patterns, rewriting
 from .axes import REVERSE
 from .coercion import filtered
+from .keys import UNKNOWN
 from .lookups import Matcher
 from .resolve import convert, step
 from .terms import FOCUS, UNREPEATABLE, Term, conjunction, conjuncts, constant, context
@@ -202,8 +203,11 @@ class NodeSets(Writer):
         return f"[*product({', '.join(f'as_keys({side}, {numeric})' for side, numeric in sides)})]"
 
     def _keys(self, term: Term, focus: Focus) -> str:
-        (side, kinds), self.costly = term.value, True
-        return f"keys_{side}({self.constant(kinds)}, ({', '.join(self.values(term, focus))},), R)"
+        (side, kinds), result, self.costly = term.value, self.name(), True
+        with self.attempt(f"{result} = {self.constant(UNKNOWN[side])}"):
+            values = ", ".join(self.values(term, focus))
+            self.emit(f"{result} = keys_{side}({self.constant(kinds)}, ({values},), R)")
+        return result
 
     def _list(self, term: Term, focus: Focus) -> str:
         return self._as_list(term.args[0], focus)

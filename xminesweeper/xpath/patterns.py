@@ -9,7 +9,7 @@ from .axes import Test
 from .resolve import convert, step
 from .terms import Term, conjunction, constant, context
 
-_DOWNWARD = ("child", "attribute", "descendant", "descendant-or-self")
+DOWNWARD = ("child", "attribute", "descendant", "descendant-or-self")
 SIDEWAYS = ("preceding", "following")
 OWN = frozenset({"node", "values", "home"})  # all that a member's test may depend on
 
@@ -111,7 +111,7 @@ def _sideways(step: Term) -> bool:
 def _downward(axis: str, test: Test) -> bool:
     if axis == "attribute":
         return test.kind == "attribute"
-    return axis in _DOWNWARD and test.kind in ("element", "parent")
+    return axis in DOWNWARD and test.kind in ("element", "parent")
 
 
 def _of_ancestor(predicate: Term, levels: int) -> Term:

@@ -218,7 +218,7 @@ class Resolver(Binders):
             return start
         start = convert(start, "nodes")
         predicates = [self._predicate(predicate, start, place) for predicate in syntax.args[1:]]
-        return _location(start, axis, test, predicates, at)
+        return location(start, axis, test, predicates, at)
 
     def _call(self, syntax: Syntax, place: Place) -> Term:
         name, at = syntax.value, syntax.at
@@ -453,7 +453,7 @@ def _operation(op: str, args: list[Term], at: int) -> Term:
     return Term("arithmetic", "number", tuple(convert(a, "number") for a in args), op, at)
 
 
-def _location(start: Term, axis: str, test: Test, predicates: list[Term], at: int) -> Term:
+def location(start: Term, axis: str, test: Test, predicates: list[Term], at: int) -> Term:
     """One step with its predicates."""
     counted = max((i + 1 for i, p in enumerate(predicates) if positional(p)), default=0)
     first = predicates[0] if counted else constant(1.0)
@@ -461,7 +461,7 @@ def _location(start: Term, axis: str, test: Test, predicates: list[Term], at: in
     draws = any("random" in predicate.uses for predicate in predicates)  # in document order
     if keyed and axis == "child" and not (start.single or draws):
         # A look-up finds the few parents in which there is anything to count.
-        start = step(_location(start, axis, test, [first], at), "parent", Test("node"), at)
+        start = step(location(start, axis, test, [first], at), "parent", Test("node"), at)
     if start.op == "step" and start.value == ("descendant-or-self", Test("node")):
         if axis == "child" and not counted:
             start, axis = start.args[0], "descendant"

@@ -7,12 +7,11 @@ from collections.abc import Callable, Iterable
 
 from .axes import Test
 from .coercion import ATOMIC, ITEM_TYPES, MIRRORED, comparison, convert, filtered
-from .normal import COMPARING
+from .normal import COMPARING, TYPED
 from .patterns import OWN, SIDEWAYS, Pattern, match, unsorted, worth_sharing
 from .resolve import step
 from .terms import FOCUS, LOCAL, LOOPS, SINGLE, Term, conjunction, conjuncts, constant, context
 
-_TYPED = ("some", "compare", "compare_nodes", "among")  # comparisons of known types
 _EXISTENCE = {(">", 0): True, ("!=", 0): True, (">=", 1): True, ("=", 0): False, ("<", 1): False}
 
 
@@ -95,21 +94,28 @@ def _equated(part: Term) -> tuple[Term, Term] | None:
     """The key and what is sought, if the condition holds only where they have a value in common."""
     if part.op == "boolean":
         part = part.args[0]
-    pair = _sides(part) if part.op in COMPARING and part.value == "=" else None
-    return pair if pair and pair[0].type not in ("any", "items") else None
+    if part.op not in COMPARING or part.value != "=":
+        return None
+    # Both sides are evaluated ahead of need. They may fail then, but they must be sure to end.
+    endless = any(term.op == "invoke" or term.value == "range of" for term in part.parts())
+    return _sides(part, may_fail=not endless)
 
 
 def _key_and_sought(part: Term) -> tuple[Term, Term] | None:
     """The same, if it holds wherever they have, and they are compared in one way."""
-    if (pair := _equated(part)) is None or part.op in _TYPED:
+    if (pair := _equated(part)) is None or any("unsafe" in side.uses for side in pair):
+        return None
+    if part.op in TYPED:
         return pair
     key, sought = pair
-    exact = part.op == "compare_any" and _kind(pair) == "string"
+    exact = part.op == "compare_any" and key.type != "items" and _kind(pair) == "string"
     return (key, convert(sought, "strings")) if exact else None
 
 
 def _kind(pair: tuple[Term, Term]) -> str:
-    return "number" if _numeric(pair) else "string" if _textual(pair[1]) else "any"
+    if _numeric(pair):
+        return "number"
+    return "either" if not _textual(pair[0]) else "string" if _textual(pair[1]) else "any"
 
 
 def _textual(term: Term) -> bool:
@@ -119,11 +125,13 @@ def _textual(term: Term) -> bool:
     return term.type in ("nodes", "string", "strings")
 
 
-def _sides(test: Term) -> tuple[Term, Term] | None:
+def _sides(test: Term, may_fail: bool = False) -> tuple[Term, Term] | None:
     """Of a comparison: the side that looks only at the candidate, then the one that does not."""
+    if not may_fail and any("unsafe" in side.uses for side in test.args):
+        return None
     for key, sought in (test.args, test.args[::-1]):
-        keyed = "node" in key.uses and key.uses <= OWN and key.type != "boolean"
-        if keyed and sought.type != "boolean" and not sought.uses & (FOCUS | {"unsafe"}):
+        keyed = "node" in key.uses and key.uses <= OWN | {"unsafe"} and key.type != "boolean"
+        if keyed and sought.type != "boolean" and not sought.uses & FOCUS:
             return key, sought
     return None
 
@@ -209,6 +217,8 @@ def _summarised(term: Term) -> Term | None:
         nodes, body = values.args
         own = body.uses <= {values.value[0], "values", "home"}
         return nodes if own and nodes.type == "nodes" else None
+    if term.value == "distinct-values" and values.type == "nodes":
+        return values
     return values.args[0] if values.op == "strings" else None
 
 
@@ -315,7 +325,7 @@ def by_rank(count: Term) -> Term | None:
     """`count(nodes[key > sought])`, as a search in the sorted keys."""
     nodes, parts = conditions(count.args[0])
     for part in parts:
-        if part.op not in _TYPED or part.value in ("=", "!=") or part.uses <= OWN:
+        if part.op not in TYPED or part.value in ("=", "!=") or part.uses <= OWN:
             continue
         test = by_extremes(part)
         if pair := _sides(test):

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 from ..data.nodes import Node, string_value
 from . import axes, chains, keys, lookups, sequences, totals, values
+from .syntax import XPathError
 from .terms import FOCUS, PLACE, Term
 
 # What generated code may call.
@@ -23,6 +24,7 @@ _RUNTIME = {
     **vars(values),
     **vars(sequences),
     "Node": Node,
+    "XPathError": XPathError,
     "count_from": count,
     "product": product,
     "string_value": string_value,
@@ -104,6 +106,14 @@ class Writer:
         self.known.append({})
         yield
         self.known.pop()
+
+    @contextmanager
+    def attempt(self, otherwise: str) -> Iterator[None]:
+        self.loops += 1  # Python bounds the nesting of these along with that of loops
+        with self.block("try"):
+            yield
+        self.loops -= 1
+        self.emit(f"except XPathError: {otherwise}")
 
     @contextmanager
     def binding(self, variables: dict[str, str]) -> Iterator[None]:
