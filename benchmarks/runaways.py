@@ -25,6 +25,11 @@ def diverging(rows):
 PING = '<dispatch name="ping" targetid="h" delay="1"/>'
 CASES = {
     "an endless `while`": runaway("", '<setvalue ref="a" value=". + 1" while="true()"/>'),
+    "an endless `while` that recalculates 2,000 rows": runaway(
+        '<bind ref="r" calculate="../a + 1"/>',
+        '<action while="true()"><setvalue ref="a" value=". + 1"/><recalculate/></action>',
+        "<r/>" * 2000,
+    ),
     "endless inserts, with binds on them": runaway(
         '<bind ref="a" type="integer"/><bind ref="b" calculate="count(//a)"/>',
         '<insert ref="a" while="true()"/>',

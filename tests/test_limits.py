@@ -4,7 +4,7 @@ import gc
 
 import pytest
 from lxml import etree
-from support import build, button, source, values
+from support import build, button, python_calls, source, values
 
 import xminesweeper
 from xminesweeper import FormError, Limits
@@ -178,3 +178,47 @@ def test_the_nodes_of_the_data_are_counted_exactly(data, nodes):
     with pytest.raises(FormError, match="too many nodes") as refusal:
         build(instance=instance, limits=Limits(nodes=nodes - 1))
     assert refusal.value.limit == "nodes"
+
+
+RAISE = '<setvalue ref="a" value=". + 1"/>'
+FOLLOW = '<bind ref="r" calculate="../a + 1"/>'
+LATER = '<dispatch name="ping" targetid="m" delay="1"/>'
+COSTLY = {
+    "recalculations": (FOLLOW, f'<action while="true()">{RAISE}<recalculate/></action>', ""),
+    "a scan": ("", f'<action while="not(r[@k > current()/a])">{RAISE}</action>', ""),
+    "actions": ("", f'<action while="true()">{RAISE * 100}</action>', ""),
+    "controls": (
+        "",
+        f'<action while="true()">{RAISE}<refresh/></action>',
+        '<repeat ref="r"><output value="../a"><message ev:event="xforms-disabled"/></output></repeat>',
+    ),
+    "delayed events": (f'{FOLLOW}<action ev:event="ping">{RAISE}{LATER}</action>', LATER, ""),
+    "updates": (
+        f"""{FOLLOW}<action ev:event="xforms-refresh" if="a > 0">{RAISE}</action>
+            <action ev:event="xforms-recalculate" if="a > 0">{RAISE}</action>""",
+        RAISE,
+        "",
+    ),
+    "a cycle": (
+        '<bind ref="r" calculate="number(../a = 1 and count(../r[. = 1]) &lt; 150)"/>',
+        RAISE,
+        "",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", COSTLY)
+def test_a_runaway_whose_passes_are_costly_does_no_more_work_than_a_cheap_one(name):
+    def calls(model, actions, view):
+        data, limits = "<a>0</a>" + '<r k="0"/>' * 300, Limits(iterations=10_000)
+        form = build(data, model, button(actions) + view, limits=limits)
+
+        def run():
+            with pytest.raises(FormError, match="'iterations'"):
+                form.control("Go").activate()
+                form.wait(1e9)
+
+        return python_calls(run)
+
+    cheap = calls("", f'<action while="true()">{RAISE}</action>', "")
+    assert calls(*COSTLY[name]) < 8 * cheap

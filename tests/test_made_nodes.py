@@ -94,7 +94,7 @@ DELAYED = (
     '<dispatch name="e" targetid="m" delay="1"><property name="p" value="1 to 500"/></dispatch>'
 )
 SELECT = '<select1 ref="a"><itemset ref="1 to /d/a" value="." label="x"/></select1>'
-HEADERS = SUBMISSION.format('<header ref="(1 to 30) ! element(\'h\')" name="x" value="y"/>')
+HEADERS = SUBMISSION.format('<header ref="(1 to 12) ! element(\'h\')" name="x" value="y"/>')
 
 
 @pytest.mark.parametrize(

@@ -79,10 +79,12 @@ class _FullPass:
         self.results: dict[Calculation, object] = {}
         self.woken: list[Calculation] = []  # outside the component that was being solved
         self.values: dict[Calculation, list[object]] = {}  # for the report, if it does not settle
+        self.counted = 0  # the work beyond this has yet to count as iterations
 
     def run(self) -> None:
         try:
             self._blank()
+            self.counted = self.evaluator.engine.work + 20 * len(self.region)  # enough for most
             path: list[Iterator[Calculation]] = [iter(list(self.region.values()))]
             while path:  # a stack of visits, since a chain may be longer than Python's own stack
                 if (reached := next(path[-1], None)) is None:
@@ -168,8 +170,10 @@ class _FullPass:
             if len(values) < 4:
                 values.append(member.cell.value)
         try:
-            weight = len(member.reads) // 10 or 1
-            self.evaluator.engine.budget.iterate("a cycle does not settle", weight)
+            engine = self.evaluator.engine
+            weight = (len(member.reads) // 10 or 1) + max(engine.work - self.counted, 0)
+            self.counted = max(self.counted, engine.work)
+            engine.budget.iterate("a cycle does not settle", weight)
         except LimitError as limit:
             busy = {member: values for member, values in self.values.items() if len(values) == 4}
             raise Unsettled(limit, busy or self.values) from None

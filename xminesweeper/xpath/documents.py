@@ -41,7 +41,7 @@ def _expand(name: str, prefixes: Prefixes) -> tuple[str, dict[str, str]]:
 
 def _tree(scope: Scope, source: xmlio.Xml) -> Root:
     budget = scope.model.budget
-    budget.iterate("too many trees are made", 3)
+    budget.iterate("too many trees are made", 8)
     for part in source.iter():
         budget.objects += len(part.attrib)
         budget.keep_object("new nodes")

@@ -135,6 +135,7 @@ class Action:
 
     def _repeat(self, outer: Scope) -> None:
         binding, condition, loop = self.binding, self.condition, self.loop
+        start = self.processor.uncounted() if loop else 0
         while True:
             scope = binding.narrow(outer, []) if binding.model or binding.context else outer
             if scope is None:
@@ -142,10 +143,12 @@ class Action:
             if (loop and not loop(scope)) or (condition and not condition(scope)):
                 return
             scope.model.caches.sweep()
+            self.processor.budget.effort += 12
             self.do(scope)
             if loop is None:
                 return
-            self.processor.budget.iterate("a 'while' loop does not end")
+            weight = max(1, self.processor.uncounted() - start)
+            self.processor.budget.iterate("a 'while' loop does not end", weight)
 
     @cached_property
     def _steps(self) -> list[Action]:

@@ -104,6 +104,7 @@ class Dispatcher:
 
         `near` is the repeat item of the target, and `within` the context inside a select's item.
         """
+        self.budget.effort += 12
         if self.trace is not None:
             self.trace.append((name, target))
         if self.on_event is not None:

@@ -224,8 +224,9 @@ class Processor(Dispatcher):
         """Move the clock on, sending the delayed events that fall due."""
         end = self.clock.value + milliseconds
         self._take_answers()
+        start = self.uncounted()
         while event := self.clock.next_by(end):
-            self.budget.iterate("delayed events keep coming", 5)
+            self.budget.iterate("delayed events keep coming", max(5, self.uncounted() - start))
             if widget := self.view.find((self.view.parts.around(event.target), event.items)):
                 self.waiting, outer = True, self.waiting
                 self.send(
@@ -239,6 +240,12 @@ class Processor(Dispatcher):
                 self.waiting = outer
                 self.update()
                 self._take_answers()
+
+    def uncounted(self) -> int:
+        """A level that work raises and that counting an iteration lowers. A loop counts its rise,
+        so that an endless one is stopped as soon if its passes are costly."""
+        budget = self.budget
+        return budget.iterations + self.view.updates + self.engine.work // 3 + budget.effort // 30
 
     def _take_answers(self) -> None:
         while self.answers:
@@ -254,8 +261,11 @@ class Processor(Dispatcher):
         if self.updating or not self.view.started.value:
             return
         for rounds in count():
-            if rounds > 8:
-                self.budget.iterate("the handlers of updates keep changing the data", 4)
+            if rounds == 8:
+                start = self.uncounted()
+            elif rounds > 8:
+                weight = max(4, self.uncounted() - start)
+                self.budget.iterate("the handlers of updates keep changing the data", weight)
             self.view.follow_inserts()
             if model := self._next_to_update():
                 for name in UPDATES:
