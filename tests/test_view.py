@@ -614,3 +614,26 @@ def test_a_rendering_does_not_share_the_nodes_that_a_variable_makes():
     rendered, asked = (build("<n/>" * 2, view=view) for _ in range(2))
     rendered.html()
     assert shown(rendered) == shown(asked)
+
+
+def test_a_repeat_may_read_its_own_index():
+    move = """<setindex repeat="p" index="index('p') + {}"/>"""
+    view = """<repeat id="p" ref="r[position() &lt;= index('p') + 2]"><output ref="."/></repeat>"""
+    view += button(move.format(2), "On") + button(move.format(-1), "Back")
+    form = build("".join(f"<r>{n}</r>" for n in range(1, 10)), view=view)
+
+    def shown(form):
+        return "".join(c for c in form.text() if c.isdigit())
+
+    assert shown(form) == "123"
+    for label, rows in ("On", "12345"), ("On", "1234567"), ("Back", "123456"):
+        form.control(label).activate()
+        assert shown(form) == shown(form.copy()) == rows
+    form.undo()
+    assert shown(form) == "1234567"
+
+
+def test_a_repeat_may_not_read_the_index_of_one_inside_it():
+    view = """<repeat ref="g[position() &lt;= index('p') + 1]"><repeat id="p" ref="r"/></repeat>"""
+    with pytest.raises(FormError, match="cannot depend on a <repeat> inside them"):
+        build("<g><r/></g><g><r/></g>", view=view).text()

@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeVar, overload
 from ... import xpath
 from ...data.nodes import Element, Node, walk
 from ...engine import Cell, Journal, Memo, Reads, Source
-from ...errors import FormError, LimitError
+from ...errors import BINDING, FormError, LimitError
 from ...xpath.values import NAN, NUMBERS
 from ..model.dice import Dice
 from ..model.model import Model
@@ -264,12 +264,13 @@ class View:
         return [widget for widget in found if isinstance(widget, Repeat)]
 
     def index(self, repeat: Repeat, reads: Reads) -> int:
+        reads.append(repeat.collection)
+        return min(self._unclamped_index(repeat, reads), len(repeat.nodes))
+
+    def _unclamped_index(self, repeat: Repeat, reads: Reads) -> int:
         self.follow_inserts()
-        cell = self.cell("index", repeat.key)
-        reads += (cell, repeat.collection)
-        return min(
-            max(_start(repeat.part) if cell.value is None else cell.value, 1), len(repeat.nodes)
-        )
+        reads.append(cell := self.cell("index", repeat.key))
+        return max(_start(repeat.part) if cell.value is None else cell.value, 1)
 
     def set_index(self, repeat: Repeat, index: int) -> None:
         self.journal.write(self.cell("index", repeat.key), index)
@@ -318,6 +319,10 @@ class View:
     def _pin(self, part: Part, scope: xpath.Scope, reads: Reads) -> Widget:
         """A part's widget. Inside an empty repeat it has none, and then that repeat decides."""
         found = next(filter(None, (self.locate(p, scope.item, reads) for p in part.lineage())))
+        for outer in found.lineage():
+            if isinstance(outer, Repeat) and outer.selecting and outer.part is not part:
+                message = f"a repeat's items cannot depend on a <{part.kind}> inside them"
+                raise self.document.error(outer.part.element, message, BINDING)
         if scope.event is not ASKED:
             for widget in found.lineage():
                 widget.pinned = widget.pinned or Source()
@@ -327,7 +332,8 @@ class View:
     def _index_of(self, part: Part, scope: xpath.Scope, reads: Reads) -> float:
         repeat = self._pin(part, scope, reads)
         if isinstance(repeat, Repeat) and repeat.part is part:
-            return float(self.index(repeat, reads))
+            # If its own `ref` asks, the answer must not depend on the items that it had before.
+            return float((self._unclamped_index if repeat.selecting else self.index)(repeat, reads))
         return 0.0
 
     def _case_of(self, part: Part, scope: xpath.Scope, reads: Reads) -> str:

@@ -366,6 +366,8 @@ class Switch(Widget):
 class Repeat(Widget):
     """Its children are its items."""
 
+    selecting = False  # they are being found
+
     def __init__(self, view: View, part: Part, parent: Widget | None) -> None:
         super().__init__(view, part, parent)
         self.nodes: list[Node] = []
@@ -376,8 +378,12 @@ class Repeat(Widget):
         self._seen = 0, 0
 
     def evaluate(self, reads: Reads) -> None:
-        scope = self.outer_scope(reads)
-        nodes = [] if scope is None else self._select(scope, reads)
+        self.selecting = True
+        try:
+            scope = self.outer_scope(reads)
+            nodes = [] if scope is None else self._select(scope, reads)
+        finally:
+            self.selecting = False
         # A list that the data keeps is shared, so that an append costs no pass over the rest.
         group = group_of(nodes, reads)
         self.inner = scope
