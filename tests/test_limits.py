@@ -222,3 +222,15 @@ def test_a_runaway_whose_passes_are_costly_does_no_more_work_than_a_cheap_one(na
 
     cheap = calls("", f'<action while="true()">{RAISE}</action>', "")
     assert calls(*COSTLY[name]) < 8 * cheap
+
+
+def test_writing_a_long_text_counts_against_iterations():
+    loop = '<action while="n &lt; 500"><setvalue ref="n" value=". + 1"/><setvalue ref="a" value="../b"/></action>'
+
+    def run(length):
+        data = f"<n>0</n><a/><b>{'x' * length}</b>"
+        build(data, view=button(loop), limits=Limits(iterations=2000)).control("Go").activate()
+
+    run(10)
+    with pytest.raises(FormError, match="'iterations'"):
+        run(900_000)

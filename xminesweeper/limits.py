@@ -50,7 +50,7 @@ class Budget(HeldInterrupt):
 
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
-        self.effort = 0  # the nodes that actions have read so far, and 12 for each action or event
+        self.effort = 0  # of all actions so far; reading one node is 1
         self.renew()
 
     def renew(self) -> None:

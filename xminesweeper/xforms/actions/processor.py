@@ -354,6 +354,7 @@ class Processor(Dispatcher):
                 self.view.written[node] = model
             self.authors.written[node.holder] = author
             self.tree.write(node, text)
+            self.budget.effort += len(text) // 3000
             self.flag(model)
 
     def announce_edit(
