@@ -82,7 +82,7 @@ SPELLINGS = {
         "count(//r[x/lower-case(.) = $me/x and y[number(.) = $me/y]])",
         "count(//r[some $x in x satisfies $x = $me/x][y = $me/y])",
     ],
-    "count(/d[r[@id = $me/@to]])": ["count(/d[r/@id = $me/@to])"],
+    "count(/d[r[@id = $me/@to]])": ["count(/d[r/@id = $me/@to])", "count(/d[r[@id = $me/@to]][1])"],
     f"string({PREVIOUS}[{SAME}][1]/@id)": [
         f"string(({PREVIOUS}[{SAME}])[last()]/@id)",
         f"string({PREVIOUS}[@v][@k eq $me/@k][1]/@id)",

@@ -15,7 +15,7 @@ from typing import Any
 from ..data.nodes import CHILDREN, Group, Node, document_order
 from ..engine import CacheRule, Keys, Reads
 from .axes import along
-from .lookups import Matcher, PathIndex, either_index, scan
+from .lookups import Matcher, PathIndex, either_index, scan_and_share
 from .scope import Scope
 from .values import in_order
 
@@ -109,7 +109,8 @@ def from_end(
         return ()
     if index := either_index(ChainIndex, matcher, anchor, True, scope):
         return index.walk(keys, None, forward, document_order, reads)
-    return scan(matcher, anchor, keys, scope, reads)[:: 1 if forward else -1]
+    nodes = scan_and_share(ChainIndex, matcher, anchor, keys, True, scope, reads)
+    return nodes if forward else nodes[::-1]
 
 
 def beside(

@@ -149,34 +149,31 @@ class PathIndex(Index[Node]):
         return cast(Group, answer.value).nodes
 
 
-def _index(kind: type[X], matcher: Matcher, anchor: Node, share: bool, scope: Scope) -> X | None:
-    """An index that is usable now, or None. One is created only if `share` is set."""
+def _index(
+    kind: type[X], matcher: Matcher, anchor: Node, share: bool, scope: Scope, long: bool
+) -> X | None:
+    """An index that is usable now, or None. One is created only if `share` is set, and there are
+    many candidates or a scan of them is known to be `long`."""
     rule = scope.model.caches[matcher.path, kind.__name__]
     index = cast("X | None", rule.caches.get(anchor))
     if not ((index or share) and rule.usable) or anchor.deleted:
         return None
     if index is None and (
-        len(anchor.children) >= FEW
+        long
+        or len(anchor.children) >= FEW
         or matcher.pattern.steps[0][0].startswith("descendant")
-        or _long_scan(matcher, matcher.candidates(anchor, scope))
+        or len(matcher.candidates(anchor, scope)) >= FEW
     ):
         index = kind(rule, matcher, anchor, scope.model.scope)
     return index
 
 
-def _long_scan(matcher: Matcher, candidates: list[Node]) -> bool:
-    """Even a few candidates may have many keys inside them, as in `order[line/@sku = $sku]`."""
-    if len(candidates) >= FEW or matcher.key is None:
-        return len(candidates) >= FEW
-    return sum([len(walk(node)) for node in candidates if node.children]) >= 10 * FEW
-
-
 def either_index(
-    kind: type[X], matcher: Matcher, anchor: Node, share: bool, scope: Scope
+    kind: type[X], matcher: Matcher, anchor: Node, share: bool, scope: Scope, long: bool = False
 ) -> X | None:
     """On a cycle through the test, an index of the keys alone may still serve."""
-    index = _index(kind, matcher, anchor, share, scope)
-    return index or (matcher.by_key and _index(kind, matcher.by_key, anchor, share, scope))
+    index = _index(kind, matcher, anchor, share, scope, long)
+    return index or (matcher.by_key and _index(kind, matcher.by_key, anchor, share, scope, long))
 
 
 def select(
@@ -193,7 +190,7 @@ def select(
     if anchor is None:
         return []
     if (index := either_index(PathIndex, matcher, anchor, share, scope)) is None:
-        return scan(matcher, anchor, keys, scope, reads)
+        return scan_and_share(PathIndex, matcher, anchor, keys, share, scope, reads)
     if index.matcher.path is matcher.path:
         return index.find(keys, ordered, reads)
     nodes = index.find(keys, True, reads)
@@ -222,6 +219,24 @@ def select_beside(
     else:
         nodes = nodes[: bisect_left(nodes, places[anchor], key=place)]
     return nodes if index.matcher is whole else matcher.passing(nodes, scope, reads)
+
+
+def scan_and_share(
+    kind: type[PathIndex],
+    matcher: Matcher,
+    anchor: Node,
+    keys: Keys,
+    share: bool,
+    scope: Scope,
+    reads: Reads,
+) -> list[Node]:
+    """`scan`, leaving an index for the next reader if that was long. Even a few candidates may
+    have many keys inside them, as in `order[line/@sku = $sku]`."""
+    start = len(reads)
+    found = scan(matcher, anchor, keys, scope, reads)
+    if matcher.key and len(reads) - start >= 10 * FEW:
+        either_index(kind, matcher, anchor, share, scope, long=True)
+    return found
 
 
 def scan(matcher: Matcher, anchor: Node, keys: Keys, scope: Scope, reads: Reads) -> list[Node]:
