@@ -208,7 +208,7 @@ COSTLY = {
 
 
 @pytest.mark.parametrize("name", COSTLY)
-def test_a_runaway_whose_passes_are_costly_does_no_more_work_than_a_cheap_one(name):
+def test_a_runaway_whose_passes_are_costly_does_under_eight_times_the_work(name):
     def calls(model, actions, view):
         data, limits = "<a>0</a>" + '<r k="0"/>' * 300, Limits(iterations=10_000)
         form = build(data, model, button(actions) + view, limits=limits)

@@ -15,6 +15,8 @@ from .process import HeldInterrupt
 
 T = TypeVar("T")
 
+ACTION_EFFORT = 12  # running an action or sending an event costs as much as reading so many nodes
+
 
 @dataclass(frozen=True)
 class Limits:

@@ -14,7 +14,7 @@ from ...data.tree import XSI_TYPE
 from ...data.xmlio import Xml, line_of
 from ...engine import Reads
 from ...errors import FormError, brief
-from ...limits import Budget
+from ...limits import ACTION_EFFORT, Budget
 from ...xpath import Atom, Expression
 from ...xpath.values import NAN, SPACE, Item, to_string
 from ..model.clock import Delayed
@@ -143,12 +143,11 @@ class Action:
             if (loop and not loop(scope)) or (condition and not condition(scope)):
                 return
             scope.model.caches.sweep()
-            self.processor.budget.effort += 12
+            self.processor.budget.effort += ACTION_EFFORT
             self.do(scope)
             if loop is None:
                 return
-            weight = max(1, self.processor.uncounted() - start)
-            self.processor.budget.iterate("a 'while' loop does not end", weight)
+            self.processor.count_pass("a 'while' loop does not end", 1, start)
 
     @cached_property
     def _steps(self) -> list[Action]:

@@ -226,7 +226,7 @@ class Processor(Dispatcher):
         self._take_answers()
         start = self.uncounted()
         while event := self.clock.next_by(end):
-            self.budget.iterate("delayed events keep coming", max(5, self.uncounted() - start))
+            self.count_pass("delayed events keep coming", 5, start)
             if widget := self.view.find((self.view.parts.around(event.target), event.items)):
                 self.waiting, outer = True, self.waiting
                 self.send(
@@ -242,10 +242,16 @@ class Processor(Dispatcher):
                 self._take_answers()
 
     def uncounted(self) -> int:
-        """A level that work raises and that counting an iteration lowers. A loop counts its rise,
-        so that an endless one is stopped as soon if its passes are costly."""
+        """A level that work raises, and that counting an iteration lowers."""
         budget = self.budget
         return budget.iterations + self.view.updates + self.engine.work // 3 + budget.effort // 30
+
+    def count_pass(self, what: str, least: int, start: int) -> None:
+        """A pass of a loop counts for its work too, so that a costly runaway ends no later.
+
+        `start` is what `uncounted` gave as the loop began.
+        """
+        self.budget.iterate(what, max(least, self.uncounted() - start))
 
     def _take_answers(self) -> None:
         while self.answers:
@@ -264,8 +270,7 @@ class Processor(Dispatcher):
             if rounds == 8:
                 start = self.uncounted()
             elif rounds > 8:
-                weight = max(4, self.uncounted() - start)
-                self.budget.iterate("the handlers of updates keep changing the data", weight)
+                self.count_pass("the handlers of updates keep changing the data", 4, start)
             self.view.follow_inserts()
             if model := self._next_to_update():
                 for name in UPDATES:
