@@ -5,8 +5,8 @@ import sys
 
 import xminesweeper
 from xminesweeper.data import nodes
-from xminesweeper.xpath import axes, lookups, totals
-from xminesweeper.xpath import values as conversions
+from xminesweeper.xpath.runtime import axes, lookups, totals
+from xminesweeper.xpath.runtime import values as conversions
 
 PAGE = """<html xmlns="http://www.w3.org/1999/xhtml" xmlns:ev="http://www.w3.org/2001/xml-events"
  xmlns:h="http://www.w3.org/1999/xhtml" xmlns:xs="http://www.w3.org/2001/XMLSchema"

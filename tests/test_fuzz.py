@@ -19,8 +19,8 @@ import xminesweeper
 from xminesweeper import FormError, Limits, grids
 from xminesweeper.api.saving import sign
 from xminesweeper.xforms.source import vocabulary
-from xminesweeper.xpath.functions import LIBRARY
-from xminesweeper.xpath.resolve import INTRINSICS
+from xminesweeper.xpath.functions.core import LIBRARY
+from xminesweeper.xpath.resolve.resolver import INTRINSICS
 
 LIMITS = Limits(nodes=500, iterations=300, value_chars=5000, seconds=2, depth=30)
 TOKENS = "( ) [ ] / // . .. @ , | * + - = != < div mod or and n @on 1 0.5 'a' '' $x :: child:: text() h:".split()

@@ -6,7 +6,7 @@ import sys
 
 PROGRAM = """
 from xminesweeper import FormError
-from xminesweeper.xpath.syntax import operands, parse
+from xminesweeper.xpath.syntax.parser import operands, parse
 print(parse("for $a in * return div div $a[1]").op, operands("a = 1 or (b < 2)"))
 try:
     parse("1 + ]")

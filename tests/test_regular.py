@@ -7,7 +7,7 @@ from support import build
 
 from xminesweeper import FormError, Limits
 from xminesweeper.limits import Budget
-from xminesweeper.xpath.regular import split
+from xminesweeper.xpath.functions.regular import split
 
 
 def call(function, *arguments):

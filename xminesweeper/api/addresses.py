@@ -19,7 +19,7 @@ from ..data.nodes import CHILDREN, ELEMENTS, FIRST_MADE, NAMESPACES, Element, No
 from ..data.xmlio import Xml, build, export
 from ..limits import Budget
 from ..xforms.view.entries import Entry
-from ..xpath.values import KINDS, Item, Value, as_items
+from ..xpath.runtime.values import KINDS, Item, Value, as_items
 
 _LEAVES = {c.kind: c for c in (nodes.Attribute, nodes.Text, nodes.Comment, nodes.Instruction)}
 

@@ -17,7 +17,7 @@ from ..xforms.view import widgets
 from ..xforms.view.parts import Part
 from ..xforms.view.view import View
 from ..xforms.view.widgets import Item, Widget
-from ..xpath.values import TRUTHS
+from ..xpath.runtime.values import TRUTHS
 from .controls import Control
 from .form import Form
 from .steps import Step, find_control, find_trigger

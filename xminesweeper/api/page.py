@@ -17,7 +17,7 @@ from ..xforms.source.vocabulary import CONTROLS, DIALOG_CLOSE
 from ..xforms.view import widgets
 from ..xforms.view.selects import Choice
 from ..xforms.view.view import Key
-from ..xpath.values import NUMBERS, TRUTHS
+from ..xpath.runtime.values import NUMBERS, TRUTHS
 from .controls import Control
 
 Change = Callable[[], None]

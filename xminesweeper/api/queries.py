@@ -12,8 +12,8 @@ from ..errors import FormError, LimitError, suggest
 from ..xforms.actions.processor import Processor
 from ..xforms.view.view import ASKED
 from ..xpath import Expression, Names
-from ..xpath.syntax import NCNAME, operands
-from ..xpath.values import Item
+from ..xpath.runtime.values import Item
+from ..xpath.syntax.parser import NCNAME, operands
 
 _POSITION = re.compile(r"""('[^']*'|"[^"]*")|\[([0-9]{1,9})\]""")
 _CONSTANT = re.compile(r"""[-\d.]*\d|"[^"]*"|'[^']*'|(true|false)\(\)""")

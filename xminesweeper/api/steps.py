@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ..errors import FormError, brief, suggest
 from ..xforms.actions.dialogs import reachable
 from ..xforms.source.vocabulary import BUTTONS, FIELDS
-from ..xpath.values import to_string
+from ..xpath.runtime.values import to_string
 from .controls import Control
 from .form import Form
 from .queries import Selected

@@ -10,8 +10,8 @@ from ..data.nodes import Node
 from ..engine import Cell, Observer, Reads
 from ..xforms.actions.processor import Processor
 from ..xpath import Expression, Names
-from ..xpath.generate import generate
-from ..xpath.resolve import convert
+from ..xpath.printer.generate import generate
+from ..xpath.resolve.resolver import convert
 
 V = TypeVar("V")
 

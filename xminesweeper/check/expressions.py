@@ -14,9 +14,9 @@ from ..xforms.source.vocabulary import ACTIONS, ATTRIBUTES, MODEL, PROPERTIES, X
 from ..xforms.view.binding import Template, verbatim
 from ..xforms.view.selects import is_expression
 from ..xpath import Names, Term
-from ..xpath.binders import Place
-from ..xpath.resolve import Resolver, convert
-from ..xpath.syntax import Syntax, XPathError, parse
+from ..xpath.resolve.binders import Place
+from ..xpath.resolve.resolver import Resolver, convert
+from ..xpath.syntax.parser import Syntax, XPathError, parse
 from .draft import NOTHING, Draft
 
 _SELECTING = {"ref", "nodeset", "context", "iterate", "origin", "targetref", "caseref"}

@@ -25,10 +25,10 @@ from ..xforms.source.attributes import (
 )
 from ..xforms.source.document import children, kind, role
 from ..xforms.source.vocabulary import ACTIONS, XFORMS
-from ..xpath.axes import AXES
-from ..xpath.binders import HIGHER_ORDER
-from ..xpath.functions import LIBRARY
-from ..xpath.syntax import Syntax
+from ..xpath.functions.core import LIBRARY
+from ..xpath.resolve.binders import HIGHER_ORDER
+from ..xpath.runtime.axes import AXES
+from ..xpath.syntax.parser import Syntax
 from .draft import Draft
 from .expressions import Site, Sites, mend, takes_values
 from .outline import (

@@ -9,7 +9,7 @@ from itertools import groupby
 from ..xforms.view.binding import Run
 from ..xforms.view.selects import Choice
 from ..xforms.view.widgets import Control
-from ..xpath.values import TRUTHS
+from ..xpath.runtime.values import TRUTHS
 from .host import Attributes, wrap
 from .notation import EXAMPLES, Slider, moment, slider
 

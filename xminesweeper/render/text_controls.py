@@ -9,7 +9,7 @@ from ..data.xmlio import local_name
 from ..xforms.source.vocabulary import BUTTONS
 from ..xforms.view.binding import Run
 from ..xforms.view.widgets import Control, Widget
-from ..xpath.values import SPACES, TRUTHS
+from ..xpath.runtime.values import SPACES, TRUTHS
 from .text_layout import DIM, GLUE, RED, Paint
 
 # The control characters but tab and newline, and those that override the direction of text.

@@ -6,7 +6,7 @@ Other layers start from `Expression`.
 """
 
 from .expression import Expression
-from .scope import Atom, Environment, Member, Scope
-from .terms import Definition, Names, Term
+from .resolve.terms import Definition, Names, Term
+from .runtime.scope import Atom, Environment, Member, Scope
 
 __all__ = ["Atom", "Definition", "Environment", "Expression", "Member", "Names", "Scope", "Term"]

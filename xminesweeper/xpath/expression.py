@@ -11,11 +11,11 @@ from ..data.nodes import Node
 from ..engine import Reads
 from ..errors import FormError, excerpt
 from ..limits import Limits
-from .generate import Compiled, generate
-from .resolve import Resolver, convert
-from .scope import Atom, Scope
-from .syntax import XPathError
-from .terms import Names, Term
+from .printer.generate import Compiled, generate
+from .resolve.resolver import Resolver, convert
+from .resolve.terms import Names, Term
+from .runtime.scope import Atom, Scope
+from .syntax.parser import XPathError
 
 
 @lru_cache(maxsize=4000)

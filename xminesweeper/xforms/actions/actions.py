@@ -16,7 +16,7 @@ from ...engine import Reads
 from ...errors import FormError, brief
 from ...limits import ACTION_EFFORT, Budget
 from ...xpath import Atom, Expression
-from ...xpath.values import NAN, SPACE, Item, to_string
+from ...xpath.runtime.values import NAN, SPACE, Item, to_string
 from ..model.clock import Delayed
 from ..model.model import Model
 from ..model.scope import Scope, declare

@@ -11,8 +11,8 @@ from ...data.nodes import Node, path, string_value
 from ...engine import Journal
 from ...errors import FormError, brief
 from ...xpath import Atom, Expression
-from ...xpath.syntax import operands
-from ...xpath.values import Value, to_string
+from ...xpath.runtime.values import Value, to_string
+from ...xpath.syntax.parser import operands
 from ..model.scope import Scope
 from .processor import Processor
 

@@ -12,7 +12,7 @@ from ...data.tree import Tree
 from ...data.xmlio import Xml, build
 from ...engine import Engine, Reads
 from ...errors import BINDING, VERSION, FormError, brief, suggest
-from ...xpath.syntax import NCNAME
+from ...xpath.syntax.parser import NCNAME
 from ..model.clock import Clock
 from ..model.dice import Dice
 from ..model.initial import initialise

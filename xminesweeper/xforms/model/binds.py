@@ -11,10 +11,11 @@ from ...data.nodes import Node, path, placed
 from ...data.xmlio import Xml
 from ...engine import Calculation, Cell, Formula, Reads, Rule, Source
 from ...errors import COMPUTE, FormError
-from ...xpath import Expression, patterns, rewriting
-from ...xpath.generate import matcher
-from ...xpath.lookups import Code
-from ...xpath.terms import PLACE, Term
+from ...xpath import Expression
+from ...xpath.plan import patterns, rewriting
+from ...xpath.printer.generate import matcher
+from ...xpath.resolve.terms import PLACE, Term
+from ...xpath.runtime.lookups import Code
 from ..source.document import children
 from ..source.vocabulary import PROPERTIES
 from .datatypes import Datatype

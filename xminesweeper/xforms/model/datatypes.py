@@ -10,7 +10,7 @@ from typing import Any
 from lxml import etree
 
 from ...data.nodes import XML, Element, Node
-from ...xpath.values import SPACE, Table
+from ...xpath.runtime.values import SPACE, Table
 from ..source.vocabulary import SCHEMA, XFORMS
 
 XS = f"{{{SCHEMA}}}"

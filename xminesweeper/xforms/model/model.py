@@ -15,10 +15,10 @@ from ...data.tree import XSI_TYPE, Tree
 from ...data.xmlio import Xml, build_root, line_of, parse
 from ...engine import UNTRACKED, Cell, Memo, Reads, Rule, Schedule, Unsettled
 from ...errors import BINDING, COMPUTE, LINK, FormError, brief
-from ...xpath.functions import LIBRARY
-from ...xpath.lookups import group_of
-from ...xpath.resolve import INTRINSICS
-from ...xpath.values import SPACE, in_order
+from ...xpath.functions.core import LIBRARY
+from ...xpath.resolve.resolver import INTRINSICS
+from ...xpath.runtime.lookups import group_of
+from ...xpath.runtime.values import SPACE, in_order
 from ..source.document import Document, children, own_text
 from .binds import Bind, Claim, Typing, claim_of, facts, typing_of
 from .clock import Clock

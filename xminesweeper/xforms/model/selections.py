@@ -9,8 +9,8 @@ from ...data.nodes import Node, path
 from ...data.tree import declares_boolean
 from ...engine import MEMBER, Cell, Journal, Reads, Rule, Source, State, Task, frozen
 from ...errors import BINDING, FormError
-from ...xpath.lookups import select
-from ...xpath.values import in_order
+from ...xpath.runtime.lookups import select
+from ...xpath.runtime.values import in_order
 from .binds import Bind, Claim, Typing, claim_of, facts, typing_of
 from .scope import Scope
 

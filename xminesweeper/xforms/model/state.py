@@ -13,11 +13,11 @@ from ...data.nodes import Node
 from ...data.xmlio import Xml
 from ...engine import UNTRACKED
 from ...xpath import Definition, Expression
-from ...xpath.functions import LIBRARY
-from ...xpath.generate import generate
-from ...xpath.lookups import Code
-from ...xpath.resolve import Resolver, convert
-from ...xpath.syntax import Syntax, parse
+from ...xpath.functions.core import LIBRARY
+from ...xpath.printer.generate import generate
+from ...xpath.resolve.resolver import Resolver, convert
+from ...xpath.runtime.lookups import Code
+from ...xpath.syntax.parser import Syntax, parse
 from ..source.document import Document
 from .scope import Scope
 

@@ -15,9 +15,9 @@ from ...data.xmlio import Xml, line_of
 from ...errors import BINDING, COMPUTE, FormError, suggest
 from ...limits import Limits
 from ...xpath import Definition, Expression, Names, Term
-from ...xpath.coercion import ATOMIC
-from ...xpath.resolve import Resolver
-from ...xpath.rewriting import unfold
+from ...xpath.plan.rewriting import unfold
+from ...xpath.resolve.coercion import ATOMIC
+from ...xpath.resolve.resolver import Resolver
 from . import attributes, vocabulary
 from .attributes import LISTENER_TAG, PREFIX, expanded, listener_attribute, namespaces
 from .signatures import TYPE, converted, parse_signature

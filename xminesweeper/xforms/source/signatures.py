@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from ...xpath.syntax import NCNAME, trimmed
+from ...xpath.syntax.parser import NCNAME, trimmed
 
 _QNAME = rf"{NCNAME}(?::{NCNAME})?"
 TYPE = rf"{_QNAME}(?:\s*\([^()]*\))?(?:\s*[?*+])?"

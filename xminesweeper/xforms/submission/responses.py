@@ -8,7 +8,7 @@ from ...data.nodes import Element, Node, Root
 from ...data.tree import Tree
 from ...data.xmlio import NOT_XML, build_root, parse
 from ...errors import FormError, brief
-from ...xpath.values import NAN
+from ...xpath.runtime.values import NAN
 from .protocol import Response, one_line
 
 

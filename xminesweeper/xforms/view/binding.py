@@ -13,7 +13,7 @@ from ...data.xmlio import Xml, local_name
 from ...engine import Reads
 from ...errors import FormError
 from ...xpath import Atom, Expression
-from ...xpath.values import SPACES, Item, as_items
+from ...xpath.runtime.values import SPACES, Item, as_items
 from ..model.binds import Bind
 from ..model.datatypes import BINARY
 from ..model.model import Model

@@ -8,7 +8,7 @@ from ...data.nodes import Node, string_value
 from ...data.xmlio import Xml
 from ...engine import Reads
 from ...xpath import Expression
-from ...xpath.values import SPACE
+from ...xpath.runtime.values import SPACE
 from ..model.scope import Scope, declare
 from ..source.attributes import is_true
 from ..source.document import Document, members

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ...data.nodes import Node, Rank, placed, string_value, walk
 from ...engine import Reads
-from ...xpath.values import KINDS, Item, to_string
+from ...xpath.runtime.values import KINDS, Item, to_string
 from ..model.model import Model
 
 

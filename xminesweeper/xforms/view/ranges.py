@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from decimal import Decimal, InvalidOperation
 
-from ...xpath.functions import LIBRARY
+from ...xpath.functions.core import LIBRARY
 from ..model.datatypes import NUMERIC
 
 # As in XML Schema, a partial date or a time is ordered by a moment that completes it.

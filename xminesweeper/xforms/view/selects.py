@@ -9,7 +9,7 @@ from ...data.nodes import CHILDREN, SUBTREE, Node, walk
 from ...data.xmlio import Xml
 from ...engine import Reads
 from ...xpath import Expression
-from ...xpath.values import SPACE, SPACES
+from ...xpath.runtime.values import SPACE, SPACES
 from ..model.scope import Scope, declare
 from ..source.document import Document, child, kind, members
 from .binding import Binding, Caption, Markup, Models, as_context, flatten, text_of, tidy

@@ -11,7 +11,7 @@ from ... import xpath
 from ...data.nodes import Element, Node, walk
 from ...engine import Cell, Journal, Memo, Reads, Source
 from ...errors import BINDING, FormError, LimitError
-from ...xpath.values import NAN, NUMBERS
+from ...xpath.runtime.values import NAN, NUMBERS
 from ..model.dice import Dice
 from ..model.model import Model
 from ..model.scope import Declared, Scope, declare

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 from ...data.nodes import EMPTY, Group, Nested, Node, path, string_value
 from ...engine import Cell, Observer, Reads, Source
 from ...errors import BINDING, FormError, brief
-from ...xpath.lookups import group_of
-from ...xpath.values import Item as XPathItem
+from ...xpath.runtime.lookups import group_of
+from ...xpath.runtime.values import Item as XPathItem
 from ..model.datatypes import BINARY, ORDERED
 from ..model.scope import Scope, declare
 from ..source.attributes import is_true

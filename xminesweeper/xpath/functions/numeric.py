@@ -8,13 +8,13 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from ..data.nodes import Node
-from ..engine import Reads
-from ..errors import brief
+from ...data.nodes import Node
+from ...engine import Reads
+from ...errors import brief
+from ..runtime.scope import Scope
+from ..runtime.values import NAN, SPACE, Value, atomize, rounded, to_boolean, to_string
+from ..syntax.parser import XPathError
 from .library import function
-from .scope import Scope
-from .syntax import XPathError
-from .values import NAN, SPACE, Value, atomize, rounded, to_boolean, to_string
 
 if TYPE_CHECKING:
     from elementpath import XPathToken

@@ -11,7 +11,7 @@ from collections.abc import Hashable
 from itertools import product
 from math import prod
 
-from ..engine import Reads
+from ...engine import Reads
 from .values import Atomic, Value, as_items, atomize, only_numbers, to_number
 
 _ANY = ("any",)  # every candidate has this key

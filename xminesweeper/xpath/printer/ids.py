@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..data.nodes import Node, string_value
-from ..engine import Reads
-from .axes import Test, along
-from .library import function
-from .lookups import Matcher, select
-from .patterns import Pattern
-from .scope import Scope
-from .terms import constant
-from .values import SPACE, Value, in_order, to_strings
+from ...data.nodes import Node, string_value
+from ...engine import Reads
+from ..functions.library import function
+from ..plan.patterns import Pattern
+from ..resolve.terms import constant
+from ..runtime.axes import Test, along
+from ..runtime.lookups import Matcher, select
+from ..runtime.scope import Scope
+from ..runtime.values import SPACE, Value, in_order, to_strings
 
 _STEP = "descendant-or-self", Test("element")
 

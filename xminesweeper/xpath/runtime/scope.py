@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from typing import Protocol, Self
 
-from ..data.files import Folder
-from ..data.nodes import EMPTY, Node, Root, Text
-from ..engine import Caches, Engine, Reads
-from ..limits import Budget
+from ...data.files import Folder
+from ...data.nodes import EMPTY, Node, Root, Text
+from ...engine import Caches, Engine, Reads
+from ...limits import Budget
 from .values import KINDS, Atomic, to_string
 
 

@@ -12,8 +12,8 @@ from heapq import merge
 from itertools import groupby, pairwise, takewhile
 from typing import Any
 
-from ..data.nodes import CHILDREN, Group, Node, document_order
-from ..engine import CacheRule, Keys, Reads
+from ...data.nodes import CHILDREN, Group, Node, document_order
+from ...engine import CacheRule, Keys, Reads
 from .axes import along
 from .lookups import Matcher, PathIndex, either_index, scan_and_share
 from .scope import Scope

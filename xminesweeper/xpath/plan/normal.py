@@ -9,11 +9,10 @@ from __future__ import annotations
 
 from itertools import chain
 
-from .binders import let
-from .coercion import comparison, convert, filtered, is_empty
-from .patterns import DOWNWARD, match, on_long_axis, unsorted
-from .resolve import location, step
-from .terms import (
+from ..resolve.binders import let
+from ..resolve.coercion import comparison, convert, filtered, is_empty
+from ..resolve.resolver import location, step
+from ..resolve.terms import (
     FOCUS,
     PLACE,
     SINGLE,
@@ -24,6 +23,7 @@ from .terms import (
     constant,
     context,
 )
+from .patterns import DOWNWARD, match, on_long_axis, unsorted
 
 TYPED = ("some", "compare", "compare_nodes", "among")  # comparisons of known types
 COMPARING = (*TYPED, "compare_any", "compare_values")

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ..data.nodes import Node
-from .axes import Test
-from .resolve import convert, step
-from .terms import Term, conjunction, constant, context
+from ...data.nodes import Node
+from ..resolve.resolver import convert, step
+from ..resolve.terms import Term, conjunction, constant, context
+from ..runtime.axes import Test
 
 DOWNWARD = ("child", "attribute", "descendant", "descendant-or-self")
 SIDEWAYS = ("preceding", "following")

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import re
 
-from ..data.nodes import XML
-from ..errors import suggest
-from ..limits import Limits
-from . import unsupported
-from .axes import AXES, REVERSE, Test
+from ...data.nodes import XML
+from ...errors import suggest
+from ...limits import Limits
+from ..functions.core import LIBRARY
+from ..functions.sequences import SHORT, check_collation
+from ..runtime.axes import AXES, REVERSE, Test
+from ..syntax import unsupported
+from ..syntax.parser import Syntax, XPathError, parse
 from .binders import HIGHER_ORDER, Binders, Held, Place, let
 from .coercion import (
     ATOMIC,
@@ -25,9 +28,6 @@ from .coercion import (
     sequence_type,
     value_comparison,
 )
-from .functions import LIBRARY
-from .sequences import SHORT, check_collation
-from .syntax import Syntax, XPathError, parse
 from .terms import (
     FOCUS,
     ITEM,

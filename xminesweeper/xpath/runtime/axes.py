@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from ..data.nodes import CHILDREN, ELEMENTS, FEW, NAMESPACES, SUBTREE, Element, Group, Node, walk
-from ..engine import UNTRACKED, Reads
+from ...data.nodes import CHILDREN, ELEMENTS, FEW, NAMESPACES, SUBTREE, Element, Group, Node, walk
+from ...engine import UNTRACKED, Reads
 
 REVERSE = {"ancestor", "ancestor-or-self", "preceding", "preceding-sibling"}
 

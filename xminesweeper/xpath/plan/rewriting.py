@@ -5,12 +5,22 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable
 
-from .axes import Test
-from .coercion import ATOMIC, ITEM_TYPES, MIRRORED, comparison, convert, filtered
+from ..resolve.coercion import ATOMIC, ITEM_TYPES, MIRRORED, comparison, convert, filtered
+from ..resolve.resolver import step
+from ..resolve.terms import (
+    FOCUS,
+    LOCAL,
+    LOOPS,
+    SINGLE,
+    Term,
+    conjunction,
+    conjuncts,
+    constant,
+    context,
+)
+from ..runtime.axes import Test
 from .normal import COMPARING, TYPED
 from .patterns import OWN, SIDEWAYS, Pattern, match, unsorted, worth_sharing
-from .resolve import step
-from .terms import FOCUS, LOCAL, LOOPS, SINGLE, Term, conjunction, conjuncts, constant, context
 
 _EXISTENCE = {(">", 0): True, ("!=", 0): True, (">=", 1): True, ("=", 0): False, ("<", 1): False}
 

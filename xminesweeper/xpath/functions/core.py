@@ -9,15 +9,15 @@ from collections.abc import Callable
 from functools import reduce
 from operator import add
 
-from ..data.nodes import SUBTREE, XML, Node, walk
-from ..engine import Reads
-from ..errors import brief
+from ...data.nodes import SUBTREE, XML, Node, walk
+from ...engine import Reads
+from ...errors import brief
+from ..runtime.scope import Scope
+from ..runtime.values import NAN, SPACES, divide, greatest, least, numbers
+from ..syntax.parser import XPathError
 from . import dates, documents, numeric, regular, strings  # noqa: F401 (they declare functions)
 from .library import LIBRARY, function
-from .scope import Scope
 from .sequences import span
-from .syntax import XPathError
-from .values import NAN, SPACES, divide, greatest, least, numbers
 
 __all__ = ["LIBRARY"]
 

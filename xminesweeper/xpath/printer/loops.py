@@ -9,9 +9,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from .coercion import ATOMIC, convert
+from ..resolve.coercion import ATOMIC, convert
+from ..resolve.terms import Term
 from .nodesets import OPERATORS, NodeSets
-from .terms import Term
 from .writer import Focus
 
 

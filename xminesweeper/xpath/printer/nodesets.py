@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from . import patterns, rewriting
-from .axes import REVERSE
-from .coercion import filtered
-from .keys import UNKNOWN
-from .lookups import Matcher
-from .resolve import convert, step
-from .terms import FOCUS, UNREPEATABLE, Term, conjunction, conjuncts, constant, context
+from ..plan import patterns, rewriting
+from ..resolve.coercion import filtered
+from ..resolve.resolver import convert, step
+from ..resolve.terms import FOCUS, UNREPEATABLE, Term, conjunction, conjuncts, constant, context
+from ..runtime.axes import REVERSE
+from ..runtime.keys import UNKNOWN
+from ..runtime.lookups import Matcher
 from .writer import Focus, Writer
 
 _CERTAIN = ("context", "current", "home", "root", "scope")  # these never give an empty node-set

@@ -7,9 +7,9 @@ from itertools import accumulate
 from operator import add
 from typing import NamedTuple, TypeVar, cast
 
-from ..data.nodes import ELEMENTS, Node
-from ..engine import CacheRule, Memo, Reads
-from .functions import LIBRARY
+from ...data.nodes import ELEMENTS, Node
+from ...engine import CacheRule, Memo, Reads
+from ..functions.core import LIBRARY
 from .scope import Scope
 from .values import numbers, strings
 

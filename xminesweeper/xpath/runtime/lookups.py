@@ -6,9 +6,9 @@ from bisect import bisect, bisect_left
 from collections.abc import Callable, Collection, Hashable
 from typing import Any, NamedTuple, TypeVar, cast
 
-from ..data.nodes import EDITS, ELEMENTS, FEW, Group, Node, document_order, walk
-from ..engine import MEMBER, UNTRACKED, CacheRule, Cell, Index, Keys, Reads, Source
-from .patterns import Pattern
+from ...data.nodes import EDITS, ELEMENTS, FEW, Group, Node, document_order, walk
+from ...engine import MEMBER, UNTRACKED, CacheRule, Cell, Index, Keys, Reads, Source
+from ..plan.patterns import Pattern
 from .scope import Scope
 from .values import in_order, only_numbers
 

@@ -8,11 +8,11 @@ from collections.abc import Callable
 from datetime import UTC, date, datetime, timedelta
 from typing import NamedTuple
 
-from ..data.nodes import Node
-from ..engine import Reads
+from ...data.nodes import Node
+from ...engine import Reads
+from ..runtime.scope import Scope
+from ..runtime.values import NAN, SPACE
 from .library import function
-from .scope import Scope
-from .values import NAN, SPACE
 
 _EPOCH = datetime(1970, 1, 1)
 _DAY = 86400

@@ -13,10 +13,11 @@ from itertools import count, product
 from types import CodeType
 from typing import Any, NamedTuple
 
-from ..data.nodes import Node, string_value
-from . import axes, chains, keys, lookups, sequences, totals, values
-from .syntax import XPathError
-from .terms import FOCUS, PLACE, Term
+from ...data.nodes import Node, string_value
+from ..functions import sequences
+from ..resolve.terms import FOCUS, PLACE, Term
+from ..runtime import axes, chains, keys, lookups, totals, values
+from ..syntax.parser import XPathError
 
 # What generated code may call.
 _RUNTIME = {

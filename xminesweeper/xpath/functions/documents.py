@@ -9,16 +9,16 @@ from weakref import WeakKeyDictionary
 
 from lxml import etree
 
-from ..data import xmlio
-from ..data.files import Folder
-from ..data.nodes import FIRST_MADE, SUBTREE, XML, Attribute, Element, Node, Root, walk
-from ..engine import Reads
-from ..errors import FormError, brief
+from ...data import xmlio
+from ...data.files import Folder
+from ...data.nodes import FIRST_MADE, SUBTREE, XML, Attribute, Element, Node, Root, walk
+from ...engine import Reads
+from ...errors import FormError, brief
+from ..runtime.scope import Scope
+from ..runtime.values import SPACE, Item, to_string
+from ..syntax.parser import NCNAME, XPathError
 from .library import function
-from .scope import Scope
 from .sequences import kept
-from .syntax import NCNAME, XPathError
-from .values import SPACE, Item, to_string
 
 Prefixes = tuple[tuple[str, str], ...]
 

@@ -5,15 +5,15 @@ from __future__ import annotations
 import re
 from urllib.parse import quote
 
-from ..data.nodes import Node
-from ..engine import Reads
-from ..errors import brief
+from ...data.nodes import Node
+from ...engine import Reads
+from ...errors import brief
+from ..runtime.scope import Scope
+from ..runtime.values import SPACE, SPACES, STRINGS
+from ..syntax.parser import XPathError
 from . import regular
 from .library import function
-from .scope import Scope
 from .sequences import check_items, kept
-from .syntax import XPathError
-from .values import SPACE, SPACES, STRINGS
 
 _WORDS = re.compile(f"[^{SPACE}]+")
 

@@ -11,21 +11,22 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, Protocol
 
-from ..data.nodes import Node, Text
-from ..engine import Reads
-from ..limits import Limits
-from . import ids, patterns, rewriting  # noqa: F401 (`ids` declares its own function)
-from .coercion import ATOMIC
-from .functions import LIBRARY
-from .lookups import Matcher
+from ...data.nodes import Node, Text
+from ...engine import Reads
+from ...limits import Limits
+from ..functions.core import LIBRARY
+from ..plan import patterns, rewriting
+from ..plan.normal import normal
+from ..resolve.coercion import ATOMIC
+from ..resolve.resolver import Resolver, convert
+from ..resolve.terms import PLACE, Definition, Names, Term
+from ..runtime.lookups import Matcher
+from ..runtime.scope import Scope
+from ..runtime.totals import FOLDS, Totals
+from ..syntax.parser import XPathError
+from . import ids  # noqa: F401 (it declares its own function)
 from .loops import Loops
 from .nodesets import OPERATORS
-from .normal import normal
-from .resolve import Resolver, convert
-from .scope import Scope
-from .syntax import XPathError
-from .terms import PLACE, Definition, Names, Term
-from .totals import FOLDS, Totals
 from .writer import Focus
 
 _ARITHMETIC = {

@@ -10,7 +10,7 @@ from functools import cache, lru_cache
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from ..errors import FormError
+from ...errors import FormError
 from . import unsupported
 
 _MARKS = r"\u0300-\u036f\u0900-\u0e7f\u203f\u2040"  # which a name may hold, and `\w` does not

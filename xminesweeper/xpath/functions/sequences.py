@@ -5,13 +5,11 @@ from __future__ import annotations
 import math
 from typing import TypeVar
 
-from ..data.nodes import CHILDREN, Element, Node, string_value
-from ..engine import Reads
-from ..errors import brief
-from .library import function
-from .scope import Scope
-from .syntax import XPathError
-from .values import (
+from ...data.nodes import CHILDREN, Element, Node, string_value
+from ...engine import Reads
+from ...errors import brief
+from ..runtime.scope import Scope
+from ..runtime.values import (
     INDEXES,
     STRINGS,
     Atomic,
@@ -26,6 +24,8 @@ from .values import (
     to_boolean,
     to_nodes,
 )
+from ..syntax.parser import XPathError
+from .library import function
 
 T = TypeVar("T")
 

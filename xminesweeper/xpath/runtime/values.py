@@ -10,9 +10,9 @@ from contextlib import suppress
 from itertools import product
 from typing import Any, TypeVar
 
-from ..data.nodes import CHILDREN, FEW, Node, document_order, string_value
-from ..engine import Reads
-from .syntax import XPathError
+from ...data.nodes import CHILDREN, FEW, Node, document_order, string_value
+from ...engine import Reads
+from ..syntax.parser import XPathError
 
 K = TypeVar("K")
 V = TypeVar("V")

@@ -11,13 +11,13 @@ from functools import lru_cache
 from time import monotonic
 from typing import TYPE_CHECKING, TypeVar
 
-from ..data.nodes import Node
-from ..engine import Reads
-from ..errors import brief
-from ..limits import Budget
+from ...data.nodes import Node
+from ...engine import Reads
+from ...errors import brief
+from ...limits import Budget
+from ..runtime.scope import Scope
+from ..syntax.parser import XPathError
 from .library import function
-from .scope import Scope
-from .syntax import XPathError
 
 if TYPE_CHECKING:
     from regex import Match, Pattern

@@ -9,8 +9,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
+from ..syntax.parser import Syntax, XPathError
 from .coercion import ITEM_TYPES, as_declared, as_predicate, convert, filtered, sequence_type
-from .syntax import Syntax, XPathError
 from .terms import FOCUS, ITEM, LOCAL, NOTHING, SINGLE, UNREPEATABLE, Term, context
 
 # The functions that take an inline function, with their least and most arguments.

@@ -1,0 +1,1 @@
+"""From terms to a plan of scans, look-ups and memos."""

@@ -1,0 +1,1 @@
+"""What compiled expressions call: values, axes, look-ups and memos."""
