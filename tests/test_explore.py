@@ -14,9 +14,8 @@ from support import build, button, python_calls, source
 
 import xminesweeper
 from xminesweeper import FormError, Limits, explore
-from xminesweeper.api import identity, watch
 from xminesweeper.api.steps import parse
-from xminesweeper.explore import search
+from xminesweeper.explore import identity, search, watch
 
 COUNTER = button('<setvalue ref="n" value=". + 1"/>', "Up")
 

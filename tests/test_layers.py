@@ -6,8 +6,8 @@ from pathlib import Path
 import xminesweeper
 
 PACKAGE = Path(xminesweeper.__file__).parent
-LAYERS = """errors process limits grids engine data xpath xforms render api
-    check explore publish server cli pytest_plugin __main__"""
+LAYERS = """errors process limits grids engine data xpath xforms render network api
+    check explore live server publish cli pytest_plugin __main__"""
 ORDERS = {(): LAYERS.split(), ("xforms",): ["source", "model", "view", "actions", "submission"]}
 MODULES = sorted(set(PACKAGE.rglob("*.py")) - {PACKAGE / "__init__.py"})
 

@@ -13,8 +13,9 @@ from support import build, button, source
 from test_view import ITEMS
 
 import xminesweeper
+from xminesweeper.live import game
 from xminesweeper.render.html import Renderer
-from xminesweeper.server import create_app, game
+from xminesweeper.server import create_app
 
 DATA = "<name>Ann</name><word>hush</word><on>false</on><tree>A</tree><size>2</size><locked>1</locked><hidden/><n>0</n>"
 MODEL = """<bind ref="on" type="boolean"/><bind ref="locked" readonly="true()"/>

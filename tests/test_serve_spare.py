@@ -8,7 +8,8 @@ from lxml import html
 from support import source
 
 import xminesweeper
-from xminesweeper.server import create_app, game
+from xminesweeper.live import game
+from xminesweeper.server import create_app
 
 VIEW = '<output id="all" ref="."/>'
 

@@ -20,8 +20,8 @@ from support import source
 import xminesweeper
 from xminesweeper import FormError, Limits, Request
 from xminesweeper.api.steps import parse, parse_script
-from xminesweeper.api.transport import Gateway
 from xminesweeper.check import check
+from xminesweeper.network.transport import Gateway
 from xminesweeper.xforms.submission.protocol import Headers, Refused
 
 MANUAL = Path(__file__).parent.parent / "docs"

@@ -14,6 +14,7 @@ from ..data.nodes import Node, path
 from ..data.xmlio import Xml, export
 from ..errors import FormError, brief, suggest
 from ..limits import Limits
+from ..network.transport import Exchange, Gateway, Target
 from ..process import Workspace
 from ..xforms.actions.processor import Processor
 from ..xforms.actions.session import Session
@@ -24,7 +25,6 @@ from .controls import Control, as_text
 from .queries import Queries, Value
 from .sources import Given, Source, files_read, find_data, find_form
 from .tracing import Trace, trace
-from .transport import Exchange, Gateway, Target
 
 if TYPE_CHECKING:
     from ..xforms.submission.submitter import Submitter

@@ -42,7 +42,7 @@ def serve(host: str, port: int, inspect: bool, visitors: int, **options: Any) ->
     from waitress.server import MultiSocketServer, create_server
 
     from .. import bundled_forms
-    from ..api.transport import DefaultTransport
+    from ..network.transport import DefaultTransport
     from ..server import create_app
 
     given = loading.Loading(**options)

@@ -9,11 +9,11 @@ from functools import partial
 from time import monotonic, time
 
 from ..api.form import Form
-from ..api.moves import Move
-from ..api.walker import Failure, Impossible, Walker
 from ..errors import FormError, brief
+from .moves import Move
 from .result import Exploration, Outcome
 from .trail import Place, Trail
+from .walker import Failure, Impossible, Walker
 
 # A long way takes more memory than a state. So with more states than this waiting, a new one keeps
 # only its move, which is taken a second time when its turn comes.

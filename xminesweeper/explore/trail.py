@@ -7,8 +7,8 @@ edges for each leaf, and going round all the leaves in order follows each edge t
 
 from __future__ import annotations
 
-from ..api.moves import Move
-from ..api.walker import Walker, Way
+from .moves import Move
+from .walker import Walker, Way
 
 _CHILDLESS: list[Place] = []  # shared by the leaves; never written
 

@@ -7,7 +7,7 @@ from base64 import b64encode
 from hashlib import sha256
 from pathlib import Path
 
-from ..api.album import Album
+from .album import Album
 
 
 def _read(name: str) -> str:

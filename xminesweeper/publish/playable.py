@@ -6,12 +6,12 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from html import escape
 
-from ..api.album import Album
 from ..api.form import Form
-from ..api.moves import Move, kind_of
-from ..api.walker import RANDOM, Walker, Way
 from ..errors import FormError, LimitError
 from ..explore import Exploration, Search
+from ..explore.moves import Move, kind_of
+from ..explore.walker import RANDOM, Walker, Way
+from .album import Album
 from .page import page
 from .scout import Scout
 from .survey import Survey

@@ -5,9 +5,9 @@ from __future__ import annotations
 from html import escape
 from typing import TypedDict
 
-from ..api.album import Album
 from ..api.form import Form
 from ..api.steps import Step
+from .album import Album
 from .page import page
 
 _MOST_CHANGES = 100  # that are listed for one step

@@ -7,8 +7,8 @@ from collections.abc import Hashable
 from itertools import count
 from random import Random
 
-from ..api.moves import Move, kind_of
-from ..api.walker import Failure, Impossible, Walker, Way
+from ..explore.moves import Move, kind_of
+from ..explore.walker import Failure, Impossible, Walker, Way
 
 _TRIES = 8  # for each step of the walk, on average
 _RECENT = 50  # a return to the first or the latest states says nothing about the size of the whole

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterator, Sequence
 
 from ..api.form import Form
-from ..api.moves import Move, kind_of
 from ..explore import Search
+from ..explore.moves import Move, kind_of
 
 
 class Survey(Search):

@@ -12,8 +12,9 @@ from flask import Flask, Response, request
 from werkzeug.datastructures import FileStorage
 
 from .. import Form, FormError
-from . import gestures, guard, inspector, pages, replacement
-from .game import Game, Notice, Outcome
+from ..live import gestures, inspector, pages
+from ..live.game import Game, Notice, Outcome
+from . import guard, replacement
 from .spare import Spare
 from .visitors import Visitors
 from .watch import Watch
@@ -36,7 +37,7 @@ def create_app(
     `review` finds the faults to show to the form's author, at first and after each edit. With
     `ahead`, one game is loaded before its visitor comes, so loading must send and write nothing.
     """
-    app = Flask(__name__)
+    app = Flask(__name__, static_folder="../live/static")
     app.config.update(
         MAX_CONTENT_LENGTH=pages.MOST_BYTES,
         MAX_FORM_MEMORY_SIZE=pages.MOST_BYTES,

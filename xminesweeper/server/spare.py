@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from .. import FormError
-from .game import Game
+from ..live.game import Game
 
 
 class Spare:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import secrets
 import threading
 
-from .game import Game
+from ..live.game import Game
 
 
 class Visitors:

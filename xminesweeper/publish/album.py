@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from ..api.form import Form
+from ..explore.moves import Move, Use, as_use
 from ..render.fragments import FragmentRenderer
 from ..render.html import POLICY, Renderer
-from .form import Form
-from .moves import Move, Use, as_use
 
 
 class Album:

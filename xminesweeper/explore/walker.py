@@ -8,17 +8,17 @@ from contextlib import AbstractContextManager, suppress
 from itertools import chain, islice
 from typing import Any
 
+from ..api.form import Form
+from ..api.steps import POSITIONS, Step, parse
 from ..data.nodes import Node
 from ..engine import Changes
 from ..engine.rules import State
 from ..errors import FormError, LimitError, brief
 from ..xforms.actions.processor import Processor
 from ..xforms.actions.session import Session
-from .form import Form
 from .identity import Identity
 from .moves import CLICKS, Move, Offers, Use
 from .observed import keys_named, observed
-from .steps import POSITIONS, Step, parse
 from .watch import Recall, Watch
 
 RANDOM = "random()"  # among the things to ignore, it stands for the random numbers

@@ -8,6 +8,9 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
+from ..api.controls import Control
+from ..api.form import Form
+from ..api.steps import Step, find_control, find_trigger
 from ..data.nodes import Node, path
 from ..errors import FormError
 from ..xforms.actions.dialogs import Dialogs, reachable
@@ -18,9 +21,6 @@ from ..xforms.view.parts import Part
 from ..xforms.view.view import View
 from ..xforms.view.widgets import Item, Widget
 from ..xpath.runtime.values import TRUTHS
-from .controls import Control
-from .form import Form
-from .steps import Step, find_control, find_trigger
 
 CLICKS = {"click": "DOMActivate", "right-click": "contextmenu"}
 _WORD = re.compile(

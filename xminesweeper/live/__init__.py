@@ -1,0 +1,1 @@
+"""One visitor's game, their gestures and the script of their page. It knows no HTTP."""

@@ -1,0 +1,1 @@
+"""The default transport for submissions: permissions, files and HTTP."""
