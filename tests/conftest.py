@@ -1,7 +1,8 @@
-import os
 import signal
 
 from hypothesis import HealthCheck, settings
+
+pytest_plugins = ["helpers.browsing", "helpers.commands"]
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -10,6 +11,3 @@ settings.load_profile("quick")
 
 # A shell starts a background job with Ctrl-C ignored, and the tests of interrupts need it.
 signal.signal(signal.SIGINT, signal.default_int_handler)
-
-# Multiplies the number of seeds in the property tests, for a long run.
-ROUNDS = int(os.environ.get("ROUNDS", "1"))

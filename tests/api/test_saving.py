@@ -1,0 +1,206 @@
+import random
+from pathlib import Path
+
+import pytest
+from helpers.stateful import DATA, MODEL, VIEW, play
+from helpers.support import build, source, values
+from lxml import etree
+
+import xminesweeper
+from xminesweeper import FormError
+from xminesweeper.api.saving import sign
+
+
+def state(form):
+    focused = [control.focused for control in form.controls()]
+    return (
+        etree.tostring(form.instance()),
+        form.html(),
+        form.messages,
+        form.next_event,
+        focused,
+        form.seed,
+    )
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_a_resumed_game_goes_on_as_the_unbroken_one(seed, tmp_path):
+    unbroken = build(DATA, MODEL, VIEW, seed=seed)
+    play(unbroken, random.Random(seed), 12)
+    unbroken.save(tmp_path / "game.xml")
+    resumed = xminesweeper.resume(tmp_path / "game.xml")
+    for round in range(6):
+        assert state(resumed) == state(unbroken)
+        for form in unbroken, resumed:
+            play(form, random.Random(round), 3)
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_undo_and_redo_pass_through_the_same_states(seed):
+    form, rng = build(DATA, MODEL, VIEW, seed=seed), random.Random(seed)
+    states = [state(form)]
+    while len(states) < 15:
+        control, steps = rng.choice(form.controls()), len(form._session.done)
+        control.select(rng.choice(control.items)) if control.items else control.activate()
+        if len(form._session.done) > steps:
+            states.append(state(form))
+    for wanted in states[-2::-1]:
+        form.undo()
+        assert state(form) == wanted
+    with pytest.raises(FormError, match="nothing to undo"):
+        form.undo()
+    for wanted in states[1:]:
+        form.redo()
+        assert state(form) == wanted
+
+
+def test_a_game_saved_in_format_1_opens():
+    form = xminesweeper.resume(Path(__file__).parents[1] / "saved" / "format-1.xml")
+    assert [control.label for control in form.controls()][:6] == [
+        "a",
+        "roll",
+        "b",
+        "roll",
+        "b",
+        "roll",
+    ]
+    assert (form.control("Pick").selected, form.control("Pick").focused) == (["Elm"], True)
+    assert (form.seed, form.next_event, values(form, "pick")) == (16, 150, ["A"])
+    form.wait(300)
+    form.control("roll").activate()
+    assert form.messages == ["late 59", "late 1"]
+    assert values(form, "*") == ["96", "61", "59", "E", "96:0.4341103591139216", "10", "1"]
+    form.control("reset").activate()
+    assert values(form, "n") == ["1", "2"]
+
+
+@pytest.fixture
+def saved(tmp_path):
+    (tmp_path / "form.xhtml").write_bytes(source("<n>1</n>"))
+    xminesweeper.load(tmp_path / "form.xhtml").save(tmp_path / "game.xml")
+    return tmp_path / "game.xml"
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda data: data[:-30], "a damaged one"),
+        (lambda data: data.replace(b"<n>1", b"<n>2"), "checksum does not match"),
+        (lambda data: data.replace(b'format="1"', b'format="3"'), "by a newer xminesweeper"),
+        (lambda data: source(), "not a saved game"),
+    ],
+)
+def test_a_spoilt_file_is_refused(saved, spoil, message):
+    saved.write_bytes(spoil(saved.read_bytes()))
+    with pytest.raises(FormError, match=message):
+        xminesweeper.resume(saved)
+
+
+def test_a_changed_or_missing_form_is_named(saved):
+    saved.with_name("form.xhtml").write_bytes(source("<n>2</n>"))
+    with pytest.raises(FormError, match=r"form\.xhtml, has changed since"):
+        xminesweeper.resume(saved)
+    saved.with_name("form.xhtml").unlink()
+    with pytest.raises(FormError, match="no longer there"):
+        xminesweeper.resume(saved)
+
+
+def test_a_game_survives_a_move_and_new_line_endings(saved, tmp_path):
+    (moved := tmp_path / "moved").mkdir()
+    for name in "form.xhtml", "game.xml":
+        (moved / name).write_bytes((tmp_path / name).read_bytes().replace(b"\n", b"\r\n"))
+        (tmp_path / name).unlink()
+    assert values(xminesweeper.resume(moved / "game.xml"), "n") == ["1"]
+
+
+def test_a_failed_save_leaves_the_old_file(saved, monkeypatch):
+    def full(descriptor):
+        raise OSError(28, "No space left on device")
+
+    before = saved.read_bytes()
+    monkeypatch.setattr("os.fsync", full)
+    with pytest.raises(FormError, match="No space left"):
+        build().save(saved)
+    assert saved.read_bytes() == before
+    assert len(list(saved.parent.iterdir())) == 2
+
+
+def test_a_path_that_xml_cannot_hold_is_refused(tmp_path):
+    (path := tmp_path / "caf\udce9.xml").write_bytes(source())
+    with pytest.raises(FormError, match="XML cannot hold the form's path"):
+        xminesweeper.load(path).save(tmp_path / "game.xml")
+
+
+def test_a_seed_that_is_a_bool_is_saved_as_its_number(tmp_path):
+    build(seed=True).save(tmp_path / "game.xml")
+    assert xminesweeper.resume(tmp_path / "game.xml").seed == 1
+
+
+def test_a_property_that_draws_through_a_variable_resumes_the_same(tmp_path):
+    model = '<var name="v" value="random()"/><bind ref="o" relevant="$v > 0.5"/>'
+    form = build("<o/>" * 12, model, '<repeat ref="o"><output ref="."/></repeat>')
+    form.save(tmp_path / "game.xml")
+    resumed = xminesweeper.resume(tmp_path / "game.xml")
+    assert [c.path for c in resumed.controls()] == [c.path for c in form.controls()]
+
+
+FORM_2 = """<dialog id="ask" label="Ask"><output value="'sure?'"/></dialog>
+<repeat ref="('a', 'a', element('e', 'x'), n[1], n[1])"><switch>
+  <case><trigger label="shut"><toggle ev:event="DOMActivate" case="open"/></trigger></case>
+  <case id="open"><trigger label="open"/></case>
+</switch></repeat>
+<trigger label="Go"><action ev:event="DOMActivate">
+  <dispatch name="late" targetid="m" delay="5">
+    <property name="values" value="(2, '2', true(), 1 div 0, 0 div 0, '')"/>
+    <property name="none" value="()"/>
+    <property name="nodes" value="(n[1], n[2]/@k, n[2], n[1]/@k, n[1]/namespace::xs, element('e', attribute('k', 5))/@k)"/>
+  </dispatch>
+  <delete ref="n[2] | n[1]/@k"/><show dialog="ask"/>
+</action></trigger>"""
+LATE = """<action ev:event="late"><setvalue ref="event('nodes')[1]">written</setvalue>
+<message value="string-join((event('values'), count(event('none')), n[event('values')[1]],
+  event('nodes') ! name(), event('nodes')[position() != 5], event('nodes')[2]/.. is event('nodes')[3]), ',')"/></action>"""
+
+
+def game_of_format_2():
+    form = build('<n k="3">1</n><n k="4">2</n>', LATE, FORM_2)
+    for at in 1, 2, 4, 5:
+        form.controls()[at].activate()
+    return form
+
+
+@pytest.mark.parametrize("way", ["unbroken", "saved now", "saved before"])
+def test_what_format_2_holds(way, tmp_path):
+    form = game_of_format_2()
+    form.save(tmp_path / "game.xml")
+    assert b'<saved-game format="2"' in (tmp_path / "game.xml").read_bytes()
+    if way != "unbroken":
+        fixture = Path(__file__).parents[1] / "saved" / "format-2.xml"
+        form = xminesweeper.resume(tmp_path / "game.xml" if way == "saved now" else fixture)
+    assert [control.label or control.value for control in form.controls()] == (
+        "sure? shut open open shut open Go".split()
+    )
+    form.wait(5)
+    assert form.messages == ["2,2,true,Infinity,NaN,,0,n,k,n,k,xs,k,written,4,2,3,5,true"]
+    assert values(form, "n") == ["written"]
+
+
+def test_a_game_with_nothing_new_is_saved_for_older_releases_too(saved):
+    assert b'<saved-game format="1"' in saved.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (b">true<", b">{}<"),
+        (b">true<", b">tr<"),
+        (b"<node>1", b"<node>9"),
+        (b'"attribute"', b'"x"'),
+    ],
+)
+def test_a_damaged_property_is_refused(old, new, tmp_path):
+    game_of_format_2().save(file := tmp_path / "game.xml")
+    assert old in file.read_bytes()
+    file.write_bytes(sign(etree.fromstring(file.read_bytes().replace(old, new))))
+    with pytest.raises(FormError, match="damaged"):
+        xminesweeper.resume(file)

@@ -1,0 +1,95 @@
+"""Fixtures for tests in a real Chromium, used as people use it."""
+
+import os
+import shutil
+import threading
+import time
+from contextlib import ExitStack
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from werkzeug.serving import make_server
+
+import xminesweeper
+from xminesweeper.server import create_app
+
+PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
+FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = next(
+        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+    )
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("no Chromium is on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=FLAGS)
+
+
+@pytest.fixture
+def page(browser):
+    page, errors = browser.new_context().new_page(), []
+    page.set_default_timeout(10_000)
+    page.on("pageerror", lambda error: errors.append(error))
+    yield page
+    page.context.close()
+    assert errors == []
+
+
+class Site:
+    """A server in this process. `form` is its newest game's; each step waits `delay` seconds."""
+
+    def __init__(self, source, transport=None, **options):
+        self.source, self.transport, self.delay = source, transport, 0
+        self.app = create_app(self._start, **options)
+        self.server = make_server("127.0.0.1", 0, self._answer, threaded=True)
+        self.address = f"http://127.0.0.1:{self.server.port}/"
+        threading.Thread(target=self.server.serve_forever, args=[0.01], daemon=True).start()
+
+    def _start(self):
+        self.form = xminesweeper.load(self.source, seed=1, transport=self.transport)
+        return self.form
+
+    def _answer(self, environ, start_response):
+        time.sleep(self.delay * (environ["REQUEST_METHOD"] == "POST"))
+        return self.app(environ, start_response)
+
+
+@pytest.fixture
+def visit(page):
+    """Serves a form, and opens it in the page or in another."""
+    with ExitStack() as stack:
+
+        def start(source, page=page, **options):
+            site = Site(source, **options)
+            stack.callback(site.server.shutdown)
+            page.goto(site.address)
+            return site
+
+        yield start
+
+
+def centre(target):
+    target.scroll_into_view_if_needed()
+    box = target.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def press(target, delay=80):
+    """Where the target is when the button goes down, wherever it is by the time it comes up."""
+    target.page.mouse.click(*centre(target), delay=delay)
+
+
+def named(page, label):
+    return page.get_by_role("button", name=label, exact=True)
+
+
+def shows(page, text):
+    """Wait until the output with the id "out" has some text."""
+    expect(page.locator("#out")).to_have_text(text)
+
+
+def cell(page, row, column):
+    return page.locator(f'button[aria-label^="Row {row}, column {column}:"]')

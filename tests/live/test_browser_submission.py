@@ -1,0 +1,58 @@
+"""What a visitor sees of submissions and of `load`."""
+
+import pytest
+from helpers.browsing import named, press, shows
+from helpers.support import button, source
+from playwright.sync_api import expect
+
+from xminesweeper import Response
+
+VIEW = '<input ref="a" label="A"/><submit label="Send"/><output id="out" ref="a"/>'
+THANKS = b"""<h1>Thanks</h1><script>document.querySelector("h1").textContent = "Ran"</script>
+  <script type="module" src="static/live.js"></script>"""
+
+
+@pytest.fixture(params=[True, False], ids=["script", "no script"])
+def tab(request, browser):
+    with browser.new_context(java_script_enabled=request.param) as context:
+        yield context.new_page()
+
+
+def sending(replace):
+    model = f'<submission resource="http://127.0.0.1:1/" method="post" replace="{replace}"/>'
+    return source("<a/>", model, VIEW)
+
+
+def test_a_refusal_is_told(tab, visit):
+    visit(sending("none"), tab)
+    press(named(tab, "Send"))
+    expect(tab.locator(".xf-fault")).to_contain_text("--allow http://127.0.0.1:1")
+
+
+def test_a_response_replaces_the_page_but_cannot_act_as_it(tab, visit):
+    def answer(request):
+        return Response(200, {"Content-Type": "text/html", "Set-Cookie": "theirs=1"}, THANKS)
+
+    visit(sending("all"), tab, transport=answer)
+    tab.get_by_label("A").fill("kept")
+    for _ in range(2):
+        press(named(tab, "Send"))
+        expect(tab.locator("h1")).to_have_text("Thanks")
+        assert tab.evaluate("origin") == "null"
+        tab.go_back()
+        shows(tab, "kept")
+    assert len(tab.context.cookies()) == 1
+
+
+def test_load_is_a_link(tab, visit):
+    site = visit(source("<a/>", view=VIEW + button('<load ref="a"/>')), tab)
+    for address in "javascript:void(0)", "data:text/html,<a href='x'>x</a>", "other.xhtml":
+        tab.get_by_label("A").fill(address)
+        press(named(tab, "Go"))
+        expect(tab.locator("#xf-notices")).to_contain_text(address)
+        expect(tab.get_by_role("link")).to_have_count(0)
+    tab.get_by_label("A").fill(address := site.address + "version?a=1&copy=2")
+    press(named(tab, "Go"))
+    with tab.context.expect_page() as opened:
+        press(tab.get_by_role("link", name=address))
+    expect(opened.value).to_have_url(address)

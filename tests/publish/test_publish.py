@@ -1,0 +1,261 @@
+"""`xminesweeper publish`, and its pages in a real Chromium, opened as files."""
+
+import math
+from pathlib import Path
+
+import pytest
+from helpers.browsing import cell
+from helpers.support import build, button, source
+from playwright.sync_api import expect
+
+import xminesweeper
+from xminesweeper.publish import playable
+
+pytestmark = pytest.mark.usefixtures("folder")
+
+RING = button('<setvalue ref="n" value="(. + 1) mod 3"/>', "Up") + '<output ref="n" id="n"/>'
+
+
+@pytest.fixture
+def opened(cli, page):
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+
+    def publish(options, text=None):
+        if text is not None:
+            Path("form.xhtml").write_bytes(text)
+        result = cli(f"publish {'form.xhtml' * bool(text)} {options} -o page.html")
+        assert result.status == 0
+        assert all(line.startswith("typing is not a move") for line in result.err.splitlines())
+        page.set_viewport_size({"width": 360, "height": 700})
+        page.goto(Path("page.html").absolute().as_uri())
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+        return page
+
+    yield publish
+    assert all(url.endswith("page.html") for url in requests)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def test_noughts_and_crosses_is_played_taken_back_and_restarted(opened):
+    page = opened("noughts-and-crosses --move 'click //c'")
+    html, status = Path("page.html").read_text("utf-8"), page.locator("body > [role=status]")
+    assert len(html) < 1_000_000 and "string-join" not in html
+    for place in (1, 1), (1, 1), (2, 1), (1, 2), (2, 2), (1, 3):
+        cell(page, *place).click()
+    expect(status).to_have_text("X wins!")
+    expect(cell(page, 1, 3)).to_be_focused()
+    press(page, "Undo")
+    expect(status).to_have_text("X to play")
+    expect(page.get_by_role("button", name="New game")).to_be_disabled()
+    expect(page.get_by_label("Computer")).to_be_disabled()
+    press(page, "Restart")
+    expect(page.locator(".free")).to_have_count(9)
+
+
+def test_each_kind_of_control_plays(opened):
+    items = '<item label="A" value="a"/><item label="B" value="b"/>'
+    view = f"""<input ref="on" label="On"/><input ref="text" label="Text"/>
+        <select1 ref="one" label="One">{items}</select1><select ref="many" label="Many">{items}</select>
+        <trigger label="Flag"><setvalue ev:event="contextmenu" ref="text">!</setvalue>
+          <message ev:event="DOMActivate">&lt;/script>Other button</message></trigger>
+        <output id="all" value="concat(on, '/', one, '/', many, '/', text)"/>"""
+    page = opened(
+        "", source("<on>false</on><one/><many/><text/>", '<bind ref="on" type="boolean"/>', view)
+    )
+    page.get_by_label("On", exact=True).click()
+    page.get_by_label("One").select_option(label="B")
+    page.get_by_role("checkbox", name="A").click()
+    page.get_by_role("checkbox", name="B").click()
+    page.get_by_role("button", name="Flag").click(button="right")
+    expect(page.locator("#all")).to_have_text("true/b/a b/!")
+    expect(page.get_by_label("Text")).to_be_disabled()
+    press(page, "Flag")
+    expect(page.locator("#xf-panel [role=status]")).to_have_text("</script>Other button")
+
+
+@pytest.mark.parametrize("options", ["", "--move 'key ArrowRight' --move 'key r'"])
+def test_keys_work_and_have_buttons(opened, options):
+    keys = """<action xmlns="http://www.w3.org/2002/xforms" ev:event="keydown">
+        <setvalue if="event('key') = 'ArrowRight'" ref="n" value="(. + 1) mod 5"/>
+        <setvalue if="event('key') = 'r'" ref="n">0</setvalue></action>"""
+    text = source("<n>0</n>", view='<output ref="n" id="n"/>')
+    page = opened(options, text.replace(b"<body>", b"<body>" + keys.encode()))
+    page.keyboard.press("ArrowRight")
+    press(page, "ArrowRight")
+    expect(page.locator("#n")).to_have_text("2")
+    page.keyboard.press("r")
+    expect(page.locator("#n")).to_have_text("0")
+
+
+def test_time_passes_by_itself_and_undo_goes_back_past_it(opened):
+    view = button('<dispatch name="ring" targetid="m" delay="20"/>') + '<output ref="n" id="n"/>'
+    page = opened("", source("<n>0</n>", '<setvalue ev:event="ring" ref="n">1</setvalue>', view))
+    press(page, "Go")
+    expect(page.locator("#n")).to_have_text("1")
+    press(page, "Undo")
+    expect(page.locator("#n")).to_have_text("0")
+
+
+def test_given_steps_use_their_controls_and_a_page_says_where_it_ends(opened):
+    text = source("<n>0</n>", view=RING)
+    page = opened("--move 'press up' --move 'set n := 7' --depth 1", text)
+    press(page, "set n := 7")
+    expect(page.locator("#n")).to_have_text("7")
+    press(page, "Undo")
+    press(page, "Up")
+    expect(page.locator("#n")).to_have_text("1")
+    expect(page.locator("#xf-panel")).to_contain_text("no more moves")
+
+
+def test_a_replay_opens_at_the_start_and_moves_every_way(opened):
+    steps = "--do 'press Up' --do 'print n * 50' --do 'press Up' --do undo"
+    page = opened(steps, source("<n>0</n>", view=RING))
+    shown, panel = page.locator("#n"), page.locator("#xf-panel")
+    expect(shown).to_have_text("0")
+    press(page, "Next")
+    for text in "Step 1 of 3: press Up", "/d/n: '0' → '1'", "> print n * 50 50":
+        expect(panel).to_contain_text(text)
+    page.keyboard.press("ArrowRight")
+    expect(shown).to_have_text("2")
+    page.get_by_role("slider").fill("3")
+    expect(shown).to_have_text("1")
+    press(page, "Back")
+    expect(shown).to_have_text("2")
+
+
+def test_a_replay_shows_its_last_state_without_javascript(opened, browser):
+    url = opened("--do 'press Up' --do 'press Up'", source("<n>0</n>", view=RING)).url
+    plain = browser.new_page(java_script_enabled=False)
+    plain.goto(url)
+    expect(plain.locator("#n")).to_have_text("2")
+    expect(plain.get_by_role("button", name="Next")).to_have_count(0)
+    plain.close()
+
+
+def test_text_stays_text_and_the_forms_scripts_are_left_out(opened):
+    view = '<h:script>window.ran = 1</h:script><output ref="n" id="n"/>'
+    text = "</script><img src=x onerror=ran=1><!--"
+    page = opened(f"--do 'set n := {text}'", source("<n/>", view=view))
+    press(page, "Next")
+    expect(page.locator("#n")).to_have_text(text)
+    assert page.evaluate("window.ran") is None
+
+
+def test_a_password_stays_out_of_a_replay(cli):
+    Path("f.xhtml").write_bytes(source("<p/>", view='<secret ref="p" label="Password"/>'))
+    result = cli("publish f.xhtml --do 'enter Password := sesame' -o -")
+    assert "enter Password" in result.out and "sesame" not in result.out
+
+
+@pytest.mark.parametrize(
+    ("options", "status", "message"),
+    [
+        ("sliding-puzzle --limit states 50", 2, "more than 50 states"),
+        ("sum.xhtml --limit iterations 9", 2, "after these steps:\n  press Spin"),
+        ("sum.xhtml --do 'expect a = 2'", 1, "failed: expect"),
+        ("sum.xhtml --do undo --depth 1", 2, "not a replay"),
+        ("sum.xhtml -o sum.xhtml", 2, "would be lost"),
+    ],
+)
+def test_a_refusal_says_why_and_writes_nothing(cli, options, status, message):
+    result = cli(f"publish -o page.html {options}")
+    assert result.status == status and message in result.err
+    assert not Path("page.html").exists()
+
+
+def refusal(form, **options):
+    """The message, and the searches that were begun."""
+    searches = []
+    with pytest.raises(xminesweeper.FormError, match="--ignore") as raised:
+        playable(form, progress=searches.append, **options)
+    return str(raised.value), searches
+
+
+@pytest.mark.parametrize("name", ["minesweeper", "sokoban", "2048", "sliding-puzzle"])
+def test_a_large_game_is_refused_without_a_count(name):
+    message, searches = refusal(xminesweeper.load(name, seed=1))
+    assert "seems to have far more than 20,000" in message
+    assert sum(search.tried for search in searches) < 4000
+
+
+@pytest.mark.parametrize("seed", [1, 2, 5])
+def test_lost_games_do_not_hide_how_large_a_game_is(seed):
+    game = Path(__file__).parents[2] / "docs/tutorial/5-game.xhtml"
+    message, searches = refusal(xminesweeper.load(game, seed=seed))
+    assert "seems to have far more" in message
+    assert sum(search.tried for search in searches) < 4000
+
+
+def test_a_page_says_that_it_takes_no_typing(cli):
+    Path("form.xhtml").write_bytes(source("<n>0</n><name/>", "", RING + '<input ref="name"/>'))
+    result = cli("publish form.xhtml -o page.html")
+    assert result.status == 0 and "typing is not a move" in result.err
+    assert "Its fields cannot be typed in" in Path("page.html").read_text("utf-8")
+    assert "cannot be typed in" not in playable(build("<n>0</n>", view=RING))[0]
+
+
+def test_a_limit_that_is_given_is_counted_up_to_by_the_cheap_moves():
+    view = button('<setvalue iterate="//c" ref="." value="1 - ."/>', "All")
+    view += '<repeat ref="f">' + button('<setvalue ref="." value="1 - ."/>') + "</repeat>"
+    form = build("<c>0</c>" * 300 + "<f>0</f>" * 12, '<bind ref="c" required=". = 1"/>', view)
+    message, searches = refusal(form, states=1000)
+    assert "has more than 1,000" in message
+    assert sum(search.walker.form.evaluations for search in set(searches)) < 20_000
+
+
+@pytest.mark.parametrize("sizes", [(3000,), (55, 55), (1200, 2), (2,) * 10])
+def test_a_form_that_fits_is_not_taken_for_one_that_does_not(sizes):
+    turn = '<setvalue ref="n[{}]" value="(. + 1) mod {}"/>'
+    view = "".join(button(turn.format(at, size)) for at, size in enumerate(sizes, 1))
+    assert playable(build("<n>0</n>" * len(sizes), view=view))[1] == math.prod(sizes)
+
+
+def test_the_random_numbers_can_be_left_out_of_a_state():
+    form = build(
+        "<n>0</n>", view=button('<setvalue ref="n" value="(. + 1) mod 3 + 0 * random()"/>')
+    )
+    assert "--ignore 'random()'" in refusal(form, states=50)[0]
+    assert playable(form, ignore=["random()"])[1] == 3
+
+
+def test_sokoban_is_played_with_the_keys(opened):
+    page = opened("sokoban --ignore @moves --depth 2")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator(".cell").nth(16)).to_have_attribute("data-sign", "@")
+
+
+def test_a_key_that_does_nothing_gets_no_button():
+    keys = """<setvalue xmlns="http://www.w3.org/2002/xforms" ev:event="keydown" ref="n"
+        if="event('key') = 'Enter'">1</setvalue>"""
+    text = source("<n>0</n>", view='<output ref="n" label="Home"/>')
+    html, _ = playable(xminesweeper.load(text.replace(b"<body>", b"<body>" + keys.encode())))
+    assert '"key Enter"' in html and '"key Home"' not in html
+
+
+def test_a_replay_starts_with_its_scripts_seed_and_replies(cli):
+    model = """<submission id="s" method="get" resource="http://localhost/n" replace="instance"/>
+        <send ev:event="xforms-ready" submission="s"/>"""
+    Path("f.xhtml").write_bytes(source("<n/>", model, RING))
+    Path("n.xml").write_text("<d><n>1</n></d>")
+    result = cli(
+        "publish f.xhtml --do 'seed 7' --do 'reply /n := 200 n.xml' --do 'expect n = 1' -o p.html"
+    )
+    assert (result.status, result.err) == (0, "")
+
+
+def test_a_submission_that_a_playable_page_cannot_make_is_told(cli):
+    model = '<submission id="s" method="put" resource="out.xml" replace="none"/>'
+    Path("f.xhtml").write_bytes(source("<n/>", model, '<submit submission="s" label="Save"/>'))
+    assert "nothing is sent here" in cli("publish f.xhtml -o p.html").err
+
+
+def test_a_page_replaces_no_file_that_the_form_reads_and_is_no_picture(cli):
+    Path("data.xml").write_text("<d/>")
+    Path("f.xhtml").write_bytes(source(model='<instance id="more" src="data.xml"/>'))
+    assert "would be lost" in cli("publish f.xhtml -o data.xml").err
+    assert Path("data.xml").read_text() == "<d/>"
+    assert "not as .png" in cli("publish f.xhtml -o page.png").err
