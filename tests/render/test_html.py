@@ -168,6 +168,13 @@ def test_a_template_hides_as_it_does_in_text(value):
     assert bool(tree(form).xpath("//p[@hidden]")) == (form.text() == "") == (value == "true")
 
 
+@pytest.mark.parametrize("value", ["hidden", "false", ""])
+@pytest.mark.parametrize("element", ['<h:p hidden="{}">x</h:p>', '<output hidden="{}" value="1"/>'])
+def test_a_written_hidden_hides_in_both_whatever_it_says(element, value):
+    form = build(view=element.format(value))
+    assert tree(form).xpath("//*[@hidden]") and form.text() == ""
+
+
 def test_text_in_a_drawings_attributes_is_not_css():
     view = """<svg xmlns="http://www.w3.org/2000/svg" aria-label="{n}" fill="url(//a.test/b)"/>"""
     form = build("<n>Ann's (new</n>", view=view)

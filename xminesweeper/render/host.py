@@ -8,6 +8,7 @@ from functools import lru_cache
 from html import escape
 
 from ..data.xmlio import Xml, local_name
+from ..xforms.source.attributes import hides
 from ..xforms.source.document import kind
 from . import css
 from .assets import Assets, link
@@ -104,8 +105,8 @@ class HostAttributes:
         return {**found, "type": "button"} if self._tag == "button" else found
 
     def _judge(self, name: str, value: str, templated: bool, assets: Assets) -> str | None:
-        if name == "hidden" and templated and value in ("", "false"):
-            return None  # a template cannot leave it out, and HTML hides whatever the value
+        if name == "hidden" and not hides(value, templated):
+            return None
         if name.lower() == "href" and self._tag in ("a", "area"):
             return link(value)
         if name.lower() in _ADDRESSES:

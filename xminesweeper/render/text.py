@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ..data.xmlio import Xml, local_name
+from ..xforms.source.attributes import hides
 from ..xforms.source.document import kind
 from ..xforms.source.vocabulary import BUTTONS, CONTROLS
 from ..xforms.view.view import View
@@ -24,7 +25,7 @@ _BLOCKS = set(
     "html body form svg div section article header footer main nav aside figure fieldset dl "
     "details".split()
 )
-_NOT_DISPLAYED = re.compile(r"display\s*:\s*none")
+_NOT_DISPLAYED = re.compile(r"(?i)(?<![\w-])display\s*:\s*none")
 _NUMBER = re.compile(r"[-+−$£€]?[\d.,]+%?")
 
 
@@ -98,7 +99,7 @@ def _resolve(element: Xml, outer: Widget) -> list[_Box]:
     if name in _UNSEEN or (part is None and own not in (None, "form")):
         return []
     box = _Box(name, element, outer if part is None else outer.child(part))
-    hidden = box.attribute("hidden") not in (None, "", "false") or element.get("hidden") == ""
+    hidden = hides(value := box.attribute("hidden"), templated=value != element.get("hidden"))
     hidden = hidden or bool(_NOT_DISPLAYED.search(box.attribute("style") or ""))
     hidden = hidden or (name == "dialog" and box.attribute("open") is None)
     return [box] if box.widget.relevant and not hidden else []

@@ -87,3 +87,8 @@ def binding_attributes(element: Xml, prefix: str = "") -> BindingAttributes:
         if context == [None]:
             context = [own.bind] if own.bind else [*own.context, own.ref]
     return BindingAttributes(model, tuple(filter(None, context)), bind, ref)
+
+
+def hides(value: str | None, templated: bool) -> bool:
+    """In HTML, `hidden` hides whatever its value. A template cannot leave it out, so may say no."""
+    return value is not None and not (templated and value in ("", "false"))
