@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-# `signal` wraps each call in conversions to enums, which cost a tenth of a click.
-import _signal as signal  # type: ignore[import-not-found]
 import gc
+import signal
 import sys
 import threading
 from types import FrameType
