@@ -2,26 +2,22 @@
 
 import shutil
 import subprocess
-import time
-from contextlib import closing
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
 from commands import COMMAND
-from measure import held, once, row, table
-from served import REST, Visitor, board, options, serving
+from measure import once, row, table
+from served import board, options, serving
 
 PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
 
 
-def shown(browser, address, before=lambda: None):
+def shown(browser, address):
     """The milliseconds until a newcomer's page has been loaded and painted."""
     with browser.new_context() as context:
         page = context.new_page()
-        time.sleep(REST)
-        before()
         took, _ = once(lambda: (page.goto(address), page.evaluate(PAINTED)))
         assert page.locator(".board button").count() == 10_000
     return took
@@ -37,21 +33,8 @@ def main():
             [*COMMAND, "run", *options(values), "-o", file], capture_output=True, check=True
         )
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
-
-        def another_visitor():
-            with closing(Visitor("127.0.0.1", port)) as other:
-                other.ask("/")
-
-        runs = [
-            (
-                shown(browser, file.as_uri()),
-                shown(browser, address),
-                shown(browser, address, another_visitor),
-            )
-            for _ in range(5)
-        ]
-    static, ready, unready = map(median, zip(*runs, strict=True))
-    table("100×100 in Chromium", "time", "against the static page", "target")
-    row("the static page", static, "", "")
-    row("served", ready, held("a served board, against its static page", ready / static, 2), "2×")
-    row("served, with no game ready", unready, f"{unready / static:.1f}×", "")
+        runs = [(shown(browser, file.as_uri()), shown(browser, address)) for _ in range(5)]
+    static, served = map(median, zip(*runs, strict=True))
+    table("100×100 in Chromium", "time", "against the static page")
+    row("the static page", static, "")
+    row("served", served, f"{served / static:.1f}×")

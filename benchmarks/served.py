@@ -4,15 +4,12 @@ import http.client
 import json
 import re
 import subprocess
-import time
 from contextlib import closing, contextmanager
 from statistics import median
 
 import subjects
 from commands import COMMAND
 from measure import held, once, row, table, typical
-
-REST = 3  # seconds in which the server gets the next game ready
 
 
 class Visitor(http.client.HTTPConnection):
@@ -28,11 +25,7 @@ class Visitor(http.client.HTTPConnection):
 
 
 def visit(visitor, values):
-    time.sleep(REST)
     first, page = once(visitor.ask, "/")
-    with closing(Visitor(visitor.host, visitor.port)) as other:
-        second, _ = once(other.ask, "/")
-    time.sleep(REST)
     revision = re.search(r'name="revision" value="(\w+)"', page)[1]
     found = re.findall(r'"Row (\d+), column (\d+):[^>]*value="(\d+)"', page)
     buttons = {f"/game/row[{y}]/c[{x}]": serial for y, x, serial in found}
@@ -51,7 +44,6 @@ def visit(visitor, values):
         path = twin.evaluate("(//c[not(@mine or @revealed)])[1]")[0].path
     return (
         first,
-        second,
         median(clicks),
         median(plain),
         typical(lambda: visitor.ask("/static/live.css"), 50),
@@ -78,11 +70,11 @@ def serving(values):
 
 
 def main():
-    headings = "first page", "a second visitor's, at once", "click", "click with no JavaScript"
+    headings = "first page", "click", "click with no JavaScript"
     table("`serve`", *headings, "static file")
     for rows, cols in (16, 30), (100, 100):
         values = board(rows, cols)
         with serving(values) as port, closing(Visitor("127.0.0.1", port)) as visitor:
-            first, second, click, plain, static = visit(visitor, values)
-        row(f"{rows}×{cols}", first, second, click, plain, static)
+            first, click, plain, static = visit(visitor, values)
+        row(f"{rows}×{cols}", first, click, plain, static)
         held(f"a served click at {rows}×{cols}, against a static file", click / static, 5)

@@ -35,11 +35,6 @@ class Page:
         with self._session.look():
             return self._renderer.document(head, before + self._renderer.body() + after)
 
-    def build(self) -> None:
-        """Evaluate the whole view now, so that `document` has less to do. After `check_view`."""
-        with self._session.look():
-            self._view.check()
-
     def patches(self) -> dict[int, str] | None:
         """HTML for each `data-xf` element that has changed. None if `document` is needed."""
         with self._session.look():
@@ -48,11 +43,6 @@ class Page:
     def files(self) -> list[Path]:
         """The data, stylesheets and images asked for so far. Unlike `Form.files`, it is free."""
         return list(self._view.document.folder.found)
-
-    @property
-    def timeless(self) -> bool:
-        """Whether the form has asked for no date or time, and for no file but those of `files`."""
-        return not (self._session.processor.clock.consulted or self._view.document.folder.missed)
 
     @property
     def focus(self) -> int | None:

@@ -72,7 +72,7 @@ def serve(host: str, port: int, inspect: bool, visitors: int, **options: Any) ->
         return list(findings)
 
     with console.working("checking"):
-        app = create_app(given.start, watched, host, inspect, visitors, review, not given.allow)
+        app = create_app(given.start, watched, host, inspect, visitors, review)
     if unloadable and not any(fault.line == unloadable.line for fault in findings):
         console.warn(f"xminesweeper: {unloadable}")
     try:

@@ -98,7 +98,6 @@ class Folder:
         self.path = path and Path(os.path.realpath(path))
         self.limits = limits
         self.found: dict[Path, None] = {}  # the files that have been asked for
-        self.missed = False  # one that was asked for was not there
         self.fetch: Callable[[str], bytes] = self.read  # or a way to HTTP, where that is allowed
 
     def find(self, address: str, base: Path | None = None) -> Path:
@@ -114,7 +113,6 @@ class Folder:
             if not path.is_relative_to(self.path):
                 raise ValueError("a form reads only files in or below its own folder")
             if not path.is_file():
-                self.missed = True
                 raise ValueError("there is no such file")
         except (ValueError, OSError) as error:
             raise FormError(f"cannot read '{address}': {error}", event=LINK) from None

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 
 from flask import Flask, Response, request
@@ -15,7 +14,6 @@ from .. import Form, FormError
 from ..live import gestures, inspector, pages
 from ..live.game import Game, Notice, Outcome
 from . import guard, replacement
-from .spare import Spare
 from .visitors import Visitors
 from .watch import Watch
 
@@ -30,12 +28,10 @@ def create_app(
     inspect: bool = False,
     visitors: int = 100,
     review: Callable[[], list[FormError]] = list,
-    ahead: bool = False,
 ) -> Flask:
     """A WSGI application that gives each visitor a form from `start`.
 
-    `review` finds the faults to show to the form's author, at first and after each edit. With
-    `ahead`, one game is loaded before its visitor comes, so loading must send and write nothing.
+    `review` finds the faults to show to the form's author, at first and after each edit.
     """
     app = Flask(__name__, static_folder="../live/static")
     app.config.update(
@@ -43,7 +39,7 @@ def create_app(
         MAX_FORM_MEMORY_SIZE=pages.MOST_BYTES,
         MAX_FORM_PARTS=100_000,
     )
-    site = Site(start, Watch(watched, review), Visitors(visitors), inspect, ahead)
+    site = Site(start, Watch(watched, review), Visitors(visitors), inspect)
     app.before_request(lambda: guard.refuse_strangers(host))
     app.after_request(guard.secure)
     app.register_error_handler(FormError, site.failure)
@@ -57,29 +53,14 @@ def create_app(
 
 class Site:
     def __init__(
-        self,
-        start: Callable[[], Form],
-        watch: Watch,
-        visitors: Visitors,
-        inspect: bool,
-        ahead: bool,
+        self, start: Callable[[], Form], watch: Watch, visitors: Visitors, inspect: bool
     ) -> None:
         self.start, self.watch, self.visitors, self.inspect = start, watch, visitors, inspect
-        self.spare = Spare(self._ready_game) if ahead else None
-        if self.spare:
-            self.spare.prepare(watch.version())
 
     def _new_game(self, version: str) -> Game:
         with self.watch.writing() as written:
             game = Game(self.start(), version, traced=self.inspect)
             written += game.newly_written()
-        return game
-
-    def _ready_game(self, version: str) -> Game:
-        """A new game with its widgets built, and the files that it has read so far watched."""
-        game = Game(self.start(), version, traced=self.inspect)  # any change meanwhile is an edit
-        game.page.build()
-        self.watch.add(game.page.files())
         return game
 
     def failure(self, error: FormError) -> Response:
@@ -92,7 +73,7 @@ class Site:
         token, version = _token(), self.watch.version()
         game = old = self.visitors.find(token)
         if game is None or game.version != version:
-            game = (self.spare and self.spare.take(version)) or self._new_game(version)
+            game = self._new_game(version)
             if token:
                 game.tell(*(("ephemeral", _EDITED) if old else ("modal", _GONE)))
             token = self.visitors.admit(game, token)
@@ -101,8 +82,6 @@ class Site:
             replaced = game.newly_replaced()
             response = _go_to("response") if replaced else self._page(game, game.news(), 200)
         response.set_cookie(_cookie(), token, httponly=True, samesite="Lax")
-        if self.spare and old is None:  # a newcomer, and not an author who has saved an edit
-            response.call_on_close(partial(self.spare.prepare, version))
         return response
 
     def post(self) -> Response:

@@ -34,7 +34,6 @@ class Clock(Cell[int]):
         self.journal = journal
         self.delayed: list[Delayed] = []  # soonest first
         self._keys: set[object] = set()
-        self.consulted = False  # for the time of day
         self.resume_at(0)
 
     def resume_at(self, value: int) -> None:
@@ -42,7 +41,6 @@ class Clock(Cell[int]):
 
     def now(self) -> float:
         """The time of day, in seconds since 1970: the real one, unless waiting has outrun it."""
-        self.consulted = True
         return float(max(time(), self.origin + self.value / 1000))
 
     def until_next(self) -> int | None:
