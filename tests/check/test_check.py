@@ -201,3 +201,37 @@ def test_damaged_forms_give_only_faults_and_pass_only_if_they_load(name):
         assert all(fault.file and fault.line for fault in found), seed
         if not found:
             xminesweeper.load(root, seed=0, limits=limits).controls()
+
+
+LAMP = '<c n="1" on=""/>'
+LIT = '<bind ref="c/@on" calculate="../@n > 1"/>'
+
+
+@pytest.mark.parametrize(
+    "view",
+    [
+        '<output value="count(c[@on])"/>',
+        '<output value="if (c/@on) then 1 else 2"/>',
+        '<output value="choose(c/@on, 1, 2)"/>',
+        '<output value="c/@n = 1 and c/@on"/>',
+        '<output value="c/@on = false()"/>',
+        '<output value="some $c in c satisfies $c/@on"/>',
+        '<output value="count(c/@on[.])"/>',
+        '<var name="on" value="c/@on"/><output value="not($on)"/>',
+        button('<message if="c/@on">lit</message>'),
+    ],
+)
+def test_a_calculated_boolean_that_is_tested_needs_a_type(view):
+    for rule in "../@n > 1", "../@n eq '2'", "if(../@n > 1, 'true', 'false')":
+        [fault] = faults(LAMP, LIT.replace("../@n > 1", rule), view)
+        assert "'@on' is tested on line 7" in fault and 'type="boolean"' in fault
+    assert faults(LAMP, LIT + '<bind ref="//@on" type="boolean"/>', view) == []
+    assert faults(LAMP, LIT.replace("> 1", "+ 1"), view) == []
+
+
+@pytest.mark.parametrize(
+    "test", ["c[@on = 'true']", "c/@on[. = 'true']", "exists(c/@on)", "$on", "boolean-from-string(c/@on)"]
+)  # fmt: skip
+def test_a_boolean_that_is_read_as_text_needs_none(test):
+    view = f"""<var name="on" value="c/@on[. = 'true']"/><output value="not({test})"/>"""
+    assert faults(LAMP, LIT, view) == []

@@ -29,6 +29,7 @@ from ..xpath.functions.core import LIBRARY
 from ..xpath.resolve.binders import HIGHER_ORDER
 from ..xpath.runtime.axes import AXES
 from ..xpath.syntax.parser import Syntax
+from .booleans import check_booleans, is_condition
 from .draft import Draft
 from .expressions import Site, Sites, mend, takes_values
 from .outline import (
@@ -48,6 +49,7 @@ from .references import missing, missing_property
 _BINDING = ("ref", "nodeset")
 _UNBOUND = BindingAttributes(None, (), None, None)
 _BESIDE_BINDING = ("if", "while", "origin", "targetref")
+_CONDITIONS = ("if", "while", "relevant", "readonly", "required", "constraint")
 _ATOMIC = ("boolean", "number", "string", "numbers", "strings")
 _FROM_A_VALUE = "this path starts from a value; start it from '/', instance() or a variable"
 _ID_KINDS = {"instance": "instance", "bind": "bind", "index": "repeat", "case": "switch"}
@@ -58,14 +60,14 @@ class _Context(NamedTuple):
     model: Model | None  # not known inside a function
 
 
-class _Place(NamedTuple):
+class _Surroundings(NamedTuple):
     site: Site
     model: Model | None
     current: Shapes
     context: Shapes
     locals: Mapping[str, Shapes]  # the variables that the expression itself binds
 
-    def binding(self, name: str, shapes: Shapes) -> _Place:
+    def binding(self, name: str, shapes: Shapes) -> _Surroundings:
         return self._replace(locals={**self.locals, name: shapes})
 
 
@@ -86,6 +88,7 @@ class Paths:
         self.flows: dict[tuple[Xml, str], Shapes] = defaultdict(set)
         self.made: dict[object, Shape] = {}  # by the call or the submission that makes it
         self.atom = Shape("atom")  # the context in a loop over strings, numbers or booleans
+        self.tested: dict[Shape, Site] = {}  # where a node is first taken as true or false
         self.grew = self.generous = self.judging = False
 
     def check(self) -> None:
@@ -95,6 +98,9 @@ class Paths:
         self._grow()
         self.judging = True  # the outline is complete, so this pass reports
         self._pass()
+        check_booleans(
+            self.draft, {b: self.flows[b, ""] for b in self.draft.of_kind("bind")}, self.tested
+        )
 
     def _grow(self) -> None:
         self.grew = True
@@ -127,9 +133,14 @@ class Paths:
 
         def value(names: tuple[str, ...], nodes: Shapes, context: Shapes | None = None) -> Shapes:
             places = [
-                _Place(s, model, nodes, context or nodes, {}) for s in sites if s.attribute in names
+                _Surroundings(s, model, nodes, context or nodes, {})
+                for s in sites
+                if s.attribute in names
             ]
-            found = set().union(*(self._walk(p.site.syntax, nodes, p) for p in places))
+            found: Shapes = set()
+            for place in places:
+                walk = self._test if place.site.attribute in _CONDITIONS else self._walk
+                found |= walk(place.site.syntax, nodes, place)
             return {self.atom} if any(self._gives_atoms(p.site) for p in places) else found
 
         before = (*["iterate"] * (name in ACTIONS and "iterate" in element.attrib), *names.context)
@@ -235,7 +246,7 @@ class Paths:
 
     # Expressions
 
-    def _walk(self, syntax: Syntax, nodes: Shapes, place: _Place) -> Shapes:
+    def _walk(self, syntax: Syntax, nodes: Shapes, place: _Surroundings) -> Shapes:
         match syntax.op:
             case "context":
                 return nodes
@@ -244,11 +255,13 @@ class Paths:
             case "variable" if syntax.value in place.locals:
                 return place.locals[syntax.value]
             case "variable":
-                return self._variable(syntax.value, place.site.element)
+                return self.flows[self._declaration(syntax.value, place.site.element)]
             case "for" | "let" | "some" | "every":
                 inner = place.binding(syntax.value, self._walk(syntax.args[0], nodes, place))
-                found = self._walk(syntax.args[1], nodes, inner)
-                return found if syntax.op in ("for", "let") else set()
+                if syntax.op in ("for", "let"):
+                    return self._walk(syntax.args[1], nodes, inner)
+                self._test(syntax.args[1], nodes, inner)
+                return set()
             case "!" | "path":
                 return self._walk(syntax.args[1], self._walk(syntax.args[0], nodes, place), place)
             case "function":
@@ -260,9 +273,12 @@ class Paths:
                 if syntax.op == "step":
                     nodes = self._step(syntax, nodes, place.site)
                 for predicate in syntax.args[1:]:
-                    self._walk(predicate, nodes, place)
+                    self._test(predicate, nodes, place)
                 return nodes
-        args = [self._walk(arg, nodes, place) for arg in syntax.args]
+        args = [
+            (self._test if is_condition(syntax, at) else self._walk)(arg, nodes, place)
+            for at, arg in enumerate(syntax.args)
+        ]
         match syntax.op:
             case "call":
                 return self._call(syntax, args, nodes, place)
@@ -274,12 +290,32 @@ class Paths:
                 return args[0]
         return set()
 
-    def _apply(self, function: Syntax, args: list[Shapes], nodes: Shapes, place: _Place) -> Shapes:
+    def _test(self, syntax: Syntax, nodes: Shapes, place: _Surroundings) -> Shapes:
+        """Walk an expression that is taken as true or false."""
+        found = self._walk(syntax, nodes, place)
+        if self.judging and self._unfiltered(syntax, place.site.element):
+            self.tested = dict.fromkeys(found, place.site) | self.tested
+        return found
+
+    def _unfiltered(self, syntax: Syntax, element: Xml) -> bool:
+        """With a predicate, as in `@on[. = 1]`, the test is whether any node is left."""
+        if syntax.op == "variable":
+            sites = self.sites.get(self._declaration(syntax.value, element)[0], [])
+            return all(
+                self._unfiltered(s.syntax, s.element) for s in sites if s.attribute == "value"
+            )
+        if syntax.op == "|":
+            return all(self._unfiltered(arg, element) for arg in syntax.args)
+        return syntax.op == "context" or (syntax.op == "step" and len(syntax.args) == 1)
+
+    def _apply(
+        self, function: Syntax, args: list[Shapes], nodes: Shapes, place: _Surroundings
+    ) -> Shapes:
         for at, (name, _) in enumerate(function.value[0]):
             place = place.binding(name, args[at] if at < len(args) else set())
         return self._walk(function.args[0], nodes, place)
 
-    def _higher_order(self, call: Syntax, nodes: Shapes, place: _Place) -> Shapes:
+    def _higher_order(self, call: Syntax, nodes: Shapes, place: _Surroundings) -> Shapes:
         name, function = call.value.rpartition(":")[2], call.args[-1]
         args = [self._walk(arg, nodes, place) for arg in call.args[:-1]]
         if name not in HIGHER_ORDER or not args:  # which has been reported
@@ -294,14 +330,15 @@ class Paths:
         self._feed(*key, self._apply(function, given, nodes, place))
         return total
 
-    def _variable(self, name: str, element: Xml) -> Shapes:
+    def _declaration(self, name: str, element: Xml) -> tuple[Xml, str]:
+        """The key in `flows` of a variable or a parameter."""
         seen, parent = self.draft.variables[element], element.getparent()
         if parent in self.parameters:
             seen = tuple(reversed([e for e in element.itersiblings(preceding=True) if kind(e)]))
         for variable in reversed(seen):
             if variable.get("name", "").strip() == name:
-                return self.flows[variable, ""]
-        return set() if parent is None else self.flows[parent, "$" + name]
+                return variable, ""
+        return self.draft.root if parent is None else parent, "$" + name
 
     def _step(self, syntax: Syntax, nodes: Shapes, site: Site) -> Shapes:
         axis, test, typed = syntax.value
@@ -323,7 +360,9 @@ class Paths:
             site.fault(self.draft, message, syntax.at)
         return found
 
-    def _call(self, syntax: Syntax, args: list[Shapes], nodes: Shapes, place: _Place) -> Shapes:
+    def _call(
+        self, syntax: Syntax, args: list[Shapes], nodes: Shapes, place: _Surroundings
+    ) -> Shapes:
         if defined := self.functions.get(expanded(place.site.element, syntax.value) or ""):
             element, parameters = defined
             self._feed(element, ".", (nodes | place.current | place.context) - {self.atom})
@@ -381,7 +420,7 @@ class Paths:
                 self.grew |= member is not self.atom and shape.adopt(member)
         return shape
 
-    def _check_id(self, id: str, what: str, at: int, place: _Place) -> None:
+    def _check_id(self, id: str, what: str, at: int, place: _Surroundings) -> None:
         message, model, target = missing(self.draft, id, what), place.model, self.draft.ids.get(id)
         if not message and model and target is not None and kind(target) in ("instance", "bind"):
             owners = [outer for outer in target.iterancestors() if outer in self.processor.models]
