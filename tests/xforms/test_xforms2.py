@@ -156,9 +156,23 @@ def test_a_step_gives_an_event_properties():
         ('<bind ref="." whitespace="trim"/>', ""),
         ("", '<repeat ref="." indexref="."/>'),
         ("", button("<script/>")),
+        ("", '<repeat ref="." sort="."/>'),
+        ("", '<h:ul repeat-ref="." repeat-sort="."/>'),
+        ("", '<select1 ref="."><itemset ref="*" sort="." label="x"/></select1>'),
+        ("", '<group relevant="false()"/>'),
+        ("", '<trigger label="x" readonly="true()"/>'),
+        *(("", f'<input ref="." {name}="1"/>') for name in ("required", "constraint", "type")),
     ],
 )
 def test_what_is_missing_is_named(model, view):
     with pytest.raises(FormError, match=r"is XForms 2\.0, but not supported"):
         build("", model, view)
     assert "not supported" in faults("", model, view)[0]
+
+
+@pytest.mark.parametrize("item", ["<item>Red</item>", '<item value="r"><h:b>Red</h:b></item>'])
+def test_an_item_with_text_needs_a_label(item):
+    view = f'<select1 ref=".">{item}</select1>'
+    with pytest.raises(FormError, match="no label; write label='Red'"):
+        build("", "", view)
+    assert len(faults("", "", view)) == 1

@@ -12,7 +12,7 @@ from lxml import etree
 from ...data.files import Folder
 from ...data.nodes import XML
 from ...data.xmlio import Xml, line_of
-from ...errors import BINDING, COMPUTE, FormError, suggest
+from ...errors import BINDING, COMPUTE, FormError, brief, suggest
 from ...limits import Limits
 from ...xpath import Definition, Expression, Names, Term
 from ...xpath.plan.rewriting import unfold
@@ -53,6 +53,13 @@ def _inside(element: Xml, *kinds: str) -> bool:
 
 def own_text(element: Xml) -> str:
     return "".join([element.text or "", *(part.tail or "" for part in element)])
+
+
+def _unlabelled_text(item: Xml) -> str:
+    if "label" in item.attrib or list(members(item, "label")):
+        return ""
+    hosted = ("".join(map(str, e.itertext())) for e in item.iterchildren("*") if not kind(e))
+    return "".join([own_text(item), *hosted]).strip()
 
 
 class Listener(NamedTuple):
@@ -255,6 +262,8 @@ class Document:
             raise self.error(element, f"<{name}> belongs {where} {places}")
         if outer == "bind" and name in vocabulary.TEXTS:
             raise self.error(element, f"<{name}> in a <bind> is XForms 2.0, but not supported")
+        if name in ("item", "itemset") and (text := _unlabelled_text(element)):
+            raise self.error(element, f"<{name}> has text but no label; write label={brief(text)}")
         if outer == "action" and name not in (*ACTIONS, "var", "extension"):
             raise self.error(element, f"<{name}> is not an action, so it cannot be in <action>")
 
@@ -264,6 +273,9 @@ class Document:
         ruled = parent is not None and kind(parent) in ("model", "bind", "action")
         handles = element.get(f"{{{EVENTS}}}event") is not None
         hosted = etree.QName(element).namespace in (None, etree.QName(self.root).namespace)
+        for key in ("repeat-indexref", "repeat-sort") if role(element) else ():
+            if attributes.xforms_attribute(element, key) is not None:
+                raise self.error(element, f"'{key}' is XForms 2.0, but not supported")
         if hosted and (ruled or handles) and (name in MODEL or name in ACTIONS):
             raise self.error(element, f"<{name}> is not in the XForms namespace, {XFORMS}")
 
@@ -369,7 +381,8 @@ def _namespaces(element: Xml) -> tuple[tuple[str, str], ...]:
 def _unsupported(name: str, attribute: str) -> str | None:
     if attribute not in vocabulary.UNSUPPORTED_ATTRIBUTES.get(name, ()):
         return None
-    return f"'{attribute}' on <{name}> is XForms 2.0, but not supported"
+    hint = "; put it on a <bind>" * (attribute in vocabulary.ATTRIBUTES["bind"])
+    return f"'{attribute}' on <{name}> is XForms 2.0, but not supported{hint}"
 
 
 def unknown_attributes(element: Xml) -> Iterator[str]:

@@ -102,13 +102,21 @@ ATTRIBUTES = MODEL | ACTIONS | CONTROLS | CONTAINERS | TEXTS | OTHERS
 
 # What XForms 2.0 has and this processor lacks. It would change what a form does, so it is an error.
 UNSUPPORTED_ELEMENTS = _words("script retain renew return signal include param body")
+_OF_A_BIND = " ".join([*PROPERTIES, "initial whitespace"])
+_ORDER = "sort direction collation"
 UNSUPPORTED_ATTRIBUTES = {
+    **_table(_OF_A_BIND, **dict.fromkeys([*CONTROLS, *CONTAINERS, *TEXTS, "item", "choices"], "")),
+    **_table(
+        _OF_A_BIND,
+        repeat=f"indexref {_ORDER}",
+        itemset=_ORDER,
+        dialog="level hide",
+        group="collapse",
+        upload="accept multiple",
+    ),
     "model": _words("xpath-version"),
     "instance": _words("mediatype"),
     "bind": _words("whitespace label hint help alert"),
-    "repeat": _words("indexref"),
-    "dialog": _words("level hide"),
-    "upload": _words("accept"),
     "control": _words("resource src"),
     "property": _words("ref bind"),
     "submission": _words("nonrelevant response-mediatype"),
