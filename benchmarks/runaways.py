@@ -23,8 +23,24 @@ def diverging(rows):
 
 
 PING = '<dispatch name="ping" targetid="h" delay="1"/>'
-CASES = {
+CHEAP = {
     "an endless `while`": runaway("", '<setvalue ref="a" value=". + 1" while="true()"/>'),
+    "a diverging cycle of 2 nodes": runaway(
+        """<bind ref="b" calculate="if(../a = 1, 0, sum(../c[. > 0]) + 1)"/>
+        <bind ref="c" calculate="sum(../b[. > 0]) + 1"/>""",
+        START,
+    ),
+    "handlers in a ring": runaway(
+        '<dispatch id="h" event="ping" name="ping" targetid="h"/>',
+        '<dispatch name="ping" targetid="h"/>',
+    ),
+    "functions in a ring": runaway(
+        '<function signature="f()"><result value="f() + 1"/></function>',
+        '<setvalue ref="a" value="f()"/>',
+    ),
+    "a string that doubles": runaway("", '<setvalue ref="a" value="concat(., .)" while="true()"/>'),
+}
+COSTLY = {
     "an endless `while` that recalculates 2,000 rows": runaway(
         '<bind ref="r" calculate="../a + 1"/>',
         '<action while="true()"><setvalue ref="a" value=". + 1"/><recalculate/></action>',
@@ -40,21 +56,7 @@ CASES = {
     "endless delayed events": runaway(
         f'<action id="h" event="ping"><setvalue ref="a" value=". + 1"/>{PING}</action>', PING
     ),
-    "a diverging cycle of 2 nodes": runaway(
-        """<bind ref="b" calculate="if(../a = 1, 0, sum(../c[. > 0]) + 1)"/>
-        <bind ref="c" calculate="sum(../b[. > 0]) + 1"/>""",
-        START,
-    ),
     "a diverging cycle of 60 rows": diverging(60),
-    "handlers in a ring": runaway(
-        '<dispatch id="h" event="ping" name="ping" targetid="h"/>',
-        '<dispatch name="ping" targetid="h"/>',
-    ),
-    "functions in a ring": runaway(
-        '<function signature="f()"><result value="f() + 1"/></function>',
-        '<setvalue ref="a" value="f()"/>',
-    ),
-    "a string that doubles": runaway("", '<setvalue ref="a" value="concat(., .)" while="true()"/>'),
 }
 
 
@@ -63,11 +65,12 @@ def main():
     path = FOLDER / "runaway.xml"
     words = [*COMMAND, "run", path, "--do", "press Go", "--do", "wait 1000000000000"]
     table("runaway", "ends after", "at the limit")
-    for name, source in CASES.items():
+    for name, source in (CHEAP | COSTLY).items():
         path.write_bytes(source)
         took, result = once(
             partial(subprocess.run, words, capture_output=True, text=True, preexec_fn=cap)
         )
         _, found, rest = result.stderr.partition("past the limit '")
         assert found, f"{name} did not end at a limit: {result.stderr}"
-        row(name, held(name, took / 1000, 10, " s"), "`{}`".format(rest.partition("'")[0]))
+        target = 10 if name in CHEAP else 35  # the limit `seconds`, and time to roll back
+        row(name, held(name, took / 1000, target, " s"), "`{}`".format(rest.partition("'")[0]))

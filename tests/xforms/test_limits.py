@@ -1,9 +1,10 @@
 """Each runaway ends on its own limit, and leaves the form as it was."""
 
 import gc
+import math
 
 import pytest
-from helpers.support import build, button, python_calls, source, values
+from helpers.support import build, button, source, values
 from lxml import etree
 
 import xminesweeper
@@ -11,7 +12,7 @@ from xminesweeper import FormError, Limits
 from xminesweeper.data.nodes import Element
 from xminesweeper.xforms.actions import session
 
-SMALL = Limits(nodes=2000, iterations=5000, value_chars=100_000)
+SMALL = Limits(nodes=2000, iterations=2500, value_chars=100_000)
 RUNAWAYS = {
     "sequences": (
         "iterations",
@@ -26,7 +27,7 @@ RUNAWAYS = {
     ),
     "doubling tree": ("nodes", "", '<insert context="." origin="*" while="true()"/>'),
     "churn": (
-        "iterations",
+        "nodes",
         "",
         '<action while="true()"><insert ref="a"/><delete ref="a[2]"/></action>',
     ),
@@ -50,7 +51,7 @@ RUNAWAYS = {
         '<bind ref="b[../a = 2 and . != 1]" calculate="1"/><bind ref="b[. = 1]" calculate="0"/>',
         '<setvalue ref="a">2</setvalue>',
     ),
-    "many texts": ("value_chars", "", f'<message while="true()">{"x" * 1000}</message>'),
+    "many texts": ("value_chars", "", f'<message while="true()">{"x" * 2000}</message>'),
     "nested binds": (
         "nodes",
         '<bind ref="*[../a = 2]">' + '<bind ref="../*">' * 8 + "</bind>" * 9,
@@ -180,57 +181,81 @@ def test_the_nodes_of_the_data_are_counted_exactly(data, nodes):
     assert refusal.value.limit == "nodes"
 
 
-RAISE = '<setvalue ref="a" value=". + 1"/>'
+RAISE = '<setvalue ref="/d/a" value=". + 1"/>'
 FOLLOW = '<bind ref="r" calculate="../a + 1"/>'
 LATER = '<dispatch name="ping" targetid="m" delay="1"/>'
-COSTLY = {
-    "recalculations": (FOLLOW, f'<action while="true()">{RAISE}<recalculate/></action>', ""),
-    "a scan": ("", f'<action while="not(r[@k > current()/a])">{RAISE}</action>', ""),
-    "actions": ("", f'<action while="true()">{RAISE * 100}</action>', ""),
-    "controls": (
-        "",
-        f'<action while="true()">{RAISE}<refresh/></action>',
-        '<repeat ref="r"><output value="../a"><message ev:event="xforms-disabled"/></output></repeat>',
-    ),
-    "delayed events": (f'{FOLLOW}<action ev:event="ping">{RAISE}{LATER}</action>', LATER, ""),
-    "updates": (
-        f"""{FOLLOW}<action ev:event="xforms-refresh" if="a > 0">{RAISE}</action>
-            <action ev:event="xforms-recalculate" if="a > 0">{RAISE}</action>""",
-        RAISE,
-        "",
-    ),
-    "a cycle": (
-        '<bind ref="r" calculate="number(../a = 1 and count(../r[. = 1]) &lt; 150)"/>',
-        RAISE,
-        "",
+ROWS = "<a>0</a>" + '<r k="0"/>' * 300
+REPEATED = {
+    "passes": (FOLLOW, f'<action while="a &lt; 20">{RAISE}<recalculate/></action>'),
+    "delayed events": (
+        f'{FOLLOW}<action ev:event="ping">{RAISE}<action if="a &lt; 20">{LATER}</action></action>',
+        LATER,
     ),
 }
 
 
-@pytest.mark.parametrize("name", COSTLY)
-def test_a_runaway_whose_passes_are_costly_does_under_eight_times_the_work(name):
-    def calls(model, actions, view):
-        data, limits = "<a>0</a>" + '<r k="0"/>' * 300, Limits(iterations=10_000)
-        form = build(data, model, button(actions) + view, limits=limits)
+@pytest.mark.parametrize("name", REPEATED)
+def test_a_repetition_counts_as_one_whatever_it_costs(name):
+    def run(iterations):
+        model, actions = REPEATED[name]
+        form = build(ROWS, model, button(actions), limits=Limits(iterations=iterations))
+        form.control("Go").activate()
+        form.wait(1000)
+        return form.string("r[300]")
 
-        def run():
-            with pytest.raises(FormError, match="'iterations'"):
-                form.control("Go").activate()
-                form.wait(1e9)
-
-        return python_calls(run)
-
-    cheap = calls("", f'<action while="true()">{RAISE}</action>', "")
-    assert calls(*COSTLY[name]) < 8 * cheap
-
-
-def test_writing_a_long_text_counts_against_iterations():
-    loop = '<action while="n &lt; 500"><setvalue ref="n" value=". + 1"/><setvalue ref="a" value="../b"/></action>'
-
-    def run(length):
-        data = f"<n>0</n><a/><b>{'x' * length}</b>"
-        build(data, view=button(loop), limits=Limits(iterations=2000)).control("Go").activate()
-
-    run(10)
+    assert run(20) == "21"
     with pytest.raises(FormError, match="'iterations'"):
-        run(900_000)
+        run(19)
+
+
+@pytest.mark.parametrize(
+    "action",
+    [
+        "",
+        '<insert ref="/d/r"/><delete ref="/d/r[1]"/>',
+        '<toggle case="c"/><setindex repeat="rows" index="/d/a"/>',
+        """<insert context="/d" origin="element('e', attribute('k', count(1 to 5000)))"/>""",
+    ],
+)
+def test_finite_work_takes_no_iterations(action):
+    view = '<switch><case id="c"/></switch><repeat id="rows" ref="1 to 99"/>'
+    view += button(f'<action iterate="1 to 50">{RAISE}{action}</action>')
+    form = build(ROWS, FOLLOW, view, limits=Limits(iterations=1))
+    form.control("Go").activate()
+    assert form.string("a") == "50"
+
+
+def test_sequences_and_texts_count_only_while_they_are_in_use():
+    words = " ".join(f"{'w' * 150}{n}" for n in range(200))
+    data = f"<words>{words}</words>" + '<r ok=""/>' * 300
+    bind = '<bind ref="r/@ok" calculate="count(tokenize(concat(/d/words, \' x\', ../@n)))"/>'
+    form = build(data, bind, limits=Limits(nodes=1000, value_chars=40_000, iterations=1))
+    assert set(values(form, "r/@ok")) == {"201"}
+    assert form.evaluate("sum(for $i in 1 to 500 return count($i to 500))") == 125_250
+
+
+def test_a_rule_whose_reads_come_and_go_is_charged_for_those_it_has():
+    bind = '<bind ref="b" calculate="if(../a mod 2, count(../r[. = position()]), 0)"/>'
+    loop = button(f'<action while="a &lt; 200">{RAISE}<recalculate/></action>')
+    form = build(ROWS + "<b/>", bind, loop, limits=Limits(nodes=1000))
+    form.control("Go").activate()
+    assert form.string("a") == "200"
+
+
+def test_binding_and_releasing_in_a_loop_cannot_fill_the_memory():
+    bind = '<bind ref="r[../a mod 2 = 1]" calculate="1"/>'
+    loop = button(f'<action while="true()">{RAISE}<recalculate/></action>')
+    with pytest.raises(FormError, match="'nodes'"):
+        build(ROWS, bind, loop, limits=SMALL).control("Go").activate()
+
+
+@pytest.mark.parametrize("name", vars(Limits()))
+def test_the_values_that_a_limit_takes(name, tmp_path):
+    for wrong in 0, -1, -math.inf, math.nan, True, "9", None, *[2.5] * (name != "seconds"):
+        with pytest.raises(FormError, match=f"the limit '{name}' must be a positive"):
+            Limits(**{name: wrong})
+    (path := tmp_path / "form.xml").write_bytes(source("<a>1</a>", view=button(RAISE)))
+    for value in 1e6, 10**400, math.inf:
+        form = xminesweeper.load(path, limits=Limits(**{name: value}))
+        form.control("Go").activate()
+        assert form.copy().evaluate("matches(a, '2')")

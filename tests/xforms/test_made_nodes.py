@@ -89,39 +89,32 @@ def test_an_origin_that_is_too_large_is_refused_before_it_is_copied():
 SUBMISSION = (
     '<submission resource="http://example.test/" method="post" replace="none">{}</submission>'
 )
-DIALOG = '<dialog id="o"/>'
 DELAYED = (
     '<dispatch name="e" targetid="m" delay="1"><property name="p" value="1 to 500"/></dispatch>'
 )
 SELECT = '<select1 ref="a"><itemset ref="1 to /d/a" value="." label="x"/></select1>'
-HEADERS = SUBMISSION.format('<header ref="(1 to 12) ! element(\'h\')" name="x" value="y"/>')
 
 
 @pytest.mark.parametrize(
     ("model", "view", "action", "size", "cause"),
     [
-        ("", DIALOG, '<show iterate="1 to 20" dialog="o"/>', 0, "changes the view"),
-        ("", "", f'<action iterate="1 to 5">{DELAYED}</action>', 0, "carry too many"),
-        ("", SELECT, '<setvalue ref="a" value="500"/>', 0, "selects have too many"),
-        ("", '<repeat ref="1 to a"/>', '<setvalue ref="a" value="900"/>', 0, "repeats over"),
-        (HEADERS, "", "<send/>", 0, "too many headers"),
-        (SUBMISSION.format(""), "", "<send/>", 99_000, "too much is received"),
-        (
-            SUBMISSION.format(""),
-            "",
-            '<insert ref="a" origin="(1 to 400) ! /d/a"/><send/>',
-            0,
-            "submitted",
-        ),
+        ("", "", f'<action iterate="1 to 30">{DELAYED}</action>', 0, "carry too many"),
+        ("", SELECT * 3, '<setvalue ref="a" value="500"/>', 0, "items in selects"),
+        ("", '<repeat ref="1 to a"/>' * 3, '<setvalue ref="a" value="500"/>', 0, "repeat items"),
+        ("", "", '<message iterate="1 to 600"/>' * 2, 0, "too many messages"),
+        ("", "", '<setvalue while="element(\'e\')" ref="a"/>', 0, "new nodes"),
+        ("", "", '<dispatch while="a" name="e" targetid="m"/>', 0, "events and edits"),
+        (SUBMISSION.format(""), "", "<send/>", 99_000, "texts together"),
+        (SUBMISSION.format(""), "", '<send while="a"/>', 0, "new nodes"),
     ],
 )
-def test_costly_work_counts_against_iterations(model, view, action, size, cause):
+def test_what_a_step_keeps_in_memory_is_limited(model, view, action, size, cause):
     with pytest.raises(LimitError, match=cause):
         after(
             "<a/>",
             action,
             model,
             view,
-            limits=Limits(iterations=200),
+            limits=Limits(nodes=1000, value_chars=1000),
             transport=lambda request: Response(200, {}, b" " * size),
         )

@@ -376,7 +376,7 @@ def test_a_cancelled_submission():
 
 
 def test_an_endless_chain_is_stopped():
-    form = make(inside='<send event="xforms-submit-done"/>', limits=Limits(iterations=1000))
+    form = make(inside='<send event="xforms-submit-done"/>', limits=Limits(iterations=9))
     with pytest.raises(FormError, match="submissions keep coming"):
         form.control("Send").activate()
     assert len(form.requests) == 10

@@ -220,15 +220,11 @@ def test_a_fault_outside_repeats_fails_the_step_that_causes_it():
 
 
 def test_a_step_builds_only_the_repeat_items_that_it_needs():
-    def updates(count):
-        form = build(
-            "<n/>" * count,
-            view=f'<repeat ref="n">{button("<setvalue ref=" + repr(".") + ">x</setvalue>")}</repeat>',
-        )
-        form.click("n[5]")
-        return form._processor.view.updates
-
-    assert updates(10) == updates(1000)
+    row = button('<setvalue ref=".">x</setvalue>')
+    form = build("<n/>" * 1000, view=f'<repeat ref="n">{row}</repeat>')
+    form.click("n[5]")
+    (repeat,) = form._processor.view.root.built()
+    assert len(repeat.built()) == 1
 
 
 def test_a_model_without_an_instance_makes_one():

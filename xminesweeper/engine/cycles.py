@@ -79,12 +79,10 @@ class _FullPass:
         self.results: dict[Calculation, object] = {}
         self.woken: list[Calculation] = []  # outside the component that was being solved
         self.values: dict[Calculation, list[object]] = {}  # for the report, if it does not settle
-        self.counted = 0  # the work beyond this has yet to count as iterations
 
     def run(self) -> None:
         try:
             self._blank()
-            self.counted = self.evaluator.engine.work + 20 * len(self.region)  # enough for most
             path: list[Iterator[Calculation]] = [iter(list(self.region.values()))]
             while path:  # a stack of visits, since a chain may be longer than Python's own stack
                 if (reached := next(path[-1], None)) is None:
@@ -140,7 +138,8 @@ class _FullPass:
                     return  # it is part of a larger component, which is solved further out
                 continue
             if (result := self.results[queue.popleft()]) != member.cell.value:
-                self._count(member, repeated=member.cell.value != member.blank())
+                if member.cell.value != member.blank():
+                    self._count(member)
                 member.age = evaluator.clock = evaluator.clock + 1
                 evaluator.store(member, result)
                 for reader in self._take_queued():
@@ -162,18 +161,14 @@ class _FullPass:
                     if member.dirty:  # so its later reads may be of a branch that it will not take
                         break
 
-    def _count(self, member: Calculation, repeated: bool) -> None:
-        if not repeated:
-            return
+    def _count(self, member: Calculation) -> None:
+        """A value that changes again is one iteration."""
         if member in self.values or len(self.values) < 1000:
             values = self.values.setdefault(member, [])
             if len(values) < 4:
                 values.append(member.cell.value)
         try:
-            engine = self.evaluator.engine
-            weight = (len(member.reads) // 10 or 1) + max(engine.work - self.counted, 0)
-            self.counted = max(self.counted, engine.work)
-            engine.budget.iterate("a cycle does not settle", weight)
+            self.evaluator.engine.budget.iterate("a cycle does not settle")
         except LimitError as limit:
             busy = {member: values for member, values in self.values.items() if len(values) == 4}
             raise Unsettled(limit, busy or self.values) from None

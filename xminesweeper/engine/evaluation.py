@@ -61,9 +61,12 @@ class Evaluator(Agenda):
             read = self.last_read
         self.last_read = read
         tested = () if on_cycle or tests is reads else frozen(tests)
+        before = len(calculation.reads) + len(calculation.watched)
         new = calculation.link(read) if read != calculation.reads else ()
         if tested != calculation.watched:
             new = (*new, *calculation.watch(tested))
+        if not -64 <= (growth := len(read) + len(tested) - before) <= 64:
+            self.engine.budget.keep_links(growth)
         if new:
             self._depend(calculation, new)
         if self.unsorted:
@@ -87,8 +90,6 @@ class Evaluator(Agenda):
 
     def _depend(self, calculation: Calculation, new: Collection[Source]) -> None:
         calculation.discover(new)
-        if len(new) > 64:
-            self.engine.budget.keep_links(len(new))
         rank = calculation.acyclic
         if rank and any(source.writer and source.writer.rule.rank is rank for source in new):
             calculation.forget_acyclic()

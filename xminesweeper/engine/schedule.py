@@ -124,7 +124,7 @@ class Schedule(Evaluator):
             return task.run()
         try:
             if task in self._ran:
-                self.engine.budget.iterate("a bind keeps changing which nodes it selects", 3)
+                self.engine.budget.iterate("a bind keeps changing which nodes it selects")
             self._ran.add(task)
             self.failed.pop(task, None)
             task.run()

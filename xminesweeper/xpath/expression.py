@@ -62,7 +62,6 @@ class Expression:
 
     def __call__(self, scope: Scope, reads: Reads | None = None, node: Node | None = None) -> Any:
         """`node` replaces the context node, though context() still returns the scope's."""
-        counted = reads is None  # those who keep reads count their own work
         if reads is None:
             reads = []
         if scope.model.untyped and self._sees_types:
@@ -74,9 +73,6 @@ class Expression:
             return self.function(node, scope, reads, reads)
         except FormError as error:
             raise self.explain(error) from None
-        finally:
-            if counted:
-                scope.model.budget.effort += len(reads)
 
     def _for_atoms(self, *starts: Node) -> Compiled:
         own, outer = (start.item_type if isinstance(start, Atom) else "" for start in starts)

@@ -14,7 +14,7 @@ from ...data.tree import XSI_TYPE
 from ...data.xmlio import Xml, line_of
 from ...engine import Reads
 from ...errors import FormError, brief
-from ...limits import ACTION_EFFORT, Budget
+from ...limits import Budget
 from ...xpath import Atom, Expression
 from ...xpath.runtime.values import NAN, SPACE, Item, to_string
 from ..model.clock import Delayed
@@ -125,9 +125,9 @@ class Action:
                 self._repeat(scope)
                 return
             scope = self.binding.enter(scope)
-            items, budget = list(self.iterate(scope)), self.processor.budget
+            items = list(self.iterate(scope))
             for position, item in enumerate(items, 1):
-                budget.iterate("a loop makes too many passes")
+                self.processor.budget.tick()
                 node = item if isinstance(item, Node) else Atom(item, scope.node)
                 self._repeat(scope.at(node, position, len(items)))
         except FormError as error:
@@ -135,7 +135,6 @@ class Action:
 
     def _repeat(self, outer: Scope) -> None:
         binding, condition, loop = self.binding, self.condition, self.loop
-        start = self.processor.uncounted() if loop else 0
         while True:
             scope = binding.narrow(outer, []) if binding.model or binding.context else outer
             if scope is None:
@@ -143,11 +142,11 @@ class Action:
             if (loop and not loop(scope)) or (condition and not condition(scope)):
                 return
             scope.model.caches.sweep()
-            self.processor.budget.effort += ACTION_EFFORT
+            self.processor.check_record()
             self.do(scope)
             if loop is None:
                 return
-            self.processor.count_pass("a 'while' loop does not end", 1, start)
+            self.processor.budget.iterate("a 'while' loop has made too many passes")
 
     @cached_property
     def _steps(self) -> list[Action]:
@@ -219,7 +218,7 @@ class Action:
         if not inserted:
             why = "{} cannot take its origin there" if origin else "it has no node to copy into {}"
             return self._idle(why, parent)
-        self.processor.budget.iterate("a loop inserts too often")
+        self.processor.budget.tick()
         self._done("inserted", inserted)
         for node in inserted:
             self.processor.authors.inserted[node] = self.element
@@ -275,7 +274,6 @@ class Action:
         if not doomed:
             kept = nodes[(location or 1) - 1]
             return self._idle(_READ_ONLY if _locked(kept, scope) else "{} cannot be deleted", kept)
-        self.processor.budget.iterate("a loop deletes too often", 5)
         self._done("deleted", doomed)
         if location is None and len(doomed) < len(nodes):
             self._done("the rest are read-only, or cannot be deleted")
@@ -311,12 +309,8 @@ class Action:
             self._idle("no element has the id {}", id)
         return self.document.ids.get(id)
 
-    def _update_view(self) -> None:
-        self.processor.budget.iterate("a loop changes the view too often", 10)
-        self.processor.update()
-
     def _widget(self, name: str, scope: Scope, kind: str) -> Widget | None:
-        self._update_view()
+        self.processor.update()
         if (target := self._target(name, scope)) is None:
             return None
         part, widget = self.view.parts.get(target), None
@@ -373,7 +367,7 @@ class Action:
     _hide = _show
 
     def _setfocus(self, scope: Scope) -> None:
-        self._update_view()
+        self.processor.update()
         if (target := self._target("control", scope)) is not None:
             self.processor.send("xforms-focus", target, scope.item)
 
@@ -388,6 +382,8 @@ class Action:
         bubbles, cancelable = (
             is_true(self.text(n, scope), default=True) for n in ("bubbles", "cancelable")
         )
+        if len(name) > 100:  # the step's record of events keeps it
+            processor.budget.keep_text(len(name))
         info = {}
         for part in children(self.element, "property"):
             value = self.document.attribute(part, "value", "any")
@@ -399,7 +395,7 @@ class Action:
             due = processor.clock.value + max(int(delay.lstrip("0")[:18] or 0), processor.waiting)
             if widget := self.view.locate(self.view.parts.around(target), scope.item, []):
                 kept = sum(len(value) for value in info.values() if isinstance(value, list))
-                processor.budget.iterate("delayed events carry too many items", kept // 10)
+                processor.budget.keep_links(kept + len(info), "delayed events carry too many items")
                 processor.budget.keep_text(sum(len(v) for v in info.values() if type(v) is str))
                 event = Delayed(due, name, target, widget.items, bubbles, cancelable, info)
                 processor.clock.postpone(event)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from ...data.nodes import EMPTY
 from ...data.xmlio import Xml, line_of, local_name
 from ...errors import FormError
-from ...limits import ACTION_EFFORT, Budget
+from ...limits import Budget
 from ...xpath import Member
 from ..model.model import Model
 from ..model.scope import Declared, Scope, declare
@@ -104,7 +104,6 @@ class Dispatcher:
 
         `near` is the repeat item of the target, and `within` the context inside a select's item.
         """
-        self.budget.effort += ACTION_EFFORT
         if self.trace is not None:
             self.trace.append((name, target))
         if self.on_event is not None:

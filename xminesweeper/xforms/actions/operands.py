@@ -72,22 +72,14 @@ class Operands:
     @contextmanager
     def _aside(self, scope: Scope) -> Iterator[None]:
         """Work that spends none of the step's budget, fills no cache and types no new node."""
-        budget, model, start = self.processor.budget, scope.model, monotonic()
-        account, untyped, model.untyped = dict(vars(budget)), model.untyped, []
-        account.pop("pending", None)  # Ctrl-C may come meanwhile
-        budget.deadline = start + self.seconds
-        budget.next_check = budget.next_check if budget.pending else budget.deadline
+        model, start = scope.model, monotonic()
+        untyped, model.untyped = model.untyped, []
         try:
-            with model.engine.plainly():
+            with model.budget.aside(self.seconds), model.engine.plainly():
                 yield
         finally:
-            spent = monotonic() - start
-            self.seconds -= spent
+            self.seconds -= monotonic() - start
             model.untyped = untyped
-            vars(budget).update(account, deadline=account["deadline"] + spent)
-            budget.next_check = budget.deadline
-            if budget.pending:
-                budget.hold(0, None)
 
     @contextmanager
     def _rewound(self, drawn: int) -> Iterator[None]:

@@ -118,7 +118,7 @@ class Processor(Dispatcher):
             self.refresh_quietly()
             if not any(model.schedule.pending() for model in self.models.values()):
                 return
-            self.budget.iterate("the repeat indexes and the binds keep changing each other", 20)
+            self.budget.iterate("the repeat indexes and the binds keep changing each other")
 
     def refresh_quietly(self) -> None:
         self.view.refresh()
@@ -135,6 +135,7 @@ class Processor(Dispatcher):
             model.untyped.clear()
 
     def append(self, record: list[str], text: str) -> None:
+        self.budget.keep_object("messages")
         self.budget.keep_text(len(text))
         self._push(record, text)
 
@@ -224,9 +225,8 @@ class Processor(Dispatcher):
         """Move the clock on, sending the delayed events that fall due."""
         end = self.clock.value + milliseconds
         self._take_answers()
-        start = self.uncounted()
         while event := self.clock.next_by(end):
-            self.count_pass("delayed events keep coming", 5, start)
+            self.budget.iterate("delayed events keep coming")
             if widget := self.view.find((self.view.parts.around(event.target), event.items)):
                 self.waiting, outer = True, self.waiting
                 self.send(
@@ -241,20 +241,14 @@ class Processor(Dispatcher):
                 self.update()
                 self._take_answers()
 
-    def uncounted(self) -> int:
-        """A level that work raises, and that counting an iteration lowers."""
-        budget = self.budget
-        return budget.iterations + self.view.updates + self.engine.work // 3 + budget.effort // 30
-
-    def count_pass(self, what: str, least: int, start: int) -> None:
-        """A pass of a loop counts for its work too, so that a costly runaway ends no later.
-
-        `start` is what `uncounted` gave as the loop began.
-        """
-        self.budget.iterate(what, max(least, self.uncounted() - start))
+    def check_record(self) -> None:
+        """A step remembers its events and its edits, so a loop can fill the memory with them."""
+        if (changes := self.journal.changes) is not None:
+            self.budget.check_record(len(changes.edits) + len(self.trace or ()))
 
     def _take_answers(self) -> None:
         while self.answers:
+            self.budget.iterate("submissions keep coming")
             self.answers.pop(next(iter(self.answers)))()
 
     # Deferred updates
@@ -267,10 +261,8 @@ class Processor(Dispatcher):
         if self.updating or not self.view.started.value:
             return
         for rounds in count():
-            if rounds == 8:
-                start = self.uncounted()
-            elif rounds > 8:
-                self.count_pass("the handlers of updates keep changing the data", 4, start)
+            if rounds > 8:  # every action may need a few, even in a loop that is sure to end
+                self.budget.iterate("the handlers of updates keep changing the data")
             self.view.follow_inserts()
             if model := self._next_to_update():
                 for name in UPDATES:
@@ -359,7 +351,6 @@ class Processor(Dispatcher):
                 self.view.written[node] = model
             self.authors.written[node.holder] = author
             self.tree.write(node, text)
-            self.budget.effort += len(text) // 3000
             self.flag(model)
 
     def announce_edit(

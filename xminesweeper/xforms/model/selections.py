@@ -77,6 +77,8 @@ class Selection(Task):
         self.adopt([node for node in new if node not in self.members], among)
         if not self.dirty:
             self.moved = {}
+        if (changes := self.journal.changes) is not None:
+            self.model.budget.check_record(len(changes.edits))
 
     def walk(self) -> Iterator[Selection]:
         yield self

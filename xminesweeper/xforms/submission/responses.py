@@ -38,7 +38,8 @@ def document_in(response: Response, tree: Tree) -> Root:
     try:
         source = parse(response.xml, "the response", tree.budget.limits)
         # Its nodes count towards the form's own tree only when they are inserted.
-        root = build_root(source, Tree(tree.engine))
+        root = build_root(source, own := Tree(tree.engine))
+        tree.budget.keep_nodes(own.size)
     except (ValueError, FormError) as error:
         if tree.budget.expired:
             raise

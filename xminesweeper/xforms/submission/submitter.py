@@ -36,7 +36,7 @@ from .responses import Failure, document_in, error_body, properties, text_in
 from .selection import Selection
 from .serializing import Entity, Serializer, accepted
 
-_PASSES = 100  # what a submission counts as against `iterations`, since it costs others too
+_UPKEEP = 30  # in nodes: the memory of a logged request and response, apart from their texts
 
 
 class Submitter:
@@ -52,7 +52,7 @@ class Submitter:
     def submit(self, element: Xml) -> None:
         processor = self.processor
         try:
-            processor.budget.iterate("submissions keep coming", _PASSES)
+            processor.budget.keep_nodes(_UPKEEP)
             Submission(self, element).begin()
         except FormError as error:
             raise error.locate(processor.document.file, line_of(element)) from None
@@ -173,8 +173,7 @@ class Submission:
 
     def _select(self, scope: Scope, top: Element) -> Selection:
         selection = Selection(scope.model, top, self.options.relevant)
-        if len(selection.nodes) > _PASSES:
-            self.processor.budget.iterate("too much is submitted", len(selection.nodes) // 2)
+        self.processor.budget.keep_nodes(len(selection.nodes))  # for the copy that is written out
         if not selection.nodes:
             raise Failure("no-data", f"{path(selection.top)} is not relevant")
         return selection
@@ -219,7 +218,7 @@ class Submission:
             ] or [Caption(document, header, header.get("value", ""))]
             entries: dict[str, list[str]] = {}
             for position, node in enumerate(nodes, 1):
-                self.processor.budget.iterate("submissions have too many headers", 2)
+                self.processor.budget.tick()
                 inner = outer.at(node, position, len(nodes))
                 if name := self._text(header, "name", inner):
                     values = [one_line(_evaluate(source, inner)) for source in sources]
@@ -240,7 +239,7 @@ class Submission:
         try:
             if response is None:
                 raise Failure("resource-error", problem)
-            processor.budget.iterate("too much is received", len(response.body) // 100)
+            processor.budget.keep_text(len(response.body))
             if not response.ok:
                 raise Failure("resource-error", f"the answer was {response}")
             if response.body and replace == "instance":

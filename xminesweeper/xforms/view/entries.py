@@ -41,7 +41,6 @@ def identify(
 ) -> Iterator[Node]:
     """A distinct node for each item of the repeat with that number. Those `known` are reused."""
     seen = Counter[object]()
-    model.budget.iterate("repeats over values are evaluated too often", len(items) // 2)
     for item in items:
         model.budget.tick()
         if isinstance(item, Node) and not item.made:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from ...data.nodes import CHILDREN, SUBTREE, Node, walk
@@ -67,6 +68,12 @@ class Choices:
     def copies(self) -> bool:
         return self.copy is not None or any(part.copies for part in self.children)
 
+    @cached_property
+    def unbounded(self) -> bool:
+        """Whether it may have more items than the data has nodes, as with `1 to 1000000`."""
+        ref = self.binding.ref
+        return bool(ref and ref.term.type != "nodes") or any(c.unbounded for c in self.children)
+
     def evaluate(
         self, outer: Scope, reads: Reads, groups: tuple[str, ...] = ()
     ) -> Iterator[Choice]:
@@ -76,8 +83,6 @@ class Choices:
         scopes = [scope]
         if self.binding.expressed:
             items = self.binding.items(scope, reads)
-            if self.binding.mixed(scope):  # the size of the data does not bound these
-                scope.model.budget.iterate("selects have too many items", 2 * len(items))
             nodes = [as_context(item, scope) for item in items]
             scopes = [
                 scope.at(node, position, len(nodes))

@@ -45,7 +45,7 @@ class View:
         self.written: dict[Node, Model] = {}  # given a new value since their model's last refresh
         self.focus = Cell[Key | None](None)
         self.started = Cell(False)
-        self.updates = self.updating = 0  # of widgets: so far, and under way
+        self.updating = 0  # how many widgets are in the midst of an update
         self.caches = [model.caches for model in models.values()]
         for model in models.values():
             model.case = partial(self.case_of, model)

@@ -121,7 +121,6 @@ class Widget(Observer, Nested):
         reads.clear()
         view.model.budget.tick()
         self.dirty = False
-        view.updates += 1
         view.updating += 1
         try:
             if self.part.draws:
@@ -300,9 +299,13 @@ class Control(Widget):
 
     def _match_choices(self, scope: Scope, node: Node, reads: Reads) -> None:
         part, multiple = self.part, self.part.kind == "select"
-        self.choices = [
-            choice for source in part.choices for choice in source.evaluate(scope, reads)
-        ]
+        choices: list[Choice] = []
+        for source in part.choices:
+            for choice in source.evaluate(scope, reads):
+                if source.unbounded and len(choices) >= len(self.choices):
+                    scope.model.budget.keep_object("items in selects")
+                choices.append(choice)
+        self.choices = choices
         keys = [key_of(choice, reads) for choice in self.choices]
         present = stored(node, self.value, multiple, part.copies, reads)
         self.in_range = self.open or present.keys() <= set(keys)

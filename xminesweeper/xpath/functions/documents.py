@@ -41,10 +41,9 @@ def _expand(name: str, prefixes: Prefixes) -> tuple[str, dict[str, str]]:
 
 def _tree(scope: Scope, source: xmlio.Xml) -> Root:
     budget = scope.model.budget
-    budget.iterate("too many trees are made", 8)
+    budget.tick()
     for part in source.iter():
-        budget.objects += len(part.attrib)
-        budget.keep_object("new nodes")
+        budget.keep_nodes(1 + len(part.attrib))
         budget.keep_text(sum(map(len, (part.text or "", part.tail or "", *part.attrib.values()))))
     root, element = Root(None, next(_serials)), xmlio.build(source, budget)
     root.children, element.parent = [element], root

@@ -30,7 +30,7 @@ from .library import function
 T = TypeVar("T")
 
 SHORT = 100  # a sequence of no more items is not held to the limits
-LONG_TEXT = 200  # a longer string in a sequence counts as text that the step keeps
+LONG_TEXT = 100  # nor is a string in a sequence that is no longer than this
 _CODEPOINTS = "http://www.w3.org/2005/xpath-functions/collation/codepoint"
 _WHOLE = [float(number) for number in range(SHORT + 1)]
 
@@ -41,26 +41,26 @@ def check_size(scope: Scope, length: int) -> None:
         raise limits.exceeded("nodes", f"a sequence of {length:,} items")
 
 
-def check_items(scope: Scope, length: int) -> None:
+def check_items(scope: Scope, items: list[T]) -> list[T]:
     """Account for a new sequence. Long ones add up, since nested calls may hold them all."""
-    check_size(scope, length)
-    if length > 1000:
-        scope.model.budget.iterate("too many long sequences are made", length // 30)
+    if len(items) > SHORT:
+        check_size(scope, len(items))
+        scope.model.budget.tick()
+        scope.model.budget.keep_value(items)
+    return items
 
 
 def one_item(scope: Scope, item: Item) -> tuple[Item]:
     if type(item) is str and len(item) > LONG_TEXT:
-        scope.model.budget.keep_text(len(item))
+        scope.model.budget.keep_value(item)
     return (item,)
 
 
 def kept(scope: Scope, items: list[T]) -> list[T]:
     """Account for a sequence whose strings may be new."""
-    check_items(scope, len(items))
-    length = sum([len(item) for item in items if isinstance(item, str)])
-    if length > LONG_TEXT * 10:
-        scope.model.budget.keep_text(length)
-    return items
+    for text in [item for item in items if isinstance(item, str) and len(item) > LONG_TEXT]:
+        scope.model.budget.keep_value(text)
+    return check_items(scope, items)
 
 
 def passes(value: Value, position: float, reads: Reads) -> bool:
@@ -117,8 +117,8 @@ def _range(scope: Scope, reads: Reads, node: Node, first: float, last: float) ->
         raise XPathError(f"'to' needs whole numbers, not {STRINGS[odd]}")
     if 0 <= first <= last <= SHORT:
         return _WHOLE[int(first) : int(last) + 1]
-    check_items(scope, int(last) - int(first) + 1)
-    return list(map(float, range(int(first), int(last) + 1)))
+    check_size(scope, int(last) - int(first) + 1)
+    return check_items(scope, list(map(float, range(int(first), int(last) + 1))))
 
 
 @function("idiv of(number, number) number", "unsafe")
@@ -173,9 +173,8 @@ def _remove(items: list[T], position: float) -> list[T]:
 def _insert_before(
     scope: Scope, reads: Reads, node: Node, items: list[T], position: float, new: list[T]
 ) -> list[T]:
-    check_items(scope, len(items) + len(new))
     at = int(min(position - 1, len(items))) if position > 1 else 0
-    return items[:at] + new + items[at:]
+    return check_items(scope, items[:at] + new + items[at:])
 
 
 @function("subsequence(items, number, number?) same")

@@ -13,7 +13,7 @@ from ..runtime.values import SPACE, SPACES, STRINGS
 from ..syntax.parser import XPathError
 from . import regular
 from .library import function
-from .sequences import check_items, kept
+from .sequences import check_items, check_size, kept
 
 _WORDS = re.compile(f"[^{SPACE}]+")
 
@@ -39,8 +39,8 @@ def _contains_token(texts: list[str], token: str) -> bool:
 
 @function("string-to-codepoints(string) numbers", scoped=True)
 def _to_codepoints(scope: Scope, reads: Reads, node: Node, text: str) -> list[float]:
-    check_items(scope, len(text))
-    return [float(ord(character)) for character in text]
+    check_size(scope, len(text))
+    return check_items(scope, [float(ord(character)) for character in text])
 
 
 @function("codepoints-to-string(numbers) string", "unsafe")

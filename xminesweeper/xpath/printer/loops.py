@@ -31,13 +31,13 @@ class Loops(NodeSets):
                 yield item
 
     def _length_check(self, items: str) -> None:
-        self.emit(f"if len({items}) > SHORT: check_items(S, len({items}))")
+        self.emit(f"if len({items}) > SHORT: check_items(S, {items})")
 
     def _spread(self, term: Term, focus: Focus) -> str:
         """A term's items, as they are written in a list display."""
         code = self.value(term, focus)
         if term.type == "string":
-            self.emit(f"if len({code}) > LONG_TEXT: S.model.budget.keep_text(len({code}))")
+            self.emit(f"if len({code}) > LONG_TEXT: S.model.budget.keep_value({code})")
         elif term.type == "any":
             return f"*({code} if type({code}) is list else one_item(S, {code}))"
         return code if term.type in ATOMIC else "*" + code
@@ -47,9 +47,9 @@ class Loops(NodeSets):
         if lists := [part[1:] for part in parts if part[0] == "*"]:
             self.costly = True
             if len(lists) > 4:  # enough of them could fill the memory before they were counted
-                self.emit(f"check_items(S, sum(map(len, ({', '.join(lists)}))))")
+                self.emit(f"check_size(S, sum(map(len, ({', '.join(lists)}))))")
         result = self.let(f"[{', '.join(parts)}]")
-        if 0 < len(lists) <= 4:
+        if lists:
             self._length_check(result)
         return result
 
