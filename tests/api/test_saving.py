@@ -1,4 +1,5 @@
 import random
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ from lxml import etree
 import xminesweeper
 from xminesweeper import FormError
 from xminesweeper.api.saving import sign
+from xminesweeper.api.state import FormState
 
 
 def state(form):
@@ -86,7 +88,7 @@ def saved(tmp_path):
     [
         (lambda data: data[:-30], "a damaged one"),
         (lambda data: data.replace(b"<n>1", b"<n>2"), "checksum does not match"),
-        (lambda data: data.replace(b'format="1"', b'format="3"'), "by a newer xminesweeper"),
+        (lambda data: data.replace(b'format="1"', b'format="4"'), "by a newer xminesweeper"),
         (lambda data: source(), "not a saved game"),
     ],
 )
@@ -204,3 +206,110 @@ def test_a_damaged_property_is_refused(old, new, tmp_path):
     file.write_bytes(sign(etree.fromstring(file.read_bytes().replace(old, new))))
     with pytest.raises(FormError, match="damaged"):
         xminesweeper.resume(file)
+
+
+# Copies, and games as bytes
+
+WAYS = {
+    "copy": lambda form: form.copy(),
+    "bytes": lambda form: xminesweeper.resume(form.saved_game()),
+}
+each_way = pytest.mark.parametrize("again", WAYS.values(), ids=WAYS)
+SEND = '<submission id="s" method="form-data-post" resource="http://desk.invalid/" replace="none"/>'
+
+
+def with_upload(type="base64Binary", name="résumé 1.txt"):
+    view = '<repeat ref="f"><upload ref="." label="File"/></repeat>'
+    form = build("<f/><f/>", f'<bind ref="f" type="xs:{type}"/>{SEND}', view)
+    form.controls()[1].upload(b"raw \0 bytes", name, "text/plain")
+    return form
+
+
+def sent(form):
+    form.dispatch("xforms-submit", "s")
+    return form.requests[-1].body
+
+
+@each_way
+@pytest.mark.parametrize("type", ["base64Binary", "hexBinary", "anyURI"])
+@pytest.mark.parametrize("name", ["a.txt", "", "odd \x01\n%41.txt"])
+def test_an_upload_is_kept(again, type, name):
+    form = with_upload(type, name)
+    body = sent(again(form))
+    assert body == sent(form)
+    assert b"Content-Type: text/plain\r\n" in body and b"\r\n\r\nraw \0 bytes\r\n" in body
+
+
+@each_way
+def test_a_file_that_was_removed_is_not_saved_but_is_known_again(again):
+    form = with_upload()
+    text = form.string("f[2]")
+    form.set("f[2]", "")
+    assert text.encode() not in form.saved_game()
+    twin = again(form)
+    assert b"1.txt" not in sent(twin)
+    twin.set("f[2]", text)
+    assert b"1.txt" in sent(twin)
+
+
+def test_a_game_saved_in_format_3_opens():
+    assert b'<saved-game format="3"' in with_upload().saved_game()
+    form = xminesweeper.resume(Path(__file__).parents[1] / "saved" / "format-3.xml")
+    part = 'filename="résumé 1.txt"\r\nContent-Type: text/plain\r\n\r\nraw \0 bytes\r\n'
+    assert part.encode() in sent(form)
+
+
+@each_way
+def test_no_file_is_written(again, monkeypatch):
+    form = build("<n>1</n>")
+    monkeypatch.setattr(tempfile, "tempdir", "/no/such/folder")
+    monkeypatch.setattr("builtins.open", None)
+    twin = again(form)
+    twin.set("n", 2)
+    assert (values(form, "n"), values(twin, "n")) == (["1"], ["2"])
+
+
+def test_bytes_name_the_file_of_their_form(saved):
+    game = xminesweeper.resume(saved).saved_game()
+    assert values(xminesweeper.resume(game), "n") == ["1"]
+    saved.with_name("form.xhtml").write_bytes(source("<n>2</n>"))
+    with pytest.raises(FormError, match="has changed since"):
+        xminesweeper.resume(game)
+    with pytest.raises(FormError, match="no saved game"):
+        xminesweeper.resume(game[:-9])
+
+
+@each_way
+def test_messages_keep_their_levels(again):
+    form = build(model='<message ev:event="xforms-ready" level="ephemeral">Hello</message>')
+    assert [(text, text.level) for text in again(form).messages] == [("Hello", "ephemeral")]
+
+
+def test_the_time_of_day_does_not_go_back():
+    form = build(view='<output value="now()"/>')
+    form.wait(86_400_000)
+    assert form.copy().string("now()") == form.string("now()")
+
+
+@each_way
+def test_a_cancelled_recalculation_stays_cancelled(again):
+    model = """<bind ref="at" calculate="index('rows')"/>
+      <action ev:event="xforms-recalculate" ev:defaultAction="cancel"/>"""
+    form = build("<at/><n/><r/><r/>", model, '<repeat id="rows" ref="r"><input ref="."/></repeat>')
+    form.set("n", 1)
+    assert FormState.of(again(form).internals).declined == [0]
+
+
+@each_way
+def test_a_made_node_that_was_read_only_stays_so(again):
+    late = """<action ev:event="late"><setvalue ref="event('n')">new</setvalue>
+      <message value="event('n')"/></action>"""
+    go = """<dispatch ev:event="DOMActivate" name="late" targetid="m" delay="5">
+      <property name="n" value="."/></dispatch>"""
+    form = build(
+        "", late, f"""<repeat ref="element('e', 'old')"><trigger>{go}</trigger></repeat>"""
+    )
+    form.controls()[0].activate()
+    for each in again(form), form:
+        each.wait(5)
+        assert each.messages == ["old"]

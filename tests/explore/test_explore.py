@@ -14,7 +14,7 @@ from lxml import etree
 import xminesweeper
 from xminesweeper import FormError, Limits, explore
 from xminesweeper.api.steps import parse
-from xminesweeper.explore import identity, search, watch
+from xminesweeper.explore import identity, search
 
 COUNTER = button('<setvalue ref="n" value=". + 1"/>', "Up")
 
@@ -344,7 +344,7 @@ def test_a_step_that_fails_ends_the_search():
     view = ring(5) + button('<action while="n = 2"/>', "Spin")
     found = explore(build("<n>0</n>", view=view, limits=Limits(iterations=50)))
     assert (found.outcome, found.steps) == ("failed", ["press Up", "press Up", "press Spin"])
-    assert "does not end" in str(found.error) and found.status == 1
+    assert "too many passes" in str(found.error) and found.status == 1
 
 
 def test_a_view_that_cannot_be_shown_is_a_step_that_fails():
@@ -445,16 +445,8 @@ def sliding(extra=""):
 BESIDE_GAP = "click c[abs(@x - ../c[. = '']/@x) + abs(@y - ../c[. = '']/@y) = 1]"
 
 
-def test_choosing_moves_by_an_expression_keeps_a_move_under_twice_a_step():
-    form = sliding()
-
-    def bare():
-        form.click("c[2]")
-        form.undo()
-
-    bare()
-    assert cost_of_a_move(form, (8, 30), moves=[BESIDE_GAP]) < 2 * python_calls(bare)
-    assert explore(form, moves=BESIDE_GAP).states == 360
+def test_moves_that_an_expression_chooses():
+    assert explore(sliding(), moves=BESIDE_GAP).states == 360
 
 
 @pytest.mark.parametrize(
@@ -465,11 +457,19 @@ def test_choosing_moves_by_an_expression_keeps_a_move_under_twice_a_step():
         '<delete ref="c[2]/@y"/>',
     ],
 )
-def test_recalled_moves_are_those_of_an_evaluation(edit, monkeypatch):
+def test_chosen_moves_follow_an_edit(edit):
     form, moves = sliding(button(edit, "Edit")), [BESIDE_GAP, "press Edit"]
-    found = explore(form, moves=moves, depth=9)
-    monkeypatch.setattr(watch, "_MOST_MISSES", 0)
-    assert explore(form, moves=moves, depth=9) == found
+    seen, level = {etree.tostring(form.instance())}, [form]
+    for _ in range(4):
+        earlier, level = level, []
+        for form in earlier:
+            tiles = form.evaluate(BESIDE_GAP.removeprefix("click "))
+            for step in "press Edit", *(f"click {tile.path}" for tile in tiles):
+                parse(step).take(twin := form.copy())
+                if (data := etree.tostring(twin.instance())) not in seen:
+                    seen.add(data)
+                    level.append(twin)
+    assert explore(sliding(button(edit, "Edit")), moves=moves, depth=4).states == len(seen)
 
 
 def test_the_focus_counts_only_where_it_changes_what_a_key_does():

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import cast
 from urllib.parse import quote, unquote
 
@@ -23,8 +24,12 @@ from ..xpath.runtime.values import KINDS, Item, Value, as_items
 
 _LEAVES = {c.kind: c for c in (nodes.Attribute, nodes.Text, nodes.Comment, nodes.Instruction)}
 
+# For a text that may have spaces, slashes, or characters that XML cannot hold.
+quoted = partial(quote, safe="", errors="surrogatepass")
+unquoted = partial(unquote, errors="surrogatepass")
 
-class Writer:
+
+class AddressWriter:
     def __init__(self, game: Xml, roots: Iterable[Root]) -> None:
         self.game = game
         self.trees: dict[Node, int] = {root: root.serial for root in roots}
@@ -38,7 +43,8 @@ class Writer:
 
     def _add_fragment(self, top: Node) -> None:
         fragment = etree.SubElement(self.game, "fragment", kind=top.kind, name=top.name)
-        fragment.tail = "\n"
+        if top.frozen:
+            fragment.set("readonly", "1")
         if isinstance(top, Element):
             export(top.element if isinstance(top, Root) else top, fragment)
         else:
@@ -58,7 +64,7 @@ def _step(node: Node) -> str:
     parent = node.parent
     assert parent is not None
     if isinstance(node, Entry):
-        return "=" + quote(node.name, safe="", errors="surrogatepass")
+        return "=" + quoted(node.name)
     if node.kind == "element":
         return str(parent.group(ELEMENTS).number()[node])
     if node.kind == "attribute":
@@ -68,7 +74,7 @@ def _step(node: Node) -> str:
     return f"#{parent.group(CHILDREN).number().get(node, len(parent.children))}"
 
 
-class Reader:
+class AddressReader:
     """What is damaged raises LookupError or ValueError."""
 
     def __init__(self, game: Xml, roots: list[Root], budget: Budget) -> None:
@@ -83,7 +89,7 @@ class Reader:
         node = self.trees[number]
         for step in steps:
             if step.startswith("="):
-                node = Entry(unquote(step[1:], errors="surrogatepass"), node)
+                node = Entry(unquoted(step[1:]), node)
             elif step.startswith("@"):
                 node = node.attributes[int(step[1:])]
             elif step.startswith(":"):
@@ -104,6 +110,7 @@ class Reader:
             return element
         root = Root(None, FIRST_MADE + number)
         root.children, element.parent = [element], root
+        root.fixed = "readonly" in fragment.attrib
         return root
 
     def properties(self, event: Xml) -> dict[str, object]:
@@ -116,7 +123,9 @@ class Reader:
 
     def _item(self, part: Xml) -> Item:
         if part.tag == "node":
-            return self.find(part.text or "")
+            if isinstance(node := self.find(part.text or ""), Entry):
+                raise LookupError  # it names a repeat item, which no expression can give
+            return node
         value: Item = json.loads(part.text or "", parse_int=float)
         if type(value) not in KINDS:
             raise ValueError

@@ -28,16 +28,17 @@ class Control:
     """It follows the form: its properties are always those of the present step."""
 
     def __init__(self, session: Session, widget: widgets.Control) -> None:
-        self._session, self._processor, self._widget = session, session.processor, widget
+        self._session, self._processor = session, session.processor
+        self.widget = widget  # like `Form.internals`, for the package's own tools
         self.kind = widget.part.kind
 
     def _now(self) -> widgets.Control:
-        widget = self._widget
+        widget = self.widget
         if self._session.behind or widget.disposed or any(w.dirty for w in widget.lineage()):
             with self._session.look():
                 if isinstance(found := self._processor.view.find(widget.key), widgets.Control):
-                    self._widget = found
-        return self._widget
+                    self.widget = found
+        return self.widget
 
     def __repr__(self) -> str:
         value = "" if self.kind in (*BUTTONS, "secret") else f" = {self.value!r}"
@@ -100,7 +101,7 @@ class Control:
 
     @property
     def focused(self) -> bool:
-        return bool(self._processor.view.focus.value == self._widget.key)
+        return bool(self._processor.view.focus.value == self.widget.key)
 
     @property
     def path(self) -> str:
@@ -109,10 +110,10 @@ class Control:
         return path(scope.node) if scope and not isinstance(scope.node, Atom) else ""
 
     def _take_focus(self, writing: bool = False) -> widgets.Control:
-        widget = self._processor.view.control(self._widget.key)
+        widget = self._processor.view.control(self.widget.key)
         if widget is None or (writing and widget.readonly):
             fault = "no longer shown" if widget is None else "read-only"
-            raise FormError(f"the {self.kind} {brief(self._widget.text('label') or '')} is {fault}")
+            raise FormError(f"the {self.kind} {brief(self.widget.text('label') or '')} is {fault}")
         self._processor.dialogs.refuse_covered(widget)
         if self.focused or self._processor.dispatch(
             "xforms-focus", widget.part.element, widget.item
@@ -121,12 +122,12 @@ class Control:
         return widget.fresh()
 
     def focus(self) -> None:
-        with self._session.step(self._widget.part.element):
+        with self._session.step(self.widget.part.element):
             self._take_focus()
 
     def activate(self, event: str = "DOMActivate") -> None:
         """Click it. A read-only trigger takes no notice, like a disabled button."""
-        with self._session.step(self._widget.part.element):
+        with self._session.step(self.widget.part.element):
             widget = self._take_focus()
             self._processor.commit(widget)
             if widget.relevant and not (widget.readonly and self.kind in BUTTONS):
@@ -140,7 +141,7 @@ class Control:
             raise FormError(
                 f"{brief(self.label)} takes only its own items: {', '.join(self.items)}"
             )
-        with self._session.step(self._widget.part.element):
+        with self._session.step(self.widget.part.element):
             widget = self._take_focus(writing=True)
             if widget.node is not None and widget.inner is not None:
                 if pending := self._processor.view.state.get(("pending", widget.key)):
@@ -149,10 +150,12 @@ class Control:
 
     def upload(self, data: bytes, filename: str = "", mediatype: str = "") -> None:
         """Give an upload a file."""
+        from ..xforms.submission.serializing import digest
+
         if self.kind != "upload":
             raise FormError(f"the {self.kind} {brief(self.label)} takes no file")
         processor, encoded = self._processor, b64encode(data).decode()
-        with self._session.step(self._widget.part.element):
+        with self._session.step(self.widget.part.element):
             widget = self._take_focus(writing=True)
             if widget.node is None or (scope := widget.inner) is None:
                 return
@@ -161,7 +164,9 @@ class Control:
             processor.write(
                 scope.model, widget.node, text := texts.get(widget.family or "", encoded)
             )
-            processor.journal.put(processor.uploads, widget.node, (text, filename, mediatype))
+            processor.journal.put(
+                processor.uploads, widget.node, (digest(text), filename, mediatype)
+            )
             for name, text in ("filename", filename), ("mediatype", mediatype):
                 for element in children(widget.part.element, name):
                     binding = Binding(processor.document, processor.models, element)
@@ -189,7 +194,7 @@ class Control:
         if self.kind == "select1" and len(chosen) > 1:
             raise FormError(f"{brief(self.label)} takes one item at a time")
         seen = self._now().choices
-        with self._session.step(self._widget.part.element):
+        with self._session.step(self.widget.part.element):
             widget = self._take_focus(writing=True)
             if not all(0 <= at < len(seen) for at in chosen):
                 raise FormError(f"{brief(widget.text('label') or '')} has only {len(seen)} items")

@@ -15,7 +15,7 @@ from ..xforms.actions.session import Session
 from ..xforms.model.binds import Claim, claim_of, typing_of
 from ..xforms.source.vocabulary import PROPERTIES
 from ..xpath import Expression
-from .origins import Origin, origin
+from .provenance import Provenance, provenance
 
 _INPUTS = 10  # shown for one value
 _ASIDES = 8  # values explained beside the chain
@@ -55,7 +55,7 @@ class Explanation:
             if chain
             else [f"{self.path} = {brief(self.value)}", "  an input: no bind calculates it"]
         )
-        if not chain and (found := origin(session, node)).text:
+        if not chain and (found := provenance(session, node)).text:
             lines.append(f"  {found.text}")
         for index, reason in enumerate(chain):
             if index < _LINKS or index >= len(chain) - _LINKS:
@@ -119,13 +119,13 @@ class Explanation:
 
     def _cause(
         self, chain: list[Reason], session: Session
-    ) -> tuple[list[Reason], list[tuple[Node, Origin]]]:
+    ) -> tuple[list[Reason], list[tuple[Node, Provenance]]]:
         """The way from the end of the chain to the inputs that steps wrote last, and those."""
         ways, seen = [chain[-1:]], {chain[-1].node}
-        best: tuple[list[Reason], list[tuple[Node, Origin]]] = [], []
+        best: tuple[list[Reason], list[tuple[Node, Provenance]]] = [], []
         for way in ways:
             nodes = way[-1].inputs[:_TRIED]
-            inputs = [(node, origin(session, node)) for node in nodes if not node.writer]
+            inputs = [(node, provenance(session, node)) for node in nodes if not node.writer]
             inputs.sort(key=lambda pair: -pair[1].step)
             written = [pair for pair in inputs if pair[1].step]
             if len(chain) > 1 and len(way) == 1 and inputs:  # what spread began here

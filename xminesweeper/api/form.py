@@ -5,32 +5,27 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..data.files import Folder
-from ..data.nodes import Node, path
+from ..data.files import write_atomically
+from ..data.nodes import path
 from ..data.xmlio import Xml, export
 from ..errors import FormError, brief, suggest
 from ..limits import Limits
 from ..network.transport import Exchange, Gateway, Target
 from ..process import Workspace
-from ..xforms.actions.processor import Processor
-from ..xforms.actions.session import Session
-from ..xforms.source.document import Document
-from ..xforms.submission.protocol import Outcomes, Request, Response, Transport
+from ..xforms.submission.protocol import Request, Response, Transport
 from ..xforms.view import widgets
 from .controls import Control, as_text
-from .queries import Queries, Value
-from .sources import Given, Source, files_read, find_data, find_form
+from .internals import Internals
+from .queries import Value
+from .sources import Given, files_read, find_data, find_form
 from .tracing import Trace, trace
 
 if TYPE_CHECKING:
-    from ..xforms.submission.submitter import Submitter
     from .explaining import Explanation
     from .page import Page
-    from .saving import SavedGame
 
 
 def load(
@@ -63,14 +58,14 @@ def load(
     for reply in replies:
         gateway.reply(*reply)
     with Workspace(limits.depth):
-        form = Form(found, limits, seed, data, gateway)
-        processor = form._processor
+        form = Form(inner := Internals(found, seed, data, gateway))
+        processor = inner.processor
         if trace:
             form.trace_actions()
-        with form._session.look(), form._session.traced():
+        with inner.session.look(), inner.session.traced():
             given = set()
             for xpath, value in (values or {}).items():
-                processor.tree.write(node := form._queries.one(xpath), as_text(value))
+                processor.tree.write(node := inner.queries.one(xpath), as_text(value))
                 given.add(node.holder)
             processor.start(given)
             processor.engine.awake = False
@@ -78,58 +73,31 @@ def load(
 
 
 def resume(
-    path: str | os.PathLike[str],
+    path: str | os.PathLike[str] | bytes,
     limits: Limits | None = None,
     *,
     transport: Transport | None = None,
     allow: Iterable[Target] = (),
 ) -> Form:
-    """Go on with a game that `Form.save` wrote."""
+    """Go on with a game that `Form.save` wrote, or with the bytes of `Form.saved_game`."""
     from .saving import SavedGame
 
     limits = limits or Limits()
     with Workspace(limits.depth):
-        game = SavedGame(path, limits)
-        return _restore(
-            game, game.source, limits, Gateway(game.source.path, limits, transport, allow)
-        )
-
-
-def _restore(game: SavedGame, source: Source, limits: Limits, gateway: Gateway) -> Form:
-    form = Form(source, limits, game.seed, game.data("instance"), gateway)
-    with form._session.look():
-        game.apply(form._processor)
-        form._session.resume()
-        game.choose_again(form._processor.view)
-        form._processor.engine.awake = False
-    return form
+        game, source = SavedGame.read(path, limits)
+        return Form(game.resume(source, Gateway(source.path, limits, transport, allow)))
 
 
 class Form:
     """A running form. Each method that acts is one step: it happens whole, or not at all."""
 
-    def __init__(
-        self, source: Source, limits: Limits, seed: int, data: dict[int, Xml], gateway: Gateway
-    ) -> None:
-        folder = Folder(source.path and source.path.parent, limits)
-        folder.fetch, self._gateway = gateway.fetch, gateway
-        document = Document(source.parse_form(limits), source.file, folder, limits)
-        self.seed, self.limits = seed, limits
-        self._source = source
-        self._processor = Processor(document, seed, data)
-        self._session = Session(self._processor)
-        self._outcomes = Outcomes()
-        self._processor.submit = lambda element: self._submitter.submit(element)
-        self._queries = Queries(self._processor)
-
-    @cached_property
-    def _submitter(self) -> Submitter:
-        from ..xforms.submission.submitter import Submitter
-
-        return Submitter(self._processor, self._gateway, self._gateway.base, self._outcomes)
+    def __init__(self, internals: Internals) -> None:
+        self.internals, self.limits = internals, internals.limits
+        self._processor, self._session = internals.processor, internals.session
+        self._queries, self.seed = internals.queries, internals.processor.dice.seed
 
     def __repr__(self) -> str:
-        return f"<Form {self._source.file} seed={self.seed}>"
+        return f"<Form {self.internals.source.file} seed={self.seed}>"
 
     def _repr_html_(self) -> str:
         from .notebook import framed
@@ -147,7 +115,13 @@ class Form:
 
     def _click(self, xpath: str, event: str) -> None:
         with self._session.look():
-            self._trigger(self._queries.one(xpath)).activate(event)
+            self.trigger_of(xpath).activate(event)
+
+    def trigger_of(self, xpath: str) -> Control:
+        """The trigger that `click` would activate."""
+        with self._session.look():
+            node = self._queries.one(xpath)
+            return self._only(self._processor.view.triggers_of(node), lambda: path(node))
 
     def trigger_at(self, *positions: int) -> Control:
         """The trigger of a repeat item: `trigger_at(3, 5)` is that of item 5 inside item 3."""
@@ -164,9 +138,6 @@ class Form:
         """The controls that are shown in a repeat item."""
         with self._session.look():
             return [Control(self._session, w) for w in self._processor.view.controls_at(positions)]
-
-    def _trigger(self, node: Node) -> Control:
-        return self._only(self._processor.view.triggers_of(node), lambda: path(node))
 
     def _only(self, triggers: list[widgets.Control], name: Callable[[], str]) -> Control:
         if not triggers:
@@ -212,7 +183,7 @@ class Form:
 
     def reply(self, text: str, status: int, file: Target | None = None) -> None:
         """Answer later requests whose address contains `text`, with `file` as the body."""
-        self._gateway.reply(text, status, file)
+        self.internals.gateway.reply(text, status, file)
 
     def check_view(self) -> None:
         """From now on, a step after which the view cannot be shown fails, and is taken back.
@@ -233,23 +204,26 @@ class Form:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the whole running state, for `resume`. The history of steps stays behind."""
-        from .saving import write
+        from .saving import save
 
-        with self._session.look():
-            write(self._processor, self._source, Path(path))
+        write_atomically(path, save(self.internals, Path(path).absolute().parent))
+
+    def saved_game(self) -> bytes:
+        """What `save` writes, for keeping somewhere else than in a file."""
+        from .saving import save
+
+        return save(self.internals)
 
     def copy(self) -> Form:
         """An independent form in the same state. The history of steps stays behind."""
-        from .copying import snapshot
+        from .saving import copy
 
         with Workspace(self.limits.depth):
-            with self._session.look():
-                game = snapshot(self._processor)
-            twin = _restore(game, self._source, self.limits, self._gateway.copy())
-        twin._outcomes.replaced.value = self.replaced
-        twin._processor.messages[:] = self._processor.messages  # with their levels
+            twin = Form(copy(self.internals))
         if self._processor.view.unchecked is not None:
             twin.check_view()
+        if self._session.tracer is not None:
+            twin.trace_actions()
         return twin
 
     def __copy__(self) -> Form:
@@ -320,7 +294,7 @@ class Form:
 
     def files(self) -> list[Path]:
         """The files that it reads: its own, its data, schemas, stylesheets and images."""
-        return files_read(self._source, self._session)
+        return files_read(self.internals.source, self._session)
 
     def instance(self, id: str | None = None) -> Xml:
         """A copy of an instance's present data."""
@@ -363,22 +337,22 @@ class Form:
     @property
     def requests(self) -> list[Request]:
         """Every request so far, even if it was refused or its step was taken back."""
-        return [exchange.request for exchange in self._gateway.exchanges]
+        return [exchange.request for exchange in self.internals.gateway.exchanges]
 
     @property
     def exchanges(self) -> list[Exchange]:
         """The same, each with what came of it."""
-        return list(self._gateway.exchanges)
+        return list(self.internals.gateway.exchanges)
 
     @property
     def notices(self) -> list[str]:
         """What a person should be told of submissions so far, such as why one failed."""
-        return list(self._outcomes.notices)
+        return list(self.internals.outcomes.notices)
 
     @property
     def replaced(self) -> Response | None:
         """The response that has taken the place of the page, by `replace="all"`."""
-        return self._outcomes.replaced.value
+        return self.internals.outcomes.replaced.value
 
     @property
     def evaluations(self) -> int:

@@ -1,33 +1,39 @@
-"""Saved games: the whole running state of a form, as one XML file. See docs/python.md."""
+"""Saved games, which are a form's state as XML (see docs/python.md); and copies of a form."""
 
 from __future__ import annotations
 
 import os
 import re
 from base64 import b64decode, encodebytes
+from collections.abc import Callable, Iterator
 from hashlib import sha256
 from pathlib import Path
+from time import time
+from typing import Any, TypeVar
 
 from lxml import etree
 
 from ..data import files
 from ..data.nodes import Node
 from ..data.xmlio import NOT_XML, Xml, export, export_note, line_of, parse
+from ..engine import Cell
 from ..errors import FormError, LimitError
 from ..limits import Limits
-from ..xforms.actions.processor import Processor
+from ..network.transport import Gateway
+from ..xforms.actions.events import Message
 from ..xforms.model.clock import Delayed
-from ..xforms.view.entries import Entry
 from ..xforms.view.parts import Part
-from ..xforms.view.view import Key, View
+from ..xforms.view.view import Key, Setting
 from ..xforms.view.widgets import Control
-from .addresses import Reader, Writer
+from .addresses import AddressReader, AddressWriter, quoted, unquoted
+from .internals import Internals
 from .sources import Source, bundled_forms
+from .state import FormState, present
 
-FORMAT = 2
-# A game with none of these is written as format 1, which older releases can open.
-_NEW_IN_2 = "before | after | dialog | delayed/property | *[contains(@items, '=')]"
-_PLACED = ("index", "case", "dialog", "pending", "focus", "delayed")
+T = TypeVar("T")
+
+# What needs each format after the first. A game is written in the lowest that holds it.
+_FORMATS = {2: "before | after | dialog | delayed/property | *[contains(@items, '=')]", 3: "upload"}
 _CHECKSUM = re.compile(rb'(<saved-game format="\d+" checksum=")([0-9a-f]*)')
 
 
@@ -45,37 +51,57 @@ def sign(game: Xml) -> bytes:
     return _CHECKSUM.sub(rb"\g<1>" + _checksum(data).encode(), data, 1)
 
 
-def write(processor: Processor, source: Source, path: Path) -> None:
-    game = etree.Element("saved-game", format="1", checksum="")
-    game.text = "\n"
-    numbers, view = processor.document.numbers, processor.view
-    writer = Writer(game, processor.roots)
-
-    def add(tag: str, text: str | None = None, **attributes: object) -> Xml:
-        element = etree.SubElement(game, tag, {name: str(v) for name, v in attributes.items()})
-        element.text, element.tail = text, "\n"
-        return element
-
-    def add_at(tag: str, element: Xml, items: tuple[Node, ...], **attributes: object) -> Xml | None:
-        if any(node.deleted for node in items):
-            return None
-        addresses = " ".join(map(writer.address, items))
-        return add(tag, None, element=numbers[element], items=addresses, **attributes)
-
+def save(form: Internals, folder: Path | None = None) -> bytes:
+    """`folder` is where the game will be kept, if in a file."""
+    with form.session.look():
+        game, source = _encode(form), form.source
+    game.insert(0, entry := etree.Element("form"))
     if source.path is None or source.bundled:
         # A bundled form goes along, so that the game outlives the release that it was begun in.
-        add("form", encodebytes(source.data).decode(), name=source.file)
+        entry.text, names = encodebytes(source.data).decode(), {"name": source.file}
     else:
-        relative = Path(os.path.relpath(source.path, path.absolute().parent)).as_posix()
-        try:
-            add("form", relative=relative, absolute=source.path, sha256=_digest(source.data))
-        except ValueError:
-            message = f"cannot save: XML cannot hold the form's path, {str(source.path)!r}"
-            raise FormError(message) from None
-    dice = processor.dice
-    add("random", seed=dice.seed, drawn=dice.drawn.value, round=dice.round.value)
-    add("clock", now=processor.clock.value)
-    for root in processor.roots:
+        names = (
+            {"relative": Path(os.path.relpath(source.path, folder)).as_posix()} if folder else {}
+        )
+        names |= {"absolute": str(source.path), "sha256": _digest(source.data)}
+    try:
+        for name, text in names.items():
+            entry.set(name, text)
+    except ValueError:
+        message = f"cannot save: XML cannot hold the form's path, {str(source.path)!r}"
+        raise FormError(message) from None
+    game.text = "\n"
+    for entry in game:
+        entry.tail = "\n"
+    game.set("format", str(max((n for n, new in _FORMATS.items() if game.xpath(new)), default=1)))
+    return sign(game)
+
+
+def copy(form: Internals) -> Internals:
+    """It keeps the form's source, whose file may have changed, and what a saved game leaves out."""
+    with form.session.look():
+        game, state = SavedGame(_encode(form)), FormState.of(form)
+    kept = {"replaced": state.replaced, "clock": state.clock, "messages": state.messages}
+    return game.resume(form.source, form.gateway.copy(), **kept)
+
+
+def _encode(form: Internals) -> Xml:
+    game = etree.Element("saved-game", format="1", checksum="")
+    processor, state = form.processor, FormState.of(form)
+    writer = AddressWriter(game, state.instances)
+
+    def add(tag: str, text: str | None = None, **attributes: object) -> Xml:
+        given = {name: str(value) for name, value in attributes.items() if value is not None}
+        (entry := etree.SubElement(game, tag, given)).text = text
+        return entry
+
+    def place(element: Xml, items: tuple[Node, ...]) -> dict[str, object]:
+        addresses = " ".join(map(writer.address, items))
+        return {"element": processor.document.numbers[element], "items": addresses}
+
+    add("random", seed=processor.dice.seed, drawn=state.dice[0], round=state.dice[1])
+    add("clock", now=state.clock[0])
+    for root in state.instances:
         export(root.element, add("instance", number=root.serial))
         export(processor.initial_data(root), add("initial", number=root.serial))
         side = "before"
@@ -85,77 +111,63 @@ def write(processor: Processor, source: Source, path: Path) -> None:
             else:
                 initial = processor.tree.first_value(node)
                 add(side, node.value, number=root.serial, target=node.name, initial=initial)
-    for (name, (part, items)), cell in list(view.state.items()):
-        if cell.value is not None:
+    for (name, (part, items)), cell in list(state.settings.items()):
+        if cell.value is not None and present(items):
             value: object = cell.value.number if isinstance(cell.value, Part) else cell.value
             if name == "pending":
-                control = view.find((part, items))
+                control = processor.view.find((part, items))
                 value = " ".join(map(str, control.selected if isinstance(control, Control) else ()))
-            add_at(name, part.element, items, value=value)
-    if view.focus.value is not None:
-        add_at("focus", view.focus.value[0].element, view.focus.value[1])
-    for event in processor.clock.delayed:
-        flags = {"bubbles": int(event.bubbles), "cancelable": int(event.cancelable)}
-        entry = add_at(
-            "delayed", event.target, event.items, name=event.name, due=event.due, **flags
-        )
-        if entry is not None:
+            add(name, None, **place(part.element, items), value=value)
+    if state.focus and present(state.focus[1]):
+        add("focus", None, **place(state.focus[0].element, state.focus[1]))
+    for event in state.delayed:
+        if present(event.items):
+            flags = {"bubbles": int(event.bubbles), "cancelable": int(event.cancelable)}
+            at = place(event.target, event.items)
+            entry = add("delayed", None, **at, name=event.name, due=event.due, **flags)
             writer.add_properties(entry, event.properties)
-    for tag, record in ("message", processor.messages), ("address", processor.addresses):
-        for text in record:
-            add(tag, NOT_XML.sub("\ufffd", text))
-    if game.xpath(_NEW_IN_2):
-        game.set("format", "2")
-    files.write_atomically(path, sign(game))
-
-
-def _properties(reader: Reader, event: Xml) -> dict[str, object]:
-    found = reader.properties(event)
-    if any(isinstance(value, list) and Entry in map(type, value) for value in found.values()):
-        raise LookupError  # it names a repeat item, which no expression can give
-    return found
+    for node, (digest, *names) in state.uploads.items():
+        if not node.deleted:
+            name, type = map(quoted, names)
+            add("upload", node=writer.address(node), sha256=digest, filename=name, mediatype=type)
+    for number in state.declined:
+        add("declined", model=number)
+    for text in state.messages:
+        add("message", NOT_XML.sub("\ufffd", text), level=getattr(text, "level", None))
+    for text in state.addresses:
+        add("address", NOT_XML.sub("\ufffd", text))
+    return game
 
 
 class SavedGame:
-    """A file that has been read and checked. Put it into a new processor with `apply`."""
+    def __init__(self, game: Xml, file: str = "<saved game>") -> None:
+        self.game, self.file = game, file
 
-    def __init__(self, path: str | os.PathLike[str], limits: Limits) -> None:
-        self.file, self.limits = os.fspath(path), limits
-        self.pending: dict[Key, list[int]] = {}
-        data = files.read(path, limits)
+    @classmethod
+    def read(
+        cls, given: str | os.PathLike[str] | bytes, limits: Limits
+    ) -> tuple[SavedGame, Source]:
+        """A game that has been checked, and its form."""
+        if isinstance(given, bytes):
+            data, file, folder = given, "<saved game>", None
+        else:
+            data, file = files.read(given, limits), os.fspath(given)
+            folder = Path(given).absolute().parent
         try:
-            self.game = parse(data, self.file, limits)
+            saved = cls(game := parse(data, file, limits), file)
         except LimitError:
             raise
         except FormError as error:
-            raise FormError(
-                f"this is no saved game, or a damaged one: {error.message}", self.file, error.line
-            ) from None
-        if self.game.tag != "saved-game":
-            raise FormError("this is not a saved game", self.file)
-        if (format := self._number(self.game, "format")) > FORMAT:
+            message = f"this is no saved game, or a damaged one: {error.message}"
+            raise FormError(message, file, error.line) from None
+        if game.tag != "saved-game":
+            raise FormError("this is not a saved game", file)
+        if (format := saved._number(game, "format")) > max(_FORMATS):
             message = f"this game was saved in format {format}, by a newer xminesweeper; upgrade it"
-            raise FormError(message, self.file)
-        if self.game.get("checksum") != _checksum(data):
-            raise self._damaged("its checksum does not match")
-        self.source = self._source(self._only("form"), Path(path).absolute().parent)
-        self.seed = self._number(self._only("random"), "seed")
-        self.notes = self._place_notes()
-
-    def _place_notes(self) -> dict[int, list[Xml]]:
-        """The entries for each instance's top-level comments and processing instructions."""
-        notes: dict[int, list[Xml]] = {}
-        instances = self.data("instance")
-        for entry in self.game.iterchildren("before", "after"):
-            if (element := instances.get(number := self._number(entry, "number"))) is None:
-                raise self._damaged(f"<{entry.tag}> points at nothing", entry)
-            notes.setdefault(number, []).append(entry)
-            note = export_note(entry.get("target", ""), entry.text)
-            if entry.tag == "before":
-                element.addprevious(note)
-            else:
-                next(element.iterancestors()).append(note)
-        return notes
+            raise FormError(message, file)
+        if game.get("checksum") != _checksum(data):
+            raise saved._damaged("its checksum does not match")
+        return saved, saved._source(saved._only("form"), folder, limits)
 
     def _damaged(self, why: str, element: Xml | None = None) -> FormError:
         line = None if element is None else line_of(element)
@@ -167,13 +179,19 @@ class SavedGame:
         return found[0]
 
     def _number(self, element: Xml, name: str) -> int:
-        if not re.fullmatch(
-            "-?[0-9]{1,4000}" if name == "seed" else "-?[0-9]{1,20}", text := element.get(name, "")
-        ):
+        digits = 4000 if name == "seed" else 20
+        if not re.fullmatch(f"-?[0-9]{{1,{digits}}}", text := element.get(name, "")):
             raise self._damaged(f"'{name}' is not a whole number", element)
         return int(text)
 
-    def _source(self, form: Xml, folder: Path) -> Source:
+    def _each(self, decode: Callable[[Xml], T], *tags: str) -> Iterator[T]:
+        for entry in self.game.iterchildren(*tags):
+            try:
+                yield decode(entry)
+            except (LookupError, ValueError):
+                raise self._damaged(f"<{entry.tag}> points at nothing", entry) from None
+
+    def _source(self, form: Xml, folder: Path | None, limits: Limits) -> Source:
         if form.text:
             name = form.get("name", "<form>")
             try:
@@ -182,15 +200,16 @@ class SavedGame:
                 raise self._damaged("its form cannot be read", form) from None
             bundled = bundled_forms().get(Path(name).stem)
             return Source(data, name, bundled, bundled.stem if bundled else None)
-        places = [os.path.abspath(folder / form.get(name, "")) for name in ("relative", "absolute")]
-        present = [place for place in places if os.path.isfile(place)]
-        for place in present:
-            if _digest(data := files.read(place, self.limits)) == form.get("sha256"):
+        near = [folder / form.get("relative", "")] if folder and form.get("relative") else []
+        places = [os.path.abspath(place) for place in (*near, Path(form.get("absolute", "")))]
+        found = [place for place in places if os.path.isfile(place)]
+        for place in found:
+            if _digest(data := files.read(place, limits)) == form.get("sha256"):
                 return Source(data, place, Path(place))
-        fault = "has changed since the game was saved" if present else "is no longer there"
-        raise FormError(f"its form, {(present or places)[0]}, {fault}", self.file)
+        fault = "has changed since the game was saved" if found else "is no longer there"
+        raise FormError(f"its form, {(found or places)[0]}, {fault}", self.file)
 
-    def data(self, tag: str) -> dict[int, Xml]:
+    def _data(self, tag: str) -> dict[int, Xml]:
         found = {}
         for holder in self.game.iterchildren(tag):
             if len(elements := list(holder.iterchildren(etree.Element))) != 1:
@@ -198,62 +217,82 @@ class SavedGame:
             found[self._number(holder, "number")] = elements[0]
         return found
 
-    def apply(self, processor: Processor) -> None:
-        roots, view = list(processor.roots), processor.view
-        if self.data("instance").keys() != set(range(len(roots))):
-            raise self._damaged("its instances are not those of its form")
-        processor.initial = self.data("initial")
-        for number, entries in self.notes.items():
-            notes = [node for node in roots[number].children if node.kind != "element"]
-            for node, entry in zip(notes, entries, strict=False):
-                processor.tree.original.values[node] = entry.get("initial", "")
-        processor.dice.drawn.value = self._number(self._only("random"), "drawn")
-        processor.dice.round.value = self._number(self._only("random"), "round")
-        processor.clock.resume_at(self._number(self._only("clock"), "now"))
-        processor.messages += [part.text or "" for part in self.game.findall("message")]
-        processor.addresses += [part.text or "" for part in self.game.findall("address")]
-        reader = Reader(self.game, roots, processor.budget)
-        for entry in self.game.iterchildren(*_PLACED):
-            try:
-                element = processor.document.elements[self._number(entry, "element")]
-                items = tuple(map(reader.find, entry.get("items", "").split()))
-                key: Key = view.parts.around(element), items
-                if len(items) != len(key[0].repeats):
-                    raise LookupError
-                if entry.tag == "delayed":
-                    due, bubbles, cancelable = (
-                        self._number(entry, n) for n in ("due", "bubbles", "cancelable")
-                    )
-                    flags = bool(bubbles), bool(cancelable)
-                    processor.clock.postpone(
-                        Delayed(
-                            due,
-                            entry.get("name", ""),
-                            element,
-                            items,
-                            *flags,
-                            _properties(reader, entry),
-                        )
-                    )
-                elif entry.tag == "focus":
-                    view.focus.value = key
-                elif entry.tag == "pending":
-                    self.pending[key] = [abs(int(at)) for at in entry.get("value", "").split()]
-                elif entry.tag == "dialog":
-                    view.cell("dialog", key).value = self._number(entry, "value")
-                elif entry.tag == "index":
-                    view.cell("index", key).value = self._number(entry, "value")
-                else:
-                    case = processor.document.elements[self._number(entry, "value")]
-                    view.cell("case", key).value = view.parts[case]
-            except (LookupError, ValueError):
-                raise self._damaged(f"<{entry.tag}> points at nothing", entry) from None
-        view.started.set(True)
+    def _build(self, source: Source, gateway: Gateway) -> Internals:
+        """A form with the saved data, and with what `reset` would make of that."""
+        data = self._data("instance")
 
-    def choose_again(self, view: View) -> None:
-        """Put back the choices that were waiting, once the controls have their items."""
-        for key, chosen in self.pending.items():
-            if control := view.control(key):
-                view.cell("pending", key).set(control.identities(chosen))
-        view.refresh()
-        view.notifications(None)
+        def place(entry: Xml) -> tuple[int, str]:
+            element = data[number := self._number(entry, "number")]
+            note = export_note(entry.get("target", ""), entry.text)
+            if entry.tag == "before":
+                element.addprevious(note)
+            else:
+                next(element.iterancestors()).append(note)
+            return number, entry.get("initial", "")
+
+        notes = list(self._each(place, "before", "after"))
+        form = Internals(source, self._number(self._only("random"), "seed"), dict(data), gateway)
+        processor = form.processor
+        if data.keys() != set(range(len(processor.roots))):
+            raise self._damaged("its instances are not those of its form")
+        processor.initial = self._data("initial")
+        for root in processor.roots:
+            nodes = (node for node in root.children if node is not root.element)
+            texts = (text for number, text in notes if number == root.serial)
+            processor.tree.original.values.update(zip(nodes, texts, strict=False))
+        return form
+
+    def resume(self, source: Source, gateway: Gateway, **kept: Any) -> Internals:
+        """`kept` are fields of the state to take in place of the saved ones."""
+        form = self._build(source, gateway)
+        processor, view, number = form.processor, form.processor.view, self._number
+        reader = AddressReader(self.game, list(processor.roots), processor.budget)
+        elements, dice = processor.document.elements, self._only("random")
+
+        def key(entry: Xml) -> Key:
+            part = view.parts.around(elements[number(entry, "element")])
+            items = tuple(map(reader.find, entry.get("items", "").split()))
+            if len(items) != len(part.repeats):
+                raise LookupError
+            return part, items
+
+        def setting(entry: Xml) -> tuple[tuple[str, Key], Cell[Setting]]:
+            value = number(entry, "value")
+            cell = Cell[Setting](view.parts[elements[value]] if entry.tag == "case" else value)
+            return (entry.tag, key(entry)), cell
+
+        def delayed(entry: Xml) -> Delayed:
+            target = elements[number(entry, "element")], key(entry)[1]
+            flags = bool(number(entry, "bubbles")), bool(number(entry, "cancelable"))
+            due, name = number(entry, "due"), entry.get("name", "")
+            return Delayed(due, name, *target, *flags, reader.properties(entry))
+
+        def upload(entry: Xml) -> tuple[Node, tuple[str, str, str]]:
+            name, type = (unquoted(entry.get(each, "")) for each in ("filename", "mediatype"))
+            return reader.find(entry.get("node", "")), (entry.get("sha256", ""), name, type)
+
+        def choice(entry: Xml) -> tuple[Key, list[int]]:
+            return key(entry), [abs(int(at)) for at in entry.get("value", "").split()]
+
+        with form.session.look():
+            now = number(self._only("clock"), "now")
+            FormState(
+                processor.roots,
+                dict(self._each(setting, "index", "case", "dialog")),
+                next(self._each(key, "focus"), None),
+                dict(self._each(upload, "upload")),
+                (number(dice, "drawn"), number(dice, "round")),
+                (now, time() - now / 1000),
+                list(self._each(delayed, "delayed")),
+                [number(entry, "model") for entry in self.game.findall("declined")],
+                None,
+                [Message(e.text or "", e.get("level", "")) for e in self.game.findall("message")],
+                [entry.text or "" for entry in self.game.findall("address")],
+            )._replace(**kept).put_into(form)
+            # A waiting choice is saved by its items' places, which are known only now.
+            for at, chosen in self._each(choice, "pending"):
+                if control := view.control(at):
+                    view.cell("pending", at).set(control.identities(chosen))
+            processor.refresh_quietly()
+            processor.engine.awake = False
+        return form

@@ -6,13 +6,15 @@ import os
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import partial
 from itertools import takewhile
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ..errors import FormError, brief, suggest
 from ..xforms.actions.dialogs import reachable
 from ..xforms.source.vocabulary import BUTTONS, FIELDS
-from ..xpath.runtime.values import to_string
+from ..xforms.view import widgets
+from ..xpath.runtime.values import TRUTHS, to_string
 from .controls import Control
 from .form import Form
 from .queries import Selected
@@ -68,7 +70,7 @@ class Step(NamedTuple):
 
     def take(self, form: Form) -> str | None:
         """Carry it out, and return what it has to say."""
-        form._session.label = self.text
+        form.internals.session.label = self.text
         try:
             return VERBS[self.verb].perform(form, *self.arguments)
         except FormError as error:
@@ -81,7 +83,7 @@ class Step(NamedTuple):
                 placed.add_note(note)
             raise placed from None
         finally:
-            form._session.label = None
+            form.internals.session.label = None
 
 
 def parse(
@@ -154,7 +156,7 @@ def find_trigger(form: Form, target: str) -> Control:
     """The one that `click` would activate."""
     if POSITIONS.fullmatch(target):
         return form.trigger_at(*_positions(target))
-    return form._trigger(form._queries.one(target))
+    return form.trigger_of(target)
 
 
 def _plain(label: str) -> str:
@@ -163,9 +165,16 @@ def _plain(label: str) -> str:
     return " ".join(bare.casefold().split())
 
 
-def find_control(form: Form, label: str, suits: Callable[[Control], bool], what: str) -> Control:
-    with form._session.look():
-        front = form._processor.dialogs.uppermost()
+def is_button(widget: widgets.Control) -> bool:
+    return widget.part.kind in BUTTONS or widget.checkbox
+
+
+def find_control(form: Form, label: str, what: Literal["button", "field"]) -> Control:
+    def suits(control: Control) -> bool:
+        return is_button(control.widget) if what == "button" else control.kind in FIELDS
+
+    with form.internals.session.look():
+        front = form.internals.processor.dialogs.uppermost()
     with suppress(FormError):  # the usual case, which need not build every control
         if not front and suits(first := form.control(label)):
             return first
@@ -177,7 +186,7 @@ def find_control(form: Form, label: str, suits: Callable[[Control], bool], what:
         return exact or [c for c in among if c.label and _plain(c.label) == _plain(text)]
 
     if found := labelled(label, suitable):
-        return next((c for c in found if reachable(c._widget, front)), found[0])
+        return next((c for c in found if reachable(c.widget, front)), found[0])
     numbered = re.fullmatch(r"(.*\S)\s#([1-9][0-9]{0,8})", label)
     if numbered and (found := labelled(numbered[1], suitable)):
         if int(numbered[2]) > len(found):
@@ -198,43 +207,35 @@ def find_control(form: Form, label: str, suits: Callable[[Control], bool], what:
 # The verbs
 
 
-def _click(form: Form, target: str) -> None:
-    if POSITIONS.fullmatch(target):
-        form.trigger_at(*_positions(target)).activate()
-        return
-    try:
-        form.click(target)
-    except FormError:
-        if "/" not in target and _plain(target) in (
-            _plain(c.label) for c in form.controls() if c.kind in BUTTONS
-        ):
-            raise FormError(f"'click' takes XPath or positions; try 'press {target}'") from None
-        raise
-
-
-def _right_click(form: Form, target: str) -> None:
-    if POSITIONS.fullmatch(target):
-        form.trigger_at(*_positions(target)).activate("contextmenu")
-    else:
-        form.right_click(target)
+def _click(form: Form, target: str, event: str = "DOMActivate") -> None:
+    with form.internals.session.look():
+        try:
+            trigger = find_trigger(form, target)
+        except FormError:
+            labels = (_plain(c.label) for c in form.controls() if c.kind in BUTTONS)
+            named = event == "DOMActivate" and not ("/" in target or POSITIONS.fullmatch(target))
+            if named and _plain(target) in labels:
+                raise FormError(f"'click' takes XPath or positions; try 'press {target}'") from None
+            raise
+        trigger.activate(event)
 
 
 def _press(form: Form, label: str) -> None:
     try:
-        control = find_control(form, label, lambda c: c.kind in BUTTONS or c.checkbox, "button")
+        control = find_control(form, label, "button")
     except FormError as error:
         try:  # in a field, it is the Return key
-            control = find_control(form, label, lambda c: c.kind in FIELDS, "field")
+            control = find_control(form, label, "field")
         except FormError:
             raise error from None
     if control.checkbox:
-        control.set(control.value.strip() not in ("true", "1"))
+        control.set(not TRUTHS[control.value])
     else:
         control.activate()
 
 
 def _enter(form: Form, label: str, text: str) -> None:
-    control = find_control(form, label, lambda c: c.kind in FIELDS, "field")
+    control = find_control(form, label, "field")
     if control.kind.startswith("select"):
         _choose(control, text)
     elif not control.checkbox:
@@ -282,7 +283,7 @@ def _print(form: Form, xpath: str) -> str:
     if len(value) == 1:
         return _text(value[0])
     if not value:
-        nodes = form._queries.compile(xpath, "items").term.type == "nodes"
+        nodes = form.internals.queries.compile(xpath, "items").term.type == "nodes"
         return "(no nodes)" if nodes else "(empty sequence)"
     lines = (f"{i.path} = {i.value}" if isinstance(i, Selected) else _text(i) for i in value)
     return "\n".join(lines)
@@ -310,7 +311,9 @@ def _shown(form: Form, xpath: str, value: object) -> str:
 
 VERBS = {
     "click": Verb("XPATH", "activate a node's trigger; 3,5 is item 5 of item 3", _click),
-    "right-click": Verb("XPATH", "the same, with the other button", _right_click),
+    "right-click": Verb(
+        "XPATH", "the same, with the other button", partial(_click, event="contextmenu")
+    ),
     "press": Verb("LABEL", "press a button, tick a checkbox, or press Return in a field", _press),
     "enter": Verb("LABEL := TEXT", "fill in a field, or choose items by their labels", _enter),
     "set": Verb("XPATH := TEXT", "write one node", lambda f, at, text: f.set(_path(f, at), text)),

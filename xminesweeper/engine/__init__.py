@@ -23,6 +23,7 @@ from .caches import CacheRule, Caches, Memo, Observer
 from .calculation import Calculation, Formula
 from .cells import UNTRACKED, Cell, Reads, Source, frozen
 from .evaluation import Unsettled
+from .history import History
 from .index import MEMBER, Index, Keys
 from .journal import Changes, Journal
 from .rules import Engine, Rule, State, Task
@@ -38,6 +39,7 @@ __all__ = [
     "Changes",
     "Engine",
     "Formula",
+    "History",
     "Index",
     "Journal",
     "Keys",

@@ -34,7 +34,7 @@ def _quick_pass(evaluator: Evaluator, rank: Rank) -> None:
             calculation = queue.popleft()
             if not calculation.dirty:
                 continue
-            if (calculation.history or evaluator.keeps_all) and evaluator.is_history(calculation):
+            if evaluator.history.governs(calculation):
                 history.append(calculation)
                 continue
             try:
@@ -115,7 +115,7 @@ class _FullPass:
                         found.append(region.setdefault(reader, reader))
             for calculation in found:
                 evaluator.engine.budget.tick()
-                if not evaluator.is_state(calculation):
+                if not evaluator.history.is_state(calculation):
                     evaluator.store(calculation, calculation.blank())
 
     def _visit(self, first: Calculation) -> Iterator[Calculation]:
@@ -145,7 +145,7 @@ class _FullPass:
                 for reader in self._take_queued():
                     inside = self.places.get(reader, -1) >= start
                     (work[reader.history] if inside else self.woken).append(reader)
-        if end == start + 1 and not evaluator.is_history(first):
+        if end == start + 1 and not evaluator.history.governs(first):
             first.check_acyclic(self.rank)
         for member in stack[bounds.pop() :]:
             del self.region[member], self.places[member], self.results[member]

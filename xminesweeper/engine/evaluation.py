@@ -30,17 +30,6 @@ class Evaluator(Agenda):
         self.start: dict[Source, object] = {}  # the values that this recalculation has replaced
         self.history = History(self)
         self.last_read: tuple[Source, ...] = ()
-        # Resuming a game: values that are history are kept, and then every stored value is.
-        self.keeps_history = self.keeps_all = False
-        self.differing: dict[Calculation, None] = {}  # kept, though their rules say otherwise
-
-    def is_history(self, calculation: Calculation) -> bool:
-        return (calculation.history and calculation.rule.volatile) or self.is_state(calculation)
-
-    def is_state(self, calculation: Calculation) -> bool:
-        if self.keeps_all and calculation.rule.stored:
-            return True
-        return calculation.history and calculation.holds_state()
 
     def evaluate(self, calculation: Calculation, on_cycle: bool = False) -> object:
         """Its result, not yet stored. It is now clean, and depends on what it read.
@@ -50,9 +39,9 @@ class Evaluator(Agenda):
         """
         reads: Reads = []
         tests: Reads = reads if on_cycle or not self.engine.shortcuts else []
-        if (calculation.history or self.keeps_all) and self.is_history(calculation):
+        if self.history.governs(calculation):
             value = self.history.evaluate(calculation, reads)
-            on_cycle = on_cycle and (self.keeps_all or not calculation.holds_state())
+            on_cycle = on_cycle and not calculation.holds_state()
         else:
             value = self.attempt(calculation, reads, tests)
         if on_cycle and calculation.cell.value != calculation.blank():

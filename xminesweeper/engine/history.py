@@ -32,28 +32,35 @@ class History:
         for record in self.earlier_reads, self.stored, self.released:
             record.clear()
 
+    def governs(self, calculation: Calculation) -> bool:
+        """Whether it is such a calculation."""
+        return calculation.history and (calculation.rule.volatile or calculation.holds_state())
+
+    def is_state(self, calculation: Calculation) -> bool:
+        """Whether it is never blanked."""
+        return calculation.history and calculation.holds_state()
+
     def evaluate(self, calculation: Calculation, reads: Reads) -> object:
-        evaluator, cell = self.evaluator, calculation.cell
         self._take_back_early_work(calculation)
-        earlier = self.earlier_reads.setdefault(calculation, calculation.reads)
-        kept = evaluator.start.get(cell, cell.value)
-        if not (evaluator.keeps_history or self._due(calculation, earlier)):
-            evaluator.failed.pop(calculation, None)
-            reads += earlier
-            return kept
-        value = self._read(calculation, reads, at_rest=evaluator.keeps_history)
-        if not (evaluator.keeps_history and calculation.rule.stored):
-            return value
-        evaluator.differing.pop(calculation, None)
-        if value != kept and not (calculation.rule.volatile or calculation.holds_state()):
-            evaluator.differing[calculation] = None
-        return kept
+        self.earlier_reads.setdefault(calculation, calculation.reads)
+        return self.result(calculation, reads)
+
+    def result(self, calculation: Calculation, reads: Reads) -> object:
+        if self._due(calculation, earlier := self.earlier_reads[calculation]):
+            return self.read(calculation, reads, at_rest=False)
+        self.evaluator.failed.pop(calculation, None)
+        reads += earlier
+        return self.earlier_value(calculation)
+
+    def earlier_value(self, calculation: Calculation) -> object:
+        """Its value before this recalculation."""
+        return self.evaluator.start.get(calculation.cell, calculation.cell.value)
 
     def after_store(self, calculation: Calculation) -> None:
         self.stored[calculation.cell] = self.evaluator.sorts
         if calculation.holds_state():  # which branch it takes next may depend on that state
             reads: Reads = []
-            self._read(calculation, reads, at_rest=True)
+            self.read(calculation, reads, at_rest=True)
             self.evaluator.failed.pop(calculation, None)
             calculation.discover(calculation.link(frozen(reads)))
 
@@ -81,7 +88,7 @@ class History:
         start = self.evaluator.start
         return any(isinstance(s, Cell) and start.get(s, s.value) != s.value for s in earlier)
 
-    def _read(self, calculation: Calculation, reads: Reads, at_rest: bool) -> object:
+    def read(self, calculation: Calculation, reads: Reads, at_rest: bool) -> object:
         """A shortcut changes what is read, and so when it is due. That must not change a value, so
         it takes none if it is volatile, or if it would go on changing its state when `at_rest`."""
         attempt, plain = self.evaluator.attempt, calculation.rule.volatile

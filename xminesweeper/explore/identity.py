@@ -7,13 +7,14 @@ and their ancestors are numbered again.
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping
 from itertools import compress, count, islice
 from operator import is_not
 
+from ..api.internals import Internals
+from ..api.state import FormState, present
 from ..data.nodes import Element, Node, document_order, walk
 from ..engine import Changes, Source
-from ..xforms.actions.processor import Processor
 from ..xforms.view.parts import Part, Parts
 from ..xforms.view.view import Key
 from .observed import Observed
@@ -152,8 +153,8 @@ class _Data:
 class Identity:
     """Give `note` every set of changes, as soon as it has been made or taken back."""
 
-    def __init__(self, processor: Processor, observed: Observed) -> None:
-        self.processor, self.view, self.observed = processor, processor.view, observed
+    def __init__(self, form: Internals, observed: Observed) -> None:
+        self.form, self.view, self.observed = form, form.processor.view, observed
         self._table = _Table()
         self._data = _Data(self._table, observed.attribute_order)
         self._names: dict[Source, tuple[str, Key]] = {}  # of the cells of the view's state
@@ -164,43 +165,42 @@ class Identity:
     def ignore(self, nodes: set[Node]) -> None:
         self._data.ignore(nodes)
 
-    def note(self, changes: Changes) -> bool:
-        """Returns whether any node was inserted or deleted."""
-        data, reshaped = self._data, False
+    def note(self, changes: Changes) -> None:
+        data = self._data
         if changes.edits:
-            inserted, deleted = self.processor.tree.net_edits(changes)
+            inserted, deleted = self.form.processor.tree.net_edits(changes)
             for node in deleted:
                 data.forget(node)
             for parent in (*deleted.values(), *(node.parent for node in inserted)):
                 data.reshape(parent)
                 self._view_number = None  # it has the places of repeat items in it
-                reshaped = True
         self._name_cells()
         for cell in changes.values:
             if isinstance(cell, Node):
                 data.touch(cell)
             elif cell in self._names:
                 self._unread[cell] = None
-        return reshaped
 
     def key(self) -> Hashable:
-        processor, observed, clock = self.processor, self.observed, self.processor.clock
-        parts = list(map(self._data.number, processor.roots))
+        """Each field of the form's state counts in full, unless it is replaced here."""
+        state, observed = FormState.of(self.form), self.observed
+        data = list(map(self._data.number, state.instances))
         self._data.reshaped.clear()
-        parts.append(self._view())
-        if observed.dice:
-            parts += processor.dice.drawn.value, processor.dice.round.value
-        parts += [model.declined.value for model in processor.models.values()]
-        if observed.clock:
-            parts.append(clock.value)
-        if observed.focus:
-            key = self.view.focus.value
-            matters = key and key[0] in observed.focus and _present(key[1])
-            parts.append(self._table[self._frozen(key)] if matters else None)
-        for event in clock.delayed:
-            if _present(event.items):
-                parts.append(self._table[self._frozen(event._replace(due=event.due - clock.value))])
-        return tuple(parts)
+        now, focus, response = state.clock[0], state.focus, state.replaced
+        fields: dict[str, object] = {
+            "instances": None,  # these two are large, so their numbers are kept up to date
+            "settings": self._view(),
+            "focus": focus and focus[0] in observed.focus and present(focus[1]) and focus,
+            "uploads": [item for item in state.uploads.items() if not item[0].deleted],
+            "dice": observed.dice and self._table[state.dice],
+            "clock": observed.clock and now,
+            "delayed": [e._replace(due=e.due - now) for e in state.delayed if present(e.items)],
+            "replaced": response and (response.media_type.name, response.body),
+            "messages": None,  # a form cannot read these two
+            "addresses": None,
+        }
+        rest = map(fields.get, state._fields, state)
+        return *data, self._table[tuple([self._frozen(part) if part else None for part in rest])]
 
     # The view's state
 
@@ -214,7 +214,7 @@ class Identity:
         state = self.view.state
         self._name_cells()
         for name, cell in list(islice(reversed(state.items()), len(state) - kept)):
-            if not _present(name[1][1]):
+            if not present(name[1][1]):
                 del state[name], self._names[cell]
                 self._unread.pop(cell, None)
                 self._set.pop(cell, None)
@@ -232,14 +232,16 @@ class Identity:
                     self._set[cell] = value
         if self._view_number is None:
             cells = ((self._names[cell], value) for cell, value in self._set.items())
-            present = (self._table[self._frozen(c)] for c in cells if _present(c[0][1][1]))
-            self._view_number = self._table[tuple(sorted(present))]
+            numbers = (self._table[self._frozen(c)] for c in cells if present(c[0][1][1]))
+            self._view_number = self._table[tuple(sorted(numbers))]
         return self._view_number
 
     def _frozen(self, value: object) -> Hashable:
         """With each node as its place, since a copy in the same place serves as well."""
+        if type(value) is int:
+            return value
         if isinstance(value, Node):
-            if value.top() not in self.processor.roots:
+            if value.top() not in self.form.processor.roots:
                 return self._detached(value)
             if value.kind == "attribute":
                 return "@", self._frozen(value.parent), value.name
@@ -256,10 +258,6 @@ class Identity:
         top = node.top()
         content = _Data(self._table, ordered=True).number(top)
         return content, *document_order(node)[1:]
-
-
-def _present(items: Sequence[Node]) -> bool:
-    return not any(node.deleted for node in items)
 
 
 def _default(name: str, part: Part, parts: Parts) -> object:

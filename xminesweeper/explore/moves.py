@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Hashable, Iterator
-from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
 from ..api.controls import Control
 from ..api.form import Form
-from ..api.steps import Step, find_control, find_trigger
+from ..api.steps import Step, is_button
 from ..data.nodes import Node, path
-from ..errors import FormError
 from ..xforms.actions.dialogs import Dialogs, reachable
 from ..xforms.actions.events import route
 from ..xforms.source.vocabulary import BUTTONS, FIELDS
@@ -23,9 +21,8 @@ from ..xforms.view.widgets import Item, Widget
 from ..xpath.runtime.values import TRUTHS
 
 CLICKS = {"click": "DOMActivate", "right-click": "contextmenu"}
-_WORD = re.compile(
-    r"[^\W\d_]{2}"
-)  # in a label that names a button; a cell shows a sign or a number
+# A label with two letters in a row names a button; that of a cell is a sign or a number.
+_WORD = re.compile(r"[^\W\d_]{2}")
 
 
 class Use(NamedTuple):
@@ -36,7 +33,7 @@ class Use(NamedTuple):
     chosen: tuple[int, ...] = ()
 
     def take(self, form: Form) -> None:
-        control = Control(form._session, self.widget)
+        control = Control(form.internals.session, self.widget)
         if self.verb in CLICKS:
             control.activate(CLICKS[self.verb])
         elif self.verb == "tick":
@@ -84,7 +81,7 @@ class Use(NamedTuple):
             other
             for other in view.controls()
             if other.text("label") == label
-            and (other.part.kind in FIELDS if choosing else _is_button(other))
+            and (other.part.kind in FIELDS if choosing else is_button(other))
         ]
 
     def _positions(self) -> str:
@@ -98,28 +95,6 @@ Move = Use | Step
 def kind_of(move: Move) -> Hashable:
     """The same for moves that differ only in their repeat item, or in the items chosen."""
     return (move.widget.part.number, move.verb) if isinstance(move, Use) else move.text
-
-
-def as_use(form: Form, move: Move) -> Move:
-    """The same move as the use of a control, if it is a step that names one."""
-    if isinstance(move, Use):
-        return move
-    with suppress(FormError):
-        if move.verb in CLICKS:
-            return Use(find_trigger(form, move.arguments[0])._widget, move.verb)
-        if move.verb == "press":
-            found = find_control(form, move.arguments[0], lambda c: _is_button(c._widget), "button")
-            return Use(found._widget, "tick" if found._widget.checkbox else "click")
-        if move.verb == "enter":
-            label, text = move.arguments
-            found = find_control(form, label, lambda c: c.kind in FIELDS, "field")
-            if text in found.items:
-                return Use(found._widget, "choose", (found.items.index(text),))
-    return move
-
-
-def _is_button(widget: widgets.Control) -> bool:
-    return widget.part.kind in BUTTONS or widget.checkbox
 
 
 class _Unchecked(dict[Widget, None]):
@@ -172,7 +147,7 @@ class Offers:
             self._room = 100 + 2 * len(self._usable)
 
     def _place(self, widget: widgets.Control) -> None:
-        usable = _is_button(widget) or (bool(widget.part.choices) and not widget.open)
+        usable = is_button(widget) or (bool(widget.part.choices) and not widget.open)
         if not (usable or self.typing) and widget.part.kind in FIELDS:
             self.typing = widget.inner is not None and not widget.readonly
         node = widget.inner.node if usable and widget.inner and not widget.readonly else None
@@ -209,7 +184,7 @@ class Offers:
 
     def press(self, label: str) -> Move | None:
         """The move of the one enabled button with this label, if it stands outside any repeat."""
-        found = [w for w in self.controls() if _is_button(w) and w.text("label") == label]
+        found = [w for w in self.controls() if is_button(w) and w.text("label") == label]
         if len(found) != 1 or found[0].items:
             return None
         return Use(found[0], "tick" if found[0].checkbox else "click")

@@ -12,8 +12,8 @@ from ..api.form import Form
 from ..errors import FormError, brief
 from .moves import Move
 from .result import Exploration, Outcome
-from .trail import Place, Trail
-from .walker import Failure, Impossible, Walker
+from .trail import Trail, Vertex
+from .walker import Impossible, MoveFailed, Walker
 
 # A long way takes more memory than a state. So with more states than this waiting, a new one keeps
 # only its move, which is taken a second time when its turn comes.
@@ -72,18 +72,18 @@ class Search:
             with walker.working():
                 pause = monotonic() + 0.02
                 while waiting and monotonic() < pause:
-                    trail.go(place := waiting.popleft())
-                    if (found := self._expand(place, waiting)) is not None:
+                    trail.go(vertex := waiting.popleft())
+                    if (found := self._expand(vertex, waiting)) is not None:
                         return found
         if not self.tried and walker.untaken:
             text, reason = next(iter(walker.untaken.items()))
             raise FormError(f"the move {brief(text)} cannot be made: {reason}")
         return self.result("unreachable" if self.goal else "holds" if self.always else "counted")
 
-    def _expand(self, place: Place, waiting: deque[Place]) -> Exploration | None:
+    def _expand(self, vertex: Vertex, waiting: deque[Vertex]) -> Exploration | None:
         """Try each move of the state where the walker is. Returns what ends the search, if any."""
         walker, numbers = self.walker, self.numbers
-        self.depth = place.depth
+        self.depth = vertex.depth
         for at, move in self.choose(walker.moves()):
             try:
                 way = walker.take(move)
@@ -91,20 +91,20 @@ class Search:
                 known = numbers.get(walker.state)
                 if known is None and (outcome := self._bound()):
                     return self.result(outcome)
-                if known is None and (outcome := self._admit(place, at)):
-                    return self.result(outcome, self._path(place, at))
+                if known is None and (outcome := self._admit(vertex, at)):
+                    return self.result(outcome, self._path(vertex, at))
             except Impossible:
                 continue
-            except Failure as failure:
+            except MoveFailed as failure:
                 if self.depth == self.most_steps:
                     return self.result("depth")
-                return self.result("failed", self._path(place, at), failure.error)
+                return self.result("failed", self._path(vertex, at), failure.error)
             number = len(numbers) - 1 if known is None else known
             kept = known is None and (len(waiting) < _WAYS_KEPT or way.short)
             (walker.follow if kept else walker.take_back)(way)
             if known is None:
-                waiting.append(Place(number, place, walker.pack(way) if kept else move))
-            self.moved(place.number, at, number)
+                waiting.append(Vertex(number, vertex, walker.pack(way) if kept else move))
+            self.moved(vertex.number, at, number)
         return None
 
     def _bound(self) -> Outcome | None:
@@ -112,7 +112,7 @@ class Search:
             return "depth"
         return "limit" if len(self.numbers) >= self.most_states else None
 
-    def _admit(self, parent: Place, move: int) -> Outcome | None:
+    def _admit(self, parent: Vertex, move: int) -> Outcome | None:
         self.numbers[self.walker.state] = len(self.numbers)
         self.parents.append(parent.number)
         self.moves.append(move)
@@ -125,7 +125,7 @@ class Search:
             return "reached"
         return "broken" if self.always is not None and not value else None
 
-    def _path(self, last: Place, move: int) -> list[str]:
+    def _path(self, last: Vertex, move: int) -> list[str]:
         """The steps from the start. Only now are they put into words, on a second copy."""
         chosen, number = [move], last.number
         while number:

@@ -10,20 +10,20 @@ from __future__ import annotations
 from .moves import Move
 from .walker import Walker, Way
 
-_CHILDLESS: list[Place] = []  # shared by the leaves; never written
+_CHILDLESS: list[Vertex] = []  # shared by the leaves; never written
 
 
-class Place:
+class Vertex:
     """A state in the tree. Until it has a `way` from its parent, it is reached by its `move`."""
 
     __slots__ = ("children", "depth", "entered", "move", "number", "parent", "way")
 
-    def __init__(self, number: int, parent: Place | None, by: Move | Way | None) -> None:
+    def __init__(self, number: int, parent: Vertex | None, by: Move | Way | None) -> None:
         self.number, self.parent = number, parent
         self.way = by if isinstance(by, Way) else None
         self.move = None if isinstance(by, Way) else by
         self.depth: int = parent.depth + 1 if parent else 0
-        self.children: list[Place] = _CHILDLESS
+        self.children: list[Vertex] = _CHILDLESS
         self.entered = False  # the walker is here or below, so that `way` leads up
         if parent is not None:
             parent.children = parent.children or []
@@ -33,9 +33,9 @@ class Place:
 class Trail:
     def __init__(self, walker: Walker) -> None:
         self.walker = walker
-        self.here = Place(0, None, None)
+        self.here = Vertex(0, None, None)
 
-    def go(self, goal: Place) -> None:
+    def go(self, goal: Vertex) -> None:
         """Leave a state that has been expanded, for one that has not."""
         left, up, down = self.here, self.here, [goal]
         while up is not down[-1]:
@@ -48,34 +48,34 @@ class Trail:
             else:
                 assert down[-1].parent
                 down.append(down[-1].parent)
-        for place in reversed(down[:-1]):
-            if place.way is not None:
-                self.walker.follow(place.way)
-            elif place.move is not None:
-                place.way = self.walker.take(place.move)
-            place.entered, place.move = True, None
+        for vertex in reversed(down[:-1]):
+            if vertex.way is not None:
+                self.walker.follow(vertex.way)
+            elif vertex.move is not None:
+                vertex.way = self.walker.take(vertex.move)
+            vertex.entered, vertex.move = True, None
         self.here = goal
         if left is not goal:
             _prune(left)
 
 
-def _prune(place: Place) -> None:
-    while not place.children and place.parent is not None:
-        place.parent.children.remove(place)
-        place = place.parent
-    parent = place.parent
-    _bypass(place)
+def _prune(vertex: Vertex) -> None:
+    while not vertex.children and vertex.parent is not None:
+        vertex.parent.children.remove(vertex)
+        vertex = vertex.parent
+    parent = vertex.parent
+    _bypass(vertex)
     if parent is not None:
         _bypass(parent)
 
 
-def _bypass(place: Place) -> None:
-    if len(place.children) != 1 or (way := (child := place.children[0]).way) is None:
+def _bypass(vertex: Vertex) -> None:
+    if len(vertex.children) != 1 or (way := (child := vertex.children[0]).way) is None:
         return
-    child.parent = place.parent
-    if place.parent is None or place.way is None:
+    child.parent = vertex.parent
+    if vertex.parent is None or vertex.way is None:
         child.way = None  # nothing leads back to the start
         return
-    child.way = way.then(place.way) if place.entered else place.way.then(way)
-    siblings = place.parent.children
-    siblings[siblings.index(place)] = child
+    child.way = way.then(vertex.way) if vertex.entered else vertex.way.then(way)
+    siblings = vertex.parent.children
+    siblings[siblings.index(vertex)] = child

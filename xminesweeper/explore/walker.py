@@ -14,12 +14,10 @@ from ..data.nodes import Node
 from ..engine import Changes
 from ..engine.rules import State
 from ..errors import FormError, LimitError, brief
-from ..xforms.actions.processor import Processor
-from ..xforms.actions.session import Session
 from .identity import Identity
 from .moves import CLICKS, Move, Offers, Use
 from .observed import keys_named, observed
-from .watch import Recall, Watch
+from .tracked import Tracked
 
 RANDOM = "random()"  # among the things to ignore, it stands for the random numbers
 
@@ -28,7 +26,7 @@ class Impossible(Exception):
     """A step that was given as a move cannot be taken here: its button is not shown, say."""
 
 
-class Failure(Exception):
+class MoveFailed(Exception):
     """The form failed, with `error`, during a move or in showing its result."""
 
     def __init__(self, error: FormError) -> None:
@@ -79,31 +77,6 @@ class Way:
         return Way(both)
 
 
-class _Walk(Session):
-    """A session whose history is kept by its caller, as ways."""
-
-    def __init__(self, processor: Processor) -> None:
-        super().__init__(processor)
-        # Or it would drop the view's state for nodes that only a `Way` can bring back.
-        self._room = sys.maxsize
-
-    def renew(self) -> None:
-        """Each move has the limits to itself, as a step does."""
-        budget = self.processor.budget
-        budget.renew()
-        budget.tick()
-        for schedule in self.schedules:
-            schedule.caches.sweep()
-        if self.behind:
-            self.processor.refresh_quietly()
-            self.behind = False
-
-    def revert(self, changes: Changes) -> Changes:
-        """Returns the reverse."""
-        self._revert(changes, back := Changes())
-        return back
-
-
 class Walker:
     """It works on a copy of a form, whose time of day starts at `now` and moves only by waiting.
 
@@ -119,10 +92,12 @@ class Walker:
         ignore: Sequence[str],
     ) -> None:
         self.form = form = form.copy()
-        form._gateway.go_offline()
-        self._processor = form._processor
-        self._session = form._session = _Walk(form._processor)
-        processor, names = self._processor, form._queries.names
+        form.trace_actions(False)
+        inner = form.internals
+        inner.gateway.go_offline()
+        self._processor = processor = inner.processor
+        self._session, self._notices = inner.session, inner.outcomes.notices
+        self._session.room = sys.maxsize  # or it would drop state that only a `Way` can bring back
         for model in processor.models.values():
             model.now = lambda: now + processor.clock.value / 1000
         self._steps = [_move(text) for text in moves]
@@ -139,14 +114,14 @@ class Walker:
             self.observed = self.observed._replace(dice=False)
             ignore = [text for text in ignore if text != RANDOM]
         with self._session.look():
-            self._test = None if test is None else Watch[bool](processor, names, test, "boolean")
-            self._ignored = [Watch[list[Node]](processor, names, x, "list") for x in ignore]
+            self._test = None if test is None else Tracked[bool](inner.queries, test, "boolean")
+            self._ignored = [Tracked[list[Node]](inner.queries, x, "list") for x in ignore]
             self._clicked = {
-                step: Recall(Watch[list[Node]](processor, names, step.arguments[0], "list"))
+                step: Tracked[list[Node]](inner.queries, step.arguments[0], "list")
                 for step in self._steps
                 if step.verb in CLICKS and not POSITIONS.fullmatch(step.arguments[0])
             }
-            self._identity = Identity(processor, self.observed)
+            self._identity = Identity(inner, self.observed)
             self._offers = Offers(processor.view, processor.dialogs)
             self._offers.update()
             self.state = self._key()  # after `take`, the key of the state that it led to
@@ -158,10 +133,9 @@ class Walker:
         return self._offers.typing and not self._steps
 
     def _key(self) -> Hashable:
-        if any(watch.outdated() for watch in self._ignored):
-            self._identity.ignore({node for watch in self._ignored for node in watch.value()})
-        key, replaced = self._identity.key(), self.form.replaced
-        return key if replaced is None else (key, replaced.media_type.name, replaced.body)
+        if any(tracked.outdated() for tracked in self._ignored):
+            self._identity.ignore({node for tracked in self._ignored for node in tracked.value()})
+        return self._identity.key()
 
     def working(self) -> AbstractContextManager[None]:
         """All that follows is called inside this, which is slow to enter for each move.
@@ -173,6 +147,7 @@ class Walker:
     def moves(self) -> list[Move]:
         """The same state has the same moves, in the same order."""
         self._session.renew()
+        self._processor.budget.tick()
         self._offers.update()
         if self._steps:
             return [move for step in self._steps for move in self._expand(step)]
@@ -182,8 +157,8 @@ class Walker:
         return moves if due is None else [*moves, _move(f"wait {due}")]
 
     def _expand(self, step: Step) -> list[Move]:
-        if (watch := self._clicked.get(step)) is not None:
-            moves = self._offers.clicks(step.verb, watch.value())
+        if (tracked := self._clicked.get(step)) is not None:
+            moves = self._offers.clicks(step.verb, tracked.value())
         elif step.verb == "press" and (move := self._offers.press(step.arguments[0])):
             moves = [move]
         else:
@@ -197,14 +172,15 @@ class Walker:
     def take(self, move: Move) -> Way:
         """Make a move, and return the way back."""
         session = self._session
-        self._session.renew()
+        session.renew()  # each move has the limits to itself, as a step does
+        self._processor.budget.tick()
         self._cells, told = len(self._processor.view.state), len(self._processor.messages)
         try:
             move.take(self.form)
         except FormError as error:
             # A fault of the form has a place in it. Any other error is about the step itself.
             if error.file or error.event or isinstance(error, LimitError):
-                raise Failure(error) from None
+                raise MoveFailed(error) from None
             if error.excerpt:
                 raise
             if isinstance(move, Step) and move.text in self.untaken:
@@ -213,11 +189,11 @@ class Walker:
         if self.untaken and isinstance(move, Step):
             self.untaken.pop(move.text, None)
         self.said = self._processor.messages[told:]
-        if notices := self.form._submitter.notices:
+        if notices := self._notices:
             self.notice = self.notice or notices[0]
             notices.clear()
         changes = session.done.pop() if session.done else Changes()
-        self._note(changes)
+        self._identity.note(changes)
         self.state = self._key()
         return Way(changes)
 
@@ -227,23 +203,19 @@ class Walker:
         try:
             self._offers.update()
         except FormError as error:
-            raise Failure(error) from None
+            raise MoveFailed(error) from None
         return None if self._test is None else self._test.value()
 
     def follow(self, way: Way) -> None:
         """It evaluates nothing."""
         if changes := way.changes():
-            way._changes = back = self._session.revert(changes)
-            self._note(back)
+            way._changes = back = Changes()
+            self._session.revert(changes, back)
+            self._identity.note(back)
 
     def pack(self, way: Way) -> Way:
         way.pack(self._task_states)
         return way
-
-    def _note(self, changes: Changes) -> None:
-        if self._identity.note(changes):
-            for recall in self._clicked.values():
-                recall.forget()
 
     def take_back(self, way: Way) -> None:
         """Follow the way back from the last move, for good."""
@@ -268,7 +240,7 @@ class Walker:
     def _outcome(self, move: Move) -> Hashable:
         try:
             self.take_back(self.take(move))
-        except Failure as failure:
+        except MoveFailed as failure:
             return str(failure.error)
         return self.state
 

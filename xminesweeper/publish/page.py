@@ -7,6 +7,7 @@ from base64 import b64encode
 from hashlib import sha256
 from pathlib import Path
 
+from ..render.html import POLICY
 from .album import Album
 
 
@@ -18,8 +19,8 @@ def page(album: Album, kind: str, panel: str, data: dict[str, object]) -> str:
     """Until the script runs, it shows the state that the album's form is in now."""
     script = f'(() => {{\n"use strict";\n{_read("album.js")}\n{_read(f"{kind}.js")}}})();'
     digest = b64encode(sha256(script.encode()).digest()).decode()
-    policy = f"{album.policy}; script-src 'sha256-{digest}'"
-    data = {"templates": album.templates, "fragments": album.fragments, **data}
+    policy = f"{POLICY}; script-src 'sha256-{digest}'"
+    data = album.pieces() | data
     # With no "<" in it, no text can end the element that holds it.
     text = json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
     return album.document(

@@ -8,7 +8,7 @@ from itertools import count
 from random import Random
 
 from ..explore.moves import Move, kind_of
-from ..explore.walker import Failure, Impossible, Walker, Way
+from ..explore.walker import Impossible, MoveFailed, Walker, Way
 
 _TRIES = 8  # for each step of the walk, on average
 _RECENT = 50  # a return to the first or the latest states says nothing about the size of the whole
@@ -61,7 +61,7 @@ class Scout:
                     way = walker.take(move)
                 except Impossible:
                     continue
-                except Failure:
+                except MoveFailed:
                     break  # the search will give the shortest way to it
                 if (earlier := seen.get(walker.state)) is None:
                     seen[walker.state] = len(seen)

@@ -7,10 +7,9 @@ from collections.abc import Iterator, MutableSequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from ...data.nodes import Node
 from ...data.xmlio import Xml
 from ...engine import Changes
-from ...errors import FormError, LimitError
+from ...errors import FormError
 from ...process import Workspace
 from .actions import Actions
 from .history import Archive, Authors, StepChanges
@@ -40,7 +39,7 @@ class Session:
         self.behind = False  # caches and view are not yet updated after an undo or rollback
         self._workspace = Workspace(processor.budget.limits.depth)
         self._busy = False
-        self._room = 0  # for cells of the view's state, and the archive
+        self.room = 0  # the size of the view's state and the archive at which to prune them
 
     @property
     def steps(self) -> int:
@@ -80,12 +79,7 @@ class Session:
         with budget, self._workspace:
             try:
                 self._busy = True
-                budget.renew()
-                for schedule in self.schedules:
-                    schedule.caches.sweep()
-                if self.behind and follow:
-                    self.processor.refresh_quietly()
-                    self.behind = False
+                self.renew(follow)
                 yield
             except RecursionError:
                 raise budget.limits.exceeded("depth", "the form is nested too deeply") from None
@@ -94,13 +88,22 @@ class Session:
             finally:
                 self._busy = False
 
+    def renew(self, follow: bool = True) -> None:
+        """Start the limits afresh. With `follow`, let the view catch up with an undo."""
+        self.processor.budget.renew()
+        for schedule in self.schedules:
+            schedule.caches.sweep()
+        if self.behind and follow:
+            self.processor.refresh_quietly()
+            self.behind = False
+
     @contextmanager
     def step(self, control: Xml | None = None) -> Iterator[None]:
         """Work that either completes or leaves the form as it was."""
         processor, engine = self.processor, self.engine
         with self.look() if self.tracer is None else self._traced_look():
             processor.authors = authors = Authors(self.steps + 1, self.label or control)
-            self._begin(changes := StepChanges(authors))
+            self.begin(changes := StepChanges(authors))
             processor.tree.begin_step()
             processor.trace, engine.awake = [], True
             try:
@@ -110,7 +113,7 @@ class Session:
                     processor.advance(0)
                 processor.view.check()
             except BaseException:
-                self._revert(changes, None)
+                self.revert(changes, None)
                 raise
             engine.journal.changes, engine.awake = None, False
             processor.tree.original.note_values(changes)
@@ -130,7 +133,7 @@ class Session:
         with self.look(), self.traced():
             yield
 
-    def _begin(self, changes: Changes) -> Changes:
+    def begin(self, changes: Changes) -> Changes:
         self.engine.journal.changes = changes
         for schedule in self.schedules:
             for task in schedule.waiting():  # left by a recalculation that a listener cancelled
@@ -142,7 +145,7 @@ class Session:
         """Drop state that no undo can reach, or a form would keep every board it has had."""
         tree, view = self.processor.tree, self.processor.view
         tree.original.prune(self.processor.roots, tree.size)
-        if len(view.state) + len(self.archive) > self._room:
+        if len(view.state) + len(self.archive) > self.room:
             tops = {node for changes in self.done for node in tree.net_edits(changes)[1]}
             tops.update(self.processor.roots)
             view.state = {
@@ -151,7 +154,7 @@ class Session:
                 if all(node.top() in tops for node in key[1])
             }
             self.archive.keep(tops)
-            self._room = 2 * (len(view.state) + len(self.archive)) + len(tops) + len(self.done)
+            self.room = 2 * (len(view.state) + len(self.archive)) + len(tops) + len(self.done)
 
     def undo(self) -> None:
         self._travel(self.done, self.undone, "undo")
@@ -167,10 +170,10 @@ class Session:
         with self.look(follow=False):
             reverse = StepChanges(source[-1].authors)
             self.last, self.events, self.log = reverse, [], []
-            self._revert(source.pop(), reverse)
+            self.revert(source.pop(), reverse)
             to.append(reverse)
 
-    def _revert(self, changes: Changes, reverse: Changes | None) -> None:
+    def revert(self, changes: Changes, reverse: Changes | None) -> None:
         """It evaluates nothing and checks no limit, so it cannot fail or be interrupted."""
         engine = self.engine
         engine.journal.changes, engine.awake = reverse, False
@@ -179,42 +182,6 @@ class Session:
         engine.journal.changes, self.behind = None, True
         for schedule in self.schedules:
             schedule.requeue()
-
-    def resume(self) -> None:
-        """Find what the values of a saved game depend on, and leave them as they are.
-
-        A recalculation from blank finds the support of each value. Where a cycle has several
-        solutions, or a recalculation had been cancelled, it may give other values than were saved.
-        Those are put back, and evaluated once more only to see what they read.
-        """
-        processor, journal = self.processor, self.engine.journal
-        drift, self.resumed = self._begin(Changes()), True
-        try:
-            self._settle(keep_all=False)
-        except FormError as error:
-            if isinstance(error, LimitError) and error.limit == "seconds":
-                raise
-            self._revert(drift, None)
-            drift, self.engine.awake = Changes(), True
-            processor.budget.renew()
-        journal.changes = None
-        saved = {*processor.view.state.values(), processor.dice.drawn}
-        for cell, value in drift.values.items():
-            if cell in saved or (isinstance(cell, Node) and None not in (value, cell.value)):
-                journal.write(cell, value)
-        with processor.dice.at("aside"):
-            self._settle(keep_all=True)
-        for model in processor.models.values():
-            model.declined.value = bool(model.schedule.differing)
-            for calculation in model.schedule.differing:
-                calculation.wake()
-            model.schedule.differing.clear()
-            model.schedule.keeps_history = model.schedule.keeps_all = False
-
-    def _settle(self, keep_all: bool) -> None:
-        for schedule in self.schedules:
-            schedule.keeps_history, schedule.keeps_all = True, keep_all
-        self.processor.settle()
 
     def invariant(self) -> None:
         """For tests: assert all that holds between steps."""

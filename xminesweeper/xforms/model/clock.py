@@ -34,10 +34,7 @@ class Clock(Cell[int]):
         self.journal = journal
         self.delayed: list[Delayed] = []  # soonest first
         self._keys: set[object] = set()
-        self.resume_at(0)
-
-    def resume_at(self, value: int) -> None:
-        self.value, self.origin = value, time() - value / 1000
+        self.origin = time()  # the time of day when its value was 0
 
     def now(self) -> float:
         """The time of day, in seconds since 1970: the real one, unless waiting has outrun it."""

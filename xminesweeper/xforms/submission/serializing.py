@@ -6,6 +6,7 @@ import re
 from binascii import a2b_base64
 from collections.abc import Mapping
 from contextlib import suppress
+from hashlib import sha256
 from typing import NamedTuple
 from urllib.parse import quote_plus
 
@@ -21,8 +22,13 @@ from .selection import Selection
 _SOAP, _SOAP_11 = "application/soap+xml", "{http://schemas.xmlsoap.org/soap/envelope/}Envelope"
 _OCTETS = "application/octet-stream"
 
-# For each node that an `upload` has filled: the text that it wrote, the file's name and its type.
+# For each node that an `upload` has filled: a digest of the text that it wrote, the file's name
+# and its type. With a digest, a file that has since been removed is in no saved game.
 Uploads = Mapping[Node, tuple[str, str, str]]
+
+
+def digest(text: str) -> str:
+    return sha256(text.encode()).hexdigest()
 
 
 class Entity(NamedTuple):
@@ -131,12 +137,12 @@ class Serializer:
         """The file that a node holds. An address is never followed: it may be anyone's text."""
         text, family = node.value or "", self._family(node)
         written, name, mediatype = self.uploads.get(node, (None, "", ""))
-        if text != written:
+        if not (uploaded := written and written == digest(text)):
             name = mediatype = ""
         with suppress(ValueError):
             if family == "anyURI" and (found := re.match(r"data:([^,]*);base64,", text)):
                 return _File(a2b_base64(text[found.end() :]), name, found[1] or _OCTETS)
-            if text == written:
+            if uploaded:
                 data = bytes.fromhex(text) if family == "hexBinary" else a2b_base64(text)
                 return _File(data, name, mediatype or _OCTETS)
         return None

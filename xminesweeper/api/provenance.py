@@ -11,22 +11,22 @@ from ..xforms.actions.operands import squeezed
 from ..xforms.actions.session import Session
 
 
-class Origin(NamedTuple):
+class Provenance(NamedTuple):
     step: int  # 0 if it was before the first
     text: str
 
 
-def origin(session: Session, node: Node) -> Origin:
+def provenance(session: Session, node: Node) -> Provenance:
     node = node.holder
     lineage = list(node.lineage())
 
-    def by(verb: str, action: Xml | None, authors: Authors) -> Origin:
+    def by(verb: str, action: Xml | None, authors: Authors) -> Provenance:
         if action is not None:
             file = session.processor.document.file
             verb += f" by the {local_name(action)} at {file}:{line_of(action)},"
-        return Origin(authors.number, f"{verb} {_when(authors)}")
+        return Provenance(authors.number, f"{verb} {_when(authors)}")
 
-    def among(authors: Authors) -> Origin | None:
+    def among(authors: Authors) -> Provenance | None:
         if node in authors.written:
             return by("last written", authors.written[node], authors)
         for outer in lineage if authors.inserted else ():
@@ -42,9 +42,9 @@ def origin(session: Session, node: Node) -> Origin:
     if found := next(filter(None, map(among, session.archive.of(node))), None):
         return found
     if node.value is None:  # its text is that of its descendants
-        return Origin(0, "")
+        return Provenance(0, "")
     start = "game was resumed" if session.resumed else "form was loaded"
-    return Origin(0, f"no action or step has written it since the {start}")
+    return Provenance(0, f"no action or step has written it since the {start}")
 
 
 def _when(authors: Authors) -> str:
