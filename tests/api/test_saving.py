@@ -313,3 +313,28 @@ def test_a_made_node_that_was_read_only_stays_so(again):
     for each in again(form), form:
         each.wait(5)
         assert each.messages == ["old"]
+
+
+@pytest.mark.parametrize("spoil", [Path.unlink, lambda file: file.write_text("changed")])
+def test_a_copy_has_the_files_that_its_form_has_read(spoil, tmp_path):
+    view = """<input ref="n"><label src="label.txt"/></input>
+      <output label="Words" value="unparsed-text('words.txt')"/>"""
+    files = {
+        "form.xhtml": source("<n>x</n>", '<bind ref="n" type="digits"/>', view)
+        .decode()
+        .replace('id="m"', 'id="m" schema="types.xsd"'),
+        "types.xsd": """<xs:schema xmlns:xs="http://www.w3.org/2001/XMLSchema" xmlns:t="urn:t"
+          targetNamespace="urn:t"><xs:simpleType name="digits"><xs:restriction base="xs:integer"/>
+          </xs:simpleType></xs:schema>""",
+        "label.txt": "Count",
+        "words.txt": "one two",
+    }
+    files["form.xhtml"] = files["form.xhtml"].replace('"digits"', '"t:digits" xmlns:t="urn:t"')
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    form = xminesweeper.load(tmp_path / "form.xhtml")
+    form.text()
+    for name in files:
+        spoil(tmp_path / name)
+    shown = [(control.label, control.value, control.valid) for control in form.copy().controls()]
+    assert shown == [("Count", "x", False), ("Words", "one two", True)]

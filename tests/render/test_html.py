@@ -7,6 +7,7 @@ from helpers.support import build, button, source
 from lxml import html
 
 import xminesweeper
+from xminesweeper.live.page import Page
 
 HOSTILE = "\"'></style></textarea><script>x()</script><img src=x onerror=x()>;position:fixed"
 
@@ -125,7 +126,7 @@ def test_patches_give_the_page_that_a_new_rendering_would(seed):
         random.Random(seed),
         build("<n>1</n><n>2</n>", '<bind ref="n" relevant=". != 3 or position() = 1"/>', LIVE),
     )
-    page = form.page()
+    page = Page(form)
     shown, patched = html.fromstring(page.document()), 0
     for _ in range(25):
         control = rng.choice([c for c in form.controls() if c.kind != "output"])
@@ -202,7 +203,7 @@ def test_one_image_many_times_is_within_the_limit(view, tmp_path):
 def test_a_live_page_forgets_what_has_gone(update):
     renew = button('<insert ref="n"/><delete ref="n[1]"/>')
     form = build("<n/>", view=f'{renew}<repeat ref="n"><input ref="."/></repeat>')
-    page = form.page()
+    page = Page(form)
     page.document()
     for _ in range(300):
         form.control("Go").activate()

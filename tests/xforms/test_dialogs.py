@@ -5,6 +5,7 @@ from helpers.support import build, button
 
 from xminesweeper import FormError, explore, load
 from xminesweeper.api.steps import parse
+from xminesweeper.live.page import Page
 from xminesweeper.publish import playable
 
 EVENTS = "http://www.w3.org/2001/xml-events"
@@ -97,7 +98,7 @@ def test_the_dialog_opened_last_is_in_front_wherever_it_is_written():
 
 def test_a_live_page_is_left_to_close_its_own_dialogs():
     form = take(asking(), "press Ask")
-    form.page()
+    Page(form)
     form.key("Escape")  # the browser sends the key, and then asks for the close
     assert form.test("asking = 'y'")
 

@@ -9,6 +9,7 @@ from helpers.support import ROUNDS, after, build, button, source, values, work
 import xminesweeper
 from xminesweeper import FormError
 from xminesweeper.api.steps import parse
+from xminesweeper.live.page import Page
 
 FLIP = """<switch id="s">
   <case id="shut"><trigger label="shut {.}"><toggle ev:event="DOMActivate" case="open"/></trigger></case>
@@ -229,7 +230,7 @@ def test_case_means_the_nearest_or_else_the_current_item():
 @pytest.mark.parametrize("ref", ["tokenize(t)", "tokenize(t) ! element('e', .)"])
 def test_the_live_page_follows_the_items(ref):
     form = build("<t>a a</t>", view=f'<repeat ref="{ref}">{FLIP}</repeat>')
-    page = form.page()
+    page = Page(form)
     second = re.findall(r'<button[^>]* value="([0-9]+)"', page.document())[1]
     form.set("t", "b a a")
     assert "shut b" in "".join(page.patches().values())

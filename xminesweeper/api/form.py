@@ -25,7 +25,6 @@ from .tracing import Trace, trace
 
 if TYPE_CHECKING:
     from .explaining import Explanation
-    from .page import Page
 
 
 def load(
@@ -365,12 +364,6 @@ class Form:
 
         with self._session.look():
             return render(self._processor.view, color=color, width=width)
-
-    def page(self) -> Page:
-        """The view as a live page, for a server. Only the newest page of a form keeps up."""
-        from .page import Page
-
-        return Page(self._session)
 
     def html(self) -> str:
         """The view as one static page, which needs no script and no network."""

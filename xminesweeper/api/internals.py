@@ -13,7 +13,7 @@ from ..xforms.actions.session import Session
 from ..xforms.source.document import Document
 from ..xforms.submission.protocol import Outcomes
 from .queries import Queries
-from .sources import Source
+from .sources import XmlFile
 
 if TYPE_CHECKING:
     from ..xforms.submission.submitter import Submitter
@@ -22,10 +22,10 @@ if TYPE_CHECKING:
 class Internals:
     """A form that has yet to be started or resumed. `data` is as for `Processor`."""
 
-    def __init__(self, source: Source, seed: int, data: dict[int, Xml], gateway: Gateway) -> None:
+    def __init__(self, source: XmlFile, seed: int, data: dict[int, Xml], gateway: Gateway) -> None:
         self.source, self.gateway, self.limits = source, gateway, gateway.limits
         folder = Folder(source.path and source.path.parent, self.limits)
-        folder.fetch = gateway.fetch
+        folder.fetch, folder.kept = gateway.fetch, source.linked
         document = Document(source.parse_form(self.limits), source.file, folder, self.limits)
         self.processor = Processor(document, seed, data)
         self.processor.submit = lambda element: self._submitter.submit(element)

@@ -27,7 +27,7 @@ from ..xforms.view.view import Key, Setting
 from ..xforms.view.widgets import Control
 from .addresses import AddressReader, AddressWriter, quoted, unquoted
 from .internals import Internals
-from .sources import Source, bundled_forms
+from .sources import XmlFile, bundled_forms
 from .state import FormState, present
 
 T = TypeVar("T")
@@ -146,7 +146,7 @@ class SavedGame:
     @classmethod
     def read(
         cls, given: str | os.PathLike[str] | bytes, limits: Limits
-    ) -> tuple[SavedGame, Source]:
+    ) -> tuple[SavedGame, XmlFile]:
         """A game that has been checked, and its form."""
         if isinstance(given, bytes):
             data, file, folder = given, "<saved game>", None
@@ -191,7 +191,7 @@ class SavedGame:
             except (LookupError, ValueError):
                 raise self._damaged(f"<{entry.tag}> points at nothing", entry) from None
 
-    def _source(self, form: Xml, folder: Path | None, limits: Limits) -> Source:
+    def _source(self, form: Xml, folder: Path | None, limits: Limits) -> XmlFile:
         if form.text:
             name = form.get("name", "<form>")
             try:
@@ -199,13 +199,13 @@ class SavedGame:
             except ValueError:
                 raise self._damaged("its form cannot be read", form) from None
             bundled = bundled_forms().get(Path(name).stem)
-            return Source(data, name, bundled, bundled.stem if bundled else None)
+            return XmlFile(data, name, bundled, bundled is not None)
         near = [folder / form.get("relative", "")] if folder and form.get("relative") else []
         places = [os.path.abspath(place) for place in (*near, Path(form.get("absolute", "")))]
         found = [place for place in places if os.path.isfile(place)]
         for place in found:
             if _digest(data := files.read(place, limits)) == form.get("sha256"):
-                return Source(data, place, Path(place))
+                return XmlFile(data, place, Path(place))
         fault = "has changed since the game was saved" if found else "is no longer there"
         raise FormError(f"its form, {(found or places)[0]}, {fault}", self.file)
 
@@ -217,7 +217,7 @@ class SavedGame:
             found[self._number(holder, "number")] = elements[0]
         return found
 
-    def _build(self, source: Source, gateway: Gateway) -> Internals:
+    def _build(self, source: XmlFile, gateway: Gateway) -> Internals:
         """A form with the saved data, and with what `reset` would make of that."""
         data = self._data("instance")
 
@@ -242,7 +242,7 @@ class SavedGame:
             processor.tree.original.values.update(zip(nodes, texts, strict=False))
         return form
 
-    def resume(self, source: Source, gateway: Gateway, **kept: Any) -> Internals:
+    def resume(self, source: XmlFile, gateway: Gateway, **kept: Any) -> Internals:
         """`kept` are fields of the state to take in place of the saved ones."""
         form = self._build(source, gateway)
         processor, view, number = form.processor, form.processor.view, self._number

@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 import re
 from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from lxml import etree
 
@@ -28,11 +29,15 @@ _PACKAGE = Path(__file__).parent.parent
 _FORMS = _PACKAGE / "forms" if (_PACKAGE / "forms").is_dir() else _PACKAGE.parent / "forms"
 
 
-class Source(NamedTuple):
+@dataclass(frozen=True)
+class XmlFile:
+    """A form or an instance, as it was read."""
+
     data: bytes
     file: str  # as messages name it
     path: Path | None = None
-    bundled: str | None = None
+    bundled: bool = False
+    linked: dict[Path, bytes] = field(default_factory=dict)  # see `Folder.kept`
 
     def parse(self, limits: Limits) -> Xml:
         return parse(self.data, self.file, limits)
@@ -57,32 +62,32 @@ def bundled_forms() -> dict[str, Path]:
     return {path.stem: path for path in sorted(_FORMS.glob("*.xhtml"))}
 
 
-def find_data(given: Given, limits: Limits, name: str = "<instance>") -> Source:
+def find_data(given: Given, limits: Limits, name: str = "<instance>") -> XmlFile:
     if isinstance(given, bytes):
-        return Source(given, name)
+        return XmlFile(given, name)
     if isinstance(given, etree._Element | etree._ElementTree):
         if isinstance(given, etree._Element) and given.getroottree().getroot() is given:
             given = given.getroottree()  # with the comments and processing instructions beside it
-        return Source(etree.tostring(given, encoding="utf-8", with_tail=False), name)
+        return XmlFile(etree.tostring(given, encoding="utf-8", with_tail=False), name)
     if not isinstance(given, str | os.PathLike):
         raise FormError(f"expected a path, bytes or an lxml tree, not {type(given).__name__}")
     if isinstance(given, str) and given.lstrip().startswith("<"):
         raise FormError("a str is taken as a name or a path; give XML itself as bytes")
-    return Source(files.read(given, limits), os.fspath(given), Path(os.path.abspath(given)))
+    return XmlFile(files.read(given, limits), os.fspath(given), Path(os.path.abspath(given)))
 
 
-def find_form(given: Given, limits: Limits) -> Source:
+def find_form(given: Given, limits: Limits) -> XmlFile:
     if isinstance(given, str) and _NAME.fullmatch(given):
         forms = bundled_forms()
         if given in forms:
-            return Source(files.read(forms[given], limits), forms[given].name, forms[given], given)
+            return XmlFile(files.read(forms[given], limits), forms[given].name, forms[given], True)
         if not os.path.exists(given):
             hint = suggest(given, forms) or f"; the bundled forms are {', '.join(forms)}"
             raise FormError(f"there is no form or file '{given}'{hint}")
     return find_data(given, limits, "<form>")
 
 
-def files_read(source: Source, session: Session) -> list[Path]:
+def files_read(source: XmlFile, session: Session) -> list[Path]:
     """The folder notes each file that is asked for, so ask for all that a page could need."""
     from ..render import css, host, html
     from ..render.assets import Assets

@@ -12,7 +12,7 @@ a private copy of the form, so that the next stage meets something that the engi
 
 from __future__ import annotations
 
-from ..api.sources import Given, Source, find_form
+from ..api.sources import Given, XmlFile, find_form
 from ..data.files import Folder
 from ..errors import FormError
 from ..limits import Limits
@@ -31,7 +31,7 @@ def check(source: Given, limits: Limits | None = None) -> list[FormError]:
         return _check(find_form(source, limits), limits)
 
 
-def _check(found: Source, limits: Limits) -> list[FormError]:
+def _check(found: XmlFile, limits: Limits) -> list[FormError]:
     folder = Folder(found.path and found.path.parent, limits)
     try:
         draft = Draft(found.parse_form(limits), found.file, folder, limits)

@@ -98,6 +98,7 @@ class Folder:
         self.path = path and Path(os.path.realpath(path))
         self.limits = limits
         self.found: dict[Path, None] = {}  # the files that have been asked for
+        self.kept: dict[Path, bytes] = {}  # by `read_once`; the copies of a form share them
         self.fetch: Callable[[str], bytes] = self.read  # or a way to HTTP, where that is allowed
 
     def find(self, address: str, base: Path | None = None) -> Path:
@@ -112,7 +113,7 @@ class Folder:
             path = Path(os.path.realpath((base or self.path) / name))
             if not path.is_relative_to(self.path):
                 raise ValueError("a form reads only files in or below its own folder")
-            if not path.is_file():
+            if not (path in self.kept or path.is_file()):
                 raise ValueError("there is no such file")
         except (ValueError, OSError) as error:
             raise FormError(f"cannot read '{address}': {error}", event=LINK) from None
@@ -121,6 +122,12 @@ class Folder:
 
     def read(self, address: str) -> bytes:
         return read(self.find(address), self.limits)
+
+    def read_once(self, path: Path) -> bytes:
+        """For what a form takes as fixed, such as a schema, whatever becomes of its file."""
+        if path not in self.kept:
+            self.kept[path] = read(path, self.limits)
+        return self.kept[path]
 
     def read_data(self, address: str) -> bytes:
         remote = address.strip().lower().startswith(("http:", "https:"))

@@ -14,6 +14,7 @@ from urllib.request import url2pathname
 
 from .. import Form, FormError, Response
 from ..api.tracing import Trace
+from .page import Page
 
 T = TypeVar("T")
 
@@ -38,7 +39,7 @@ class Game:
 
     def __init__(self, form: Form, version: str, traced: bool = False) -> None:
         self.form, self.version, self.traced = form, version, traced
-        self.page = form.page()
+        self.page = Page(form)
         form.check_view()
         self.lock = threading.Lock()
         self.last_change = Trace([], [])

@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 from .. import FormError
-from ..api.page import Page, Upload
 from .game import Game, Outcome
+from .page import Page, Upload
 
 Fields = Mapping[str, list[str]]
 

@@ -11,7 +11,6 @@ from urllib.parse import quote
 
 from lxml import etree
 
-from ...data.files import read
 from ...data.nodes import XML, Element, Node, Root, walk
 from ...data.tree import XSI_TYPE
 from ...data.xmlio import Xml, export, line_of, parse
@@ -100,7 +99,7 @@ class Schemas(etree.Resolver):
             path = document.folder.find(address, base)
             key = "local:" + quote(os.fsencode(path), safe="")
             if key not in self.sources:
-                schema = parse(read(path, document.limits), address, document.limits)
+                schema = parse(document.folder.read_once(path), address, document.limits)
                 self._add(key, schema, address, path.parent)
         except FormError as error:
             line = None if self.model is None else line_of(self.model)

@@ -268,7 +268,8 @@ class Content:
                 self.pieces.append(part.tail)
         if self.kind and (address := element.get("src")) is not None:
             with suppress(FormError):  # a link that fails is not fatal: the inline text stands
-                self.pieces = [document.folder.read(address).decode("utf-8-sig", "replace")]
+                data = document.folder.read_once(document.folder.find(address))
+                self.pieces = [data.decode("utf-8-sig", "replace")]
 
     def markup(self, scope: Scope, reads: Reads) -> Markup:
         scope = declare(self.document, scope, self.element, self.outer)

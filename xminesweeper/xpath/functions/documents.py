@@ -151,7 +151,7 @@ def _unparsed_text(
     known, key = _texts.setdefault(folder, {}), (folder.find(address), encoding)
     if key not in known:
         try:
-            text = folder.read(address).decode(encoding).removeprefix("\ufeff")
+            text = folder.read_once(key[0]).decode(encoding).removeprefix("\ufeff")
         except (LookupError, ValueError) as error:
             raise XPathError(f"cannot read {brief(address)} as text: {error}") from None
         if found := xmlio.NOT_XML.search(text):

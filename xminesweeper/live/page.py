@@ -8,17 +8,17 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
+from ..api.controls import Control
+from ..api.form import Form
 from ..data.nodes import path
 from ..errors import FormError, brief
 from ..render.live import LiveRenderer
 from ..render.notation import moment, slider
-from ..xforms.actions.session import Session
 from ..xforms.source.vocabulary import CONTROLS, DIALOG_CLOSE
 from ..xforms.view import widgets
 from ..xforms.view.selects import Choice
 from ..xforms.view.view import Key
 from ..xpath.runtime.values import NUMBERS, TRUTHS
-from .controls import Control
 
 Change = Callable[[], None]
 Upload = tuple[bytes, str, str]  # the data, the file's name and its media type
@@ -26,8 +26,10 @@ _USABLE = set(CONTROLS) - {"output"}
 
 
 class Page:
-    def __init__(self, session: Session) -> None:
-        self._session, self._view = session, session.processor.view
+    """Only the newest page of a form keeps up with it."""
+
+    def __init__(self, form: Form) -> None:
+        self._session, self._view = form.internals.session, form.internals.processor.view
         self._renderer = LiveRenderer(self._view)
 
     def document(self, head: str = "", before: str = "", after: str = "") -> str:
