@@ -49,11 +49,15 @@ class Queries:
             element.nsmap for element in (model.element, document.root) if element is not None
         ]
         prefixes = {p: uri for known in reversed(declared) for p, uri in known.items() if p}
-        self.names = Names(tuple(prefixes.items()), (), document.functions)
+        terms = document.model_variables(document.root)
+        variables = tuple((name, term.type) for name, term in terms)
+        self.names = Names(tuple(prefixes.items()), variables, document.functions, paths=terms)
         self.compile = lru_cache(maxsize=500)(self._compile)
 
     def _compile(self, text: str, type: str, positions: int = 0) -> Expression:
-        names = self.names._replace(variables=tuple((f"_{n}", "number") for n in range(positions)))
+        names, lifted = self.names, tuple((f"_{n}", "number") for n in range(positions))
+        if lifted:  # the text then names no variable of the form
+            names = names._replace(variables=lifted, paths=())
         return Expression(text, names, type, self.processor.document.limits, share=False)
 
     def evaluate(self, text: str, type: str = "any") -> Any:
@@ -69,7 +73,7 @@ class Queries:
         # Paths that differ only in their positions, as the steps of a game do, share their code.
         shape = text if "$" in text or "::" in text or "(:" in text else _POSITION.sub(lift, text)
         scope = scope.at(scope.node)
-        scope.variables, scope.event = positions, ASKED
+        scope.variables, scope.event = {**scope.variables, **positions}, ASKED
         with dice.at(f"query/{dice.drawn.value}"):
             try:
                 return self.compile(shape, type, len(positions))(scope)

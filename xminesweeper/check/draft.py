@@ -119,6 +119,9 @@ class Draft(Document):
                 self.note(error)
                 self.misfits.add(self.blamed[error])
 
+    def _type_outer_variables(self) -> None:
+        """Their values have yet to be mended."""
+
     def _check_function(
         self, element: Xml, definition: Definition, functions: tuple[Definition, ...]
     ) -> None:

@@ -9,7 +9,7 @@ from lxml import etree
 
 from ..data.xmlio import Xml
 from ..errors import FormError, excerpt
-from ..xforms.source.document import children, kind
+from ..xforms.source.document import function_parts, kind
 from ..xforms.source.vocabulary import ACTIONS, ATTRIBUTES, MODEL, PROPERTIES, XFORMS
 from ..xforms.view.binding import Template, verbatim
 from ..xforms.view.selects import is_expression
@@ -79,11 +79,8 @@ def check_expressions(draft: Draft) -> Sites:
     bodies = set()
     # Functions come first, so that a fault in one is not blamed on its callers as well.
     for element, definition in zip(draft.of_kind("function"), draft.functions, strict=True):
-        seen = [(name, "any") for name in definition.parameters]
-        for part in children(element, "var", "result"):
-            names = Names(definition.namespaces, tuple(seen), draft.functions)
+        for part, names in function_parts(element, definition, draft.functions):
             sites[part] = list(_check_element(draft, part, names))
-            seen.append((part.get("name", ""), "any"))
     draft.redefine_functions()
     for element in draft.elements:
         if kind(element) == "function" or element.getparent() in bodies:

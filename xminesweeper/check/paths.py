@@ -333,8 +333,9 @@ class Paths:
     def _declaration(self, name: str, element: Xml) -> tuple[Xml, str]:
         """The key in `flows` of a variable or a parameter."""
         seen, parent = self.draft.variables[element], element.getparent()
-        if parent in self.parameters:
-            seen = tuple(reversed([e for e in element.itersiblings(preceding=True) if kind(e)]))
+        if parent in self.parameters:  # which hide the variables of the model
+            own = tuple(reversed([e for e in element.itersiblings(preceding=True) if kind(e)]))
+            seen = own if name in self.parameters[parent] else (*seen, *own)
         for variable in reversed(seen):
             if variable.get("name", "").strip() == name:
                 return variable, ""

@@ -7,6 +7,16 @@ Other layers start from `Expression`.
 
 from .expression import Expression
 from .resolve.terms import Definition, Names, Term
-from .runtime.scope import Atom, Environment, Member, Scope
+from .runtime.scope import Atom, Environment, Member, Scope, Variable
 
-__all__ = ["Atom", "Definition", "Environment", "Expression", "Member", "Names", "Scope", "Term"]
+__all__ = [
+    "Atom",
+    "Definition",
+    "Environment",
+    "Expression",
+    "Member",
+    "Names",
+    "Scope",
+    "Term",
+    "Variable",
+]

@@ -67,8 +67,11 @@ class Property(Formula):
         self.evaluate: Code = self._compile
         unseen = self.stored and "scope" in source.term.uses and document.draws_unseen
         self.volatile = unseen or bool(source.term.uses & {"random", "clock"})
-        self.own_paths = OwnPaths(document, bind.element, source)
         self.follow(bind.rule)
+
+    @cached_property
+    def own_paths(self) -> OwnPaths:
+        return OwnPaths(self.bind.model.document, self.bind.element, self.source)
 
     def _compile(self, node: Node, scope: xpath.Scope, reads: Reads, tests: Reads) -> object:
         """Stands in until the first evaluation, so a bind with no nodes costs little to load."""

@@ -15,8 +15,7 @@ from ...data.tree import XSI_TYPE, Tree
 from ...data.xmlio import Xml, build_root, line_of, parse
 from ...engine import UNTRACKED, Cell, Memo, Reads, Rule, Schedule, Unsettled
 from ...errors import BINDING, COMPUTE, LINK, FormError, brief
-from ...xpath.functions.core import LIBRARY
-from ...xpath.resolve.resolver import INTRINSICS
+from ...xpath.resolve.resolver import Resolver
 from ...xpath.runtime.lookups import group_of
 from ...xpath.runtime.values import SPACE, in_order
 from ..source.document import Document, children, own_text
@@ -72,7 +71,8 @@ class Model:
         }
         self._roots = {root.id or "": root for root in reversed(self.instances)}
         self.default = self._roots[""] = next(iter(self.instances))
-        self._scope = Scope(self, self.default.element)
+        self.variables: dict[str, xpath.Variable] = {}  # those of all models, by `Document.keys`
+        self._scope = Scope(self, self.default.element, variables=self.variables)
         self.top = Top(Rule(self.schedule), self)
         self.binds = (
             [] if element is None else [Bind(self, e, None) for e in children(element, "bind")]
@@ -81,10 +81,9 @@ class Model:
         self.families = {b.typing.datatype.family for b in self.by_element.values() if b.typing}
 
     def _check_requirements(self, element: Xml) -> None:
-        defined = {definition.name for definition in self.document.functions}
+        resolver = Resolver(self.document.names(element), self.document.limits)
         for name in element.get("functions", "").split():
-            local = name.rpartition(":")[2]
-            if local not in (*LIBRARY, *INTRINSICS) and not any(d.endswith(local) for d in defined):
+            if not resolver.has_function(name):
                 message = f"the model needs the function {name}(), which does not exist"
                 raise self.document.error(element, message, COMPUTE)
 
@@ -119,7 +118,7 @@ class Model:
     def scope(self) -> Scope:
         """An action may replace the element at the top of the default instance."""
         if self._scope.node.parent is not self.default:
-            self._scope = Scope(self, self.default.element)
+            self._scope = self._scope.at(self.default.element)
         return self._scope
 
     def type_inserted(self) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ... import xpath
 from ...data.xmlio import Xml
 from ...engine import UNTRACKED, Reads
-from ..source.document import Document, own_text
+from ..source.document import Document
 
 if TYPE_CHECKING:
     from .model import Model
@@ -24,16 +24,14 @@ class Scope(xpath.Scope):
 class Declared:
     """A `var`. It is evaluated when it is read, so it is never out of date."""
 
-    __slots__ = ("element", "last", "name", "scope", "steady", "value")
+    __slots__ = ("last", "name", "scope", "steady", "value")
 
     def __init__(self, document: Document, element: Xml, scope: Scope) -> None:
         self.name, self.value = document.variable(element)
-        self.element, self.scope, self.steady = element, scope, document.steady_variables
+        self.scope, self.steady = scope, document.steady_variables
         self.last: tuple[Reads, object, Reads] | None = None
 
     def read(self, reads: Reads) -> object:
-        if self.value is None:
-            return own_text(self.element)
         # One list of reads means one evaluation of the reader, during which nothing changes.
         if self.last is None or self.last[0] is not reads:
             (budget := self.scope.model.budget).pace(reads)
@@ -45,6 +43,29 @@ class Declared:
                 return value
         reads += self.last[2]
         return self.last[1]
+
+
+class ModelVariable:
+    """A model's `var` as functions and queries read it: in that model, whoever is the caller."""
+
+    def __init__(self, model: Model, element: Xml) -> None:
+        self.model, self.element = model, element
+        self._last: tuple[Scope, Declared] | None = None
+
+    def _declared(self) -> Declared:
+        document, top = self.model.document, self.model.scope
+        if self._last is None or self._last[0] is not top:
+            scope = declare(document, top, self.element, None)
+            self._last = top, Declared(document, self.element, scope)
+        return self._last[1]
+
+    @property
+    def scope(self) -> Scope:
+        return self._declared().scope
+
+    def read(self, reads: Reads) -> object:
+        reads.append(self.model.default.group("*"))
+        return self._declared().read(reads)
 
 
 def declare(document: Document, scope: Scope, element: Xml, outer: Xml | None) -> Scope:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import cached_property, lru_cache, partial
+from contextlib import suppress
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from lxml import etree
@@ -17,17 +18,18 @@ from ...limits import Limits
 from ...xpath import Definition, Expression, Names, Term
 from ...xpath.plan.rewriting import unfold
 from ...xpath.resolve.coercion import ATOMIC
-from ...xpath.resolve.resolver import Resolver
+from ...xpath.resolve.reach import called_with
+from ...xpath.resolve.resolver import as_written
+from ...xpath.resolve.terms import variable as variable_term
 from . import attributes, vocabulary
 from .attributes import LISTENER_TAG, PREFIX, expanded, listener_attribute, namespaces
-from .signatures import TYPE, converted, parse_signature
+from .signatures import TYPE, parse_signature
 from .vocabulary import ACTIONS, EVENTS, MODEL, XFORMS
 
 kind, role = attributes.kind, attributes.role
 
 _OPAQUE = ("instance", "extension")  # what is inside them is not XForms
 _VAR = PREFIX + "var"
-_BIND_CALL = re.compile(r"""bind\s*\(\s*['"]([^'"]*)""")
 
 
 def children(element: Xml, *kinds: str) -> list[Xml]:
@@ -78,8 +80,8 @@ class Document:
         self.elements: list[Xml] = []  # in document order, leaving out data
         self.variables: dict[Xml, tuple[Xml, ...]] = {}  # the `var` elements that each one sees
         self.listeners: dict[str, dict[Xml, list[Listener]]] = {}  # by event, then observer
-        self._declarations: dict[Xml, tuple[str, Expression | None]] = {}
-        self._expressions: dict[tuple[Xml, str, str], Expression] = {}
+        self._declarations: dict[Xml, tuple[str, Expression]] = {}
+        self._expressions: dict[tuple[Xml, str, str, str], Expression] = {}
         self._typed: dict[tuple[Xml, str | None], tuple[str, Term | None]] = {}
         # The view sees the variables of the models. Where names clash, the first model's come last.
         models = [model for model in root.iter(PREFIX + "model") if not _inside(model, *_OPAQUE)]
@@ -88,7 +90,11 @@ class Document:
         if not any(map(kind, self.elements)):
             raise self.error(root, f"this is not a form: no element is in the namespace {XFORMS}")
         self.numbers = {element: number for number, element in enumerate(self.elements)}
+        self._binds_named = any(kind(element) == "bind" for element in self.ids.values())
+        # Every scope has the variables of the models under these keys, which no name can hide.
+        self.keys = {var: f"{_written(var)[0]} {at}" for at, var in enumerate(self.shared)}
         self.functions = self._define_functions()
+        self._type_outer_variables()
         for element in self.elements:
             self._listen(element)
 
@@ -114,6 +120,20 @@ class Document:
         paths = tuple((name, path) for name, (_, path) in known.items() if path)
         return Names(_namespaces(element), types, self.functions, in_bind, paths)
 
+    def declaration(self, element: Xml, name: str) -> Xml:
+        """The `var` that a name in a term of this element stands for."""
+        named = [var for var in self.variables[element] if self.variable(var)[0] == name]
+        return named[-1] if named else next(var for var, key in self.keys.items() if key == name)
+
+    def model_variables(self, element: Xml, typed: bool = True) -> tuple[tuple[str, Term], ...]:
+        """For each of those that an element sees, a term that means the same in any scope."""
+        terms = {}
+        for var in filter(self.keys.__contains__, self.variables[element]):
+            name = _written(var)[0]
+            type, path = self._variable(name, var) if typed else ("any", None)
+            terms[name] = path or variable_term(self.keys[var], type)
+        return tuple(terms.items())
+
     def _variable(self, name: str, element: Xml) -> tuple[str, Term | None]:
         """Its type, and a path that can take its place. In an action, none can."""
         if (key := (element, element.get("value"))) not in self._typed:  # `check` mends values
@@ -121,11 +141,9 @@ class Document:
         return self._typed[key]
 
     def _type_variable(self, name: str, element: Xml) -> tuple[str, Term | None]:
-        if (value := self.attribute(element, "value", "any")) is None:
-            return "string", None
-        if self._may_be_atomic(element, term := value.term):
+        if self._may_be_atomic(element, term := self._value(element).term):
             return "any", None
-        path = None if _inside(element, *ACTIONS) else unfold(name, term)
+        path = None if _inside(element, *ACTIONS) else unfold(self.keys.get(element, name), term)
         return "node" if term.single else term.type, path
 
     def _may_be_atomic(self, element: Xml, term: Term) -> bool:
@@ -150,9 +168,6 @@ class Document:
         ):
             return None
         text = bind.get("ref", bind.get("nodeset", "."))
-        sources = text, *(variable.get("value", "") for variable in self.variables[bind])
-        if any(map(_BIND_CALL.search, sources)):  # which might lead back here
-            return None
         return unfold(id, self.expression(bind, text, "list").term, "bind")
 
     @cached_property
@@ -169,45 +184,51 @@ class Document:
     def _unseen_uses(self) -> set[str]:
         """What variables and binds use, which a term that names them does not show."""
         named = [
-            self.attribute(bind, name, "first" if name == "context" else "list")
+            self.attribute(bind, name, "list")
             for bind in self.of_kind("bind")
             for name in ("ref", "nodeset", "context")
-            if "(" in bind.get(name, "")
         ]
         named += [
-            self.attribute(variable, "value", "any")
+            self._value(variable)
             for variable in self.of_kind("var")
             if not _inside(variable, "function", *ACTIONS)
         ]
         return {use for source in named if source for use in source.term.uses}
 
-    def expression(self, element: Xml, text: str, type: str, event: str = BINDING) -> Expression:
-        key = element, text, type
+    def expression(
+        self, element: Xml, text: str, type: str, event: str = BINDING, declared: str = ""
+    ) -> Expression:
+        key = element, text, type, declared
         if key not in self._expressions:
-            names = self.names(element, in_bind=kind(element) == "bind")
-            if ids := _BIND_CALL.findall(text):
-                paths = ((id, self._bind_path(id)) for id in ids)
-                names = names._replace(binds=tuple((id, path) for id, path in paths if path))
-            self._expressions[key] = Expression(
-                text, names, type, self.limits, self.file, line_of(element), event
-            )
+            names = self.names(element, kind(element) == "bind")._replace(declared=declared)
+            rest = type, self.limits, self.file, line_of(element), event
+            # It is kept at once, because the `ref` of a bind that it names may lead back here.
+            source = self._expressions[key] = Expression(text, names, *rest)
+            with suppress(FormError):  # which is raised when the expression is needed
+                ids = called_with(source.term, "bind") if self._binds_named else ()
+                if paths := {id: path for id in ids if id and (path := self._bind_path(id))}:
+                    names = names._replace(binds=tuple(paths.items()))
+                    self._expressions[key] = Expression(text, names, *rest)
         return self._expressions[key]
 
     def attribute(
         self, element: Xml, name: str, type: str, event: str = BINDING
     ) -> Expression | None:
+        if name == "value" and element.tag == _VAR:
+            return self._value(element)
         text = element.get(name)
         if name == "value" and text is not None and not text.strip():
             text = "''"
-        if name == "value" and text is not None:
-            text = converted(text, element.get("as"))
         return None if text is None else self.expression(element, text, type, event)
 
-    def variable(self, element: Xml) -> tuple[str, Expression | None]:
-        """The name and the `value` of a `var`. Every repeat item asks again."""
+    def _value(self, variable: Xml) -> Expression:
+        _, text, declared = _written(variable)
+        return self.expression(variable, text, "any", declared=declared)
+
+    def variable(self, element: Xml) -> tuple[str, Expression]:
+        """The name and the value of a `var`. Every repeat item asks again."""
         if (found := self._declarations.get(element)) is None:
-            found = element.get("name", "").strip(), self.attribute(element, "value", "any")
-            self._declarations[element] = found
+            found = self._declarations[element] = _written(element)[0], self._value(element)
         return found
 
     def _survey(self, element: Xml, variables: tuple[Xml, ...], depth: int) -> None:
@@ -290,17 +311,14 @@ class Document:
             if not attributes.is_true(element.get("override"), default=True):
                 raise self.error(element, 'override="false" is XForms 2.0, but not supported')
             types = *(type for _, type in signature.parameters), signature.result
-            variables = []
-            for var in children(element, "var"):
-                value = converted(var.get("value", "''"), var.get("as"))
-                variables.append((var.get("name", ""), value))
             definitions[element] = Definition(
                 self.expand(element, signature.name),
                 tuple(name for name, _ in signature.parameters),
-                tuple(variables),
+                tuple(map(_written, children(element, "var"))),
                 result.get("value", ""),
                 _namespaces(result),
-                tuple("".join(type.split()) for type in types),
+                types,
+                self.model_variables(element, typed=False),
             )
         functions = tuple(definitions.values())
         for element, definition in definitions.items():
@@ -309,24 +327,26 @@ class Document:
             self._check_function(element, definition, functions)
         return functions
 
+    def _type_outer_variables(self) -> None:
+        """Their types come from their values, which may call functions, so this is done second."""
+        self.functions = tuple(
+            definition._replace(outer=self.model_variables(element))
+            for element, definition in zip(self.of_kind("function"), self.functions, strict=True)
+        )
+
     def _check_function(
         self, element: Xml, definition: Definition, functions: tuple[Definition, ...]
     ) -> None:
         """Resolve each expression on its own, so that a fault is placed where it was written."""
-        seen = [(name, "any") for name in definition.parameters]
-        for part in children(element, "var", "result"):
-            names, text = (
-                Names(definition.namespaces, tuple(seen), functions),
-                part.get("value", "''"),
-            )
+        for part, names in function_parts(element, definition, functions):
+            text = part.get("value", "''")
             try:
-                _resolve_alone(text, names, self.limits)
+                as_written(text, names, self.limits)
             except FormError as error:
                 place = Expression(
                     text, names, "any", self.limits, self.file, line_of(part), COMPUTE
                 )
                 raise place.explain(error) from None
-            seen.append((part.get("name", ""), "any"))
 
     def expand(self, element: Xml, name: str) -> str:
         """A prefixed name as "{namespace}local"."""
@@ -369,9 +389,20 @@ _CHOICES = {
 }
 
 
-@lru_cache(maxsize=1000)
-def _resolve_alone(text: str, names: Names, limits: Limits) -> None:
-    Resolver(names, limits, inline=False).expression(text)
+def function_parts(
+    function: Xml, definition: Definition, functions: tuple[Definition, ...]
+) -> Iterator[tuple[Xml, Names]]:
+    """Its `var` and `result` elements, each with the names that it sees."""
+    seen = [*dict(definition.outer), *definition.parameters]
+    for part in children(function, "var", "result"):
+        yield part, Names(definition.namespaces, tuple((name, "any") for name in seen), functions)
+        seen.append(part.get("name", "").strip())
+
+
+def _written(variable: Xml) -> tuple[str, str, str]:
+    """A `var`'s name, expression and declared type. Without a `value`, its text is a string."""
+    text = variable.get("value", "'" + own_text(variable).replace("'", "''") + "'")
+    return variable.get("name", "").strip(), text if text.strip() else "''", variable.get("as", "")
 
 
 def _namespaces(element: Xml) -> tuple[tuple[str, str], ...]:

@@ -14,10 +14,6 @@ _SIGNATURE = (
     rf"\s*(?P<name>{_QNAME})\s*\(\s*(?P<all>{_PARAMETER}(?:\s*,\s*{_PARAMETER})*)?\s*\)"
     rf"(?:\s*as\s+(?P<result>{TYPE}))?\s*"
 )
-_CONVERSIONS = {
-    **dict.fromkeys("integer int long decimal double float numeric number".split(), "number"),
-    "string": "string",
-}
 
 
 class Signature(NamedTuple):
@@ -32,14 +28,3 @@ def parse_signature(text: str) -> Signature | None:
         return None
     parameters = re.findall(trimmed(_PARAMETER, text), found["all"] or "")
     return Signature(found["name"], parameters, found["result"] or "")
-
-
-def converted(expression: str, type: str | None) -> str:
-    """An expression as numbers or strings, if that is its declared type.
-
-    It matters where a node is given: `c[$i]` must select by position if $i is an integer.
-    """
-    name = (type or "").strip().rpartition(":")[2]
-    if (function := _CONVERSIONS.get(name.rstrip("?*+ "))) is None:
-        return expression
-    return f"({expression}) ! {function}()" if name[-1] in "?*+" else f"{function}({expression})"

@@ -14,7 +14,7 @@ from ...errors import BINDING, FormError, LimitError
 from ...xpath.runtime.values import NAN, NUMBERS
 from ..model.dice import Dice
 from ..model.model import Model
-from ..model.scope import Declared, Scope, declare
+from ..model.scope import Declared, ModelVariable, Scope, declare
 from ..source.document import Document
 from ..source.vocabulary import BUTTONS, CONTROLS, OUTPUT_ERROR
 from .binding import Models
@@ -47,8 +47,12 @@ class View:
         self.started = Cell(False)
         self.updating = 0  # how many widgets are in the midst of an update
         self.caches = [model.caches for model in models.values()]
+        variables = {
+            key: ModelVariable(models[var.getparent()], var) for var, key in document.keys.items()
+        }
         for model in models.values():
             model.case = partial(self.case_of, model)
+            model.variables.update(variables)
         self.root = Widget(self, self.parts.root, None)
         self.due: dict[Widget, None] = {self.root: None}  # to be updated by the next refresh
         self.changed: dict[Widget, None] = {}  # updated since their listeners were last notified

@@ -12,7 +12,17 @@ from ...data.nodes import Node
 from ...engine import Reads
 from ...errors import brief
 from ..runtime.scope import Scope
-from ..runtime.values import NAN, SPACE, Value, atomize, rounded, to_boolean, to_string
+from ..runtime.values import (
+    NAN,
+    SPACE,
+    TRUTHS,
+    Item,
+    Value,
+    atomize,
+    rounded,
+    to_boolean,
+    to_string,
+)
 from ..syntax.parser import XPathError
 from .library import function
 
@@ -132,3 +142,13 @@ def _constructor(type: str) -> None:
 for _name in _LEXICAL:
     _constructor(_name)
 function("xs:string(string) string?")(str)
+
+
+@function("booleans of(items) items", "values", scoped=True)
+def _booleans(scope: Scope, reads: Reads, node: Node, items: list[Item]) -> list[bool]:
+    """For a declared type. A text is read as that of a node typed boolean is."""
+    values = atomize(items, reads)
+    return [TRUTHS[value] if isinstance(value, str) else to_boolean(value, []) for value in values]
+
+
+function("boolean of(items) boolean", "values", scoped=True)(lambda *args: any(_booleans(*args)))

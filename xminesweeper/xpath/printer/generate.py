@@ -17,8 +17,8 @@ from ...limits import Limits
 from ..functions.core import LIBRARY
 from ..plan import patterns, rewriting
 from ..plan.normal import normal
-from ..resolve.coercion import ATOMIC
-from ..resolve.resolver import Resolver, convert
+from ..resolve.coercion import ATOMIC, convert
+from ..resolve.resolver import Resolver
 from ..resolve.terms import PLACE, Definition, Names, Term
 from ..runtime.lookups import Matcher
 from ..runtime.scope import Scope
@@ -337,7 +337,7 @@ class Generator(Loops):
 
     def _invoke(self, term: Term, focus: Focus) -> str:
         args = [focus.node, "S", "R", self.origin, *self.values(term, focus)]
-        return f"{self.constant(_callee(*term.value))}({', '.join(args)})"
+        return f"{self.constant(_callee(*term.value[:-1]))}({', '.join(args)})"
 
     # Conversions
 

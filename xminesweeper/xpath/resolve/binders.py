@@ -49,14 +49,15 @@ class Place(NamedTuple):
         return self._replace(locals={**self.locals, name: value})
 
 
-def let(variable: Term, value: Term, body: Term) -> Term:
-    if variable.value not in body.uses and "random" not in value.uses:
+def let(variable: Term, value: Term, body: Term, keep: bool = False) -> Term:
+    if not (keep or variable.value in body.uses or "random" in value.uses):
         return body
     return Term("let", body.type, (value, body), variable.value, body.at, shape=body.shape)
 
 
 class Binders:
     serial = 0
+    inline = True  # or else the term is only for asking questions of: see `as_written`
 
     def resolve(self, syntax: Syntax, place: Place) -> Term:
         raise NotImplementedError
@@ -97,9 +98,8 @@ class Binders:
     def _let(self, syntax: Syntax, place: Place) -> Term:
         value = self.resolve(syntax.args[0], place)
         variable, value, meaning = self._named(value)
-        return let(
-            variable, value, self.resolve(syntax.args[1], place.binding(syntax.value, meaning))
-        )
+        body = self.resolve(syntax.args[1], place.binding(syntax.value, meaning))
+        return let(variable, value, body, keep=not self.inline)
 
     def _named(self, value: Term) -> tuple[Term, Term, Term]:
         """A variable, what it holds, and what to write for `value`.
@@ -186,6 +186,8 @@ class Binders:
         variables = {"fold-left": [total, item], "fold-right": [item, total]}.get(name, [item])
         body = self._applied(name, syntax.args[-1], variables, place) if given else item
         type = sequence_type([items])
+        if not self.inline:
+            return Term("call", "any", (items, *others, body), name, at)
         if name == "for-each":
             return _mapped(items, body, (item.value,), at)
         if name == "filter":

@@ -9,9 +9,21 @@ ATOMIC = ("boolean", "number", "string")
 ITEM_TYPES = {"numbers": "number", "strings": "string", "items": "any"}  # by type of sequence
 MIRRORED = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 VALUE_COMPARISONS = {"eq": "=", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
+FIRST = constant(1.0)  # the position that a conversion picks, as opposed to a written `[1]`
+# What a declared type converts a value to. Dates are strings. Any other type converts nothing.
 _DECLARED = {
-    **dict.fromkeys(("integer", "int", "long", "decimal", "double", "float", "numeric"), "number"),
-    "string": "string",
+    **dict.fromkeys(
+        """numeric number double float decimal integer long int short byte nonNegativeInteger
+        positiveInteger nonPositiveInteger negativeInteger unsignedLong unsignedInt unsignedShort
+        unsignedByte""".split(),
+        "number",
+    ),
+    **dict.fromkeys(
+        """string normalizedString token language Name NCName NMTOKEN ID IDREF ENTITY anyURI
+        untypedAtomic date dateTime time""".split(),
+        "string",
+    ),
+    "boolean": "boolean",
 }
 
 
@@ -67,7 +79,7 @@ def _convert_nodes(term: Term, type: str) -> Term:
     if "ordered" not in term.shape:
         term = Term("sort", "nodes", (term,), at=term.at, shape=term.shape | ORDERED)
     if type == "first":
-        return Term("pick", "nodes", (term, constant(1.0)), at=term.at, shape=term.shape | SINGLE)
+        return Term("pick", "nodes", (term, FIRST), at=term.at, shape=term.shape | SINGLE)
     if term.single:
         term = Term("list", "nodes", (term,), at=term.at, shape=term.shape - {"single"})
     if type == "strings":
@@ -76,11 +88,15 @@ def _convert_nodes(term: Term, type: str) -> Term:
 
 
 def as_declared(term: Term, declared: str) -> Term:
-    """`term` as a type such as "xs:integer" or "xs:string*". Most types convert nothing."""
-    type = _DECLARED.get(declared.rpartition(":")[2].rstrip("*+"))
-    if declared.endswith(":boolean"):
-        return convert(term, "boolean")
-    return convert(term, type + "s" * (declared[-1] in "*+")) if type else term
+    """`term` as a type such as "xs:integer", or each of its items for one such as "xs:string*"."""
+    name = "".join(declared.split()).rpartition(":")[2]
+    if (type := _DECLARED.get(name.rstrip("?*+"))) is None:
+        return term
+    each = name[-1] in "?*+" and term.type not in ATOMIC
+    if type == "boolean" and term.type not in ("boolean", "number"):
+        args, gives = (convert(term, "items"),), "items" if each else type
+        return Term("call", gives, args, type + "s" * each + " of", term.at, {"values"})
+    return convert(term, type + "s" * each)
 
 
 def is_empty(term: Term) -> bool:

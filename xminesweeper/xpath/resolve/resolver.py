@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import re
+from functools import lru_cache, partial
 
 from ...data.nodes import XML
 from ...errors import suggest
@@ -28,6 +28,7 @@ from .coercion import (
     sequence_type,
     value_comparison,
 )
+from .reach import Body
 from .terms import (
     FOCUS,
     ITEM,
@@ -41,11 +42,10 @@ from .terms import (
     Term,
     constant,
     context,
+    variable,
 )
 
-__all__ = ["INTRINSICS", "Resolver", "_Place", "convert", "step"]
-
-_Place = Place
+__all__ = ["Resolver", "as_written", "convert", "step"]
 
 XFORMS = "http://www.w3.org/2002/xforms"
 _FN, _XS = "http://www.w3.org/2005/xpath-functions", "http://www.w3.org/2001/XMLSchema"
@@ -94,11 +94,12 @@ class Resolver(Binders):
         self.names = names
         self.limits = limits
         self.depth = 0
-        self.inlined = 0 if inline else _INLINE_CHARS
+        self.inline = inline
+        self.inlined = 0
         self.serial = 0
 
     def expression(self, text: str) -> Term:
-        return self.term(parse(text))
+        return as_declared(self.term(parse(text)), self.names.declared)
 
     def term(self, syntax: Syntax) -> Term:
         place = Place(dict(self.names.namespaces), {})
@@ -188,10 +189,7 @@ class Resolver(Binders):
             raise XPathError(f"there is no variable ${name} here{hint}", at)
         if path := dict(self.names.paths).get(name):
             return path
-        type = declared[name]
-        shape = SINGLE if type == "node" else ORDERED
-        type = "nodes" if type == "node" else type
-        return Term("variable", type, (), name, at, {"scope", "values"}, shape)
+        return variable(name, declared[name], at)
 
     def _predicate(self, syntax: Syntax, nodes: Term, place: Place) -> Term:
         place = place._replace(local="local" in nodes.shape, placed=True, held=None, subject=None)
@@ -220,12 +218,22 @@ class Resolver(Binders):
         predicates = [self._predicate(predicate, start, place) for predicate in syntax.args[1:]]
         return location(start, axis, test, predicates, at)
 
+    def _look_up(self, uri: str, local: str) -> tuple[Definition | None, str]:
+        """The form's function of that name, and the name that it would have in the library."""
+        expanded = f"{{{uri}}}{local}" if uri else local
+        definition = next((d for d in self.names.functions if d.name == expanded), None)
+        return definition, _LIBRARIES[uri] + local if uri in _LIBRARIES else expanded
+
+    def has_function(self, name: str) -> bool:
+        prefix, _, local = name.rpartition(":")
+        uri = prefix and {**PREFIXES, **dict(self.names.namespaces)}.get(prefix, "undeclared")
+        definition, key = self._look_up(uri, local)
+        return definition is not None or key in INTRINSICS or key in LIBRARY
+
     def _call(self, syntax: Syntax, place: Place) -> Term:
         name, at = syntax.value, syntax.at
         uri, local = self._expand(name, at, place)
-        expanded = f"{{{uri}}}{local}" if uri else local
-        definition = next((d for d in self.names.functions if d.name == expanded), None)
-        key = _LIBRARIES[uri] + local if uri in _LIBRARIES else expanded
+        definition, key = self._look_up(uri, local)
         self._check_call(syntax, key, definition)
         if definition is None and key in HIGHER_ORDER:
             return self._higher_order(key, syntax, place)
@@ -320,6 +328,8 @@ class Resolver(Binders):
                 return Term("instance", "nodes", (id,), at=at, shape=SINGLE)
             case "count":
                 return _count(args[0], at)
+            case "head" if not self.inline:
+                return Term("call", "any", tuple(args), name, at)
             case "head" if args[0].type == "nodes":
                 return convert(args[0], "first")
             case "head":
@@ -333,48 +343,60 @@ class Resolver(Binders):
         return choice(condition, one, other, at)
 
     def _defined(self, definition: Definition, args: list[Term], at: int, place: Place) -> Term:
-        size = 50 + len(definition.result) + sum(len(text) for _, text in definition.variables)
-        recursive = definition.name in place.calling
-        if not recursive and self.inlined + size <= _INLINE_CHARS and self.depth < 40:
+        size = 50 + len(definition.result) + sum(len(text) for _, text, _ in definition.variables)
+        inline = self.inline and definition.name not in place.calling
+        if inline and self.inlined + size <= _INLINE_CHARS and self.depth < 40:
             self.inlined += size
             return self._inline(definition, args, place._replace(at=at))
         uses = {"node", "current", "scope", "values", "unsafe"}
-        bodies = str([(d.result, d.variables) for d in self.names.functions])
-        if "random" in bodies:
-            uses.add("random")
-        if re.search(r"(element|attribute|parse)\b", bodies):
-            uses.add("fresh")
+        body = _bodies(self.names.functions, self.limits)[definition.name]
+        uses |= body.effects if self.inline else NOTHING
         converted = tuple(convert(arg, "any") for arg in args)
         names = Names(
             functions=self.names.functions, in_bind=self.names.in_bind, atoms=self.names.atoms
         )
-        called = definition, names, self.limits, tuple(arg.type for arg in converted)
+        called = definition, names, self.limits, tuple(arg.type for arg in converted), body
         return Term("invoke", "any", converted, called, at, uses)
 
     def _inline(self, definition: Definition, args: list[Term], place: Place) -> Term:
         place = place._replace(
             namespaces=dict(definition.namespaces),
-            locals={},
+            locals=dict(definition.outer),
             calling=(*place.calling, definition.name),
             placed=False,
         )
         bindings: list[tuple[str, Term]] = []
 
         def bind(name: str, value: Term) -> None:
-            variable, held, place.locals[name] = self._named(value)
-            if variable.value in place.locals[name].uses:
-                bindings.append((variable.value, held))
+            local, held, place.locals[name] = self._named(value)
+            if local.value in place.locals[name].uses:
+                bindings.append((local.value, held))
 
         types = definition.types or ("",) * (len(args) + 1)
         for name, arg, type in zip(definition.parameters, args, types, strict=False):
             bind(name, as_declared(arg, type))
-        for name, text in definition.variables:
-            bind(name, self.resolve(parse(text), place))
+        for name, text, type in definition.variables:
+            bind(name, as_declared(self.resolve(parse(text), place), type))
         self.limits.check_depth(self.depth + len(bindings), "an expression")
         term = as_declared(self.resolve(parse(definition.result), place), types[-1])
         for key, value in reversed(bindings):
             term = Term("let", term.type, (value, term), key, term.at, shape=term.shape)
         return term
+
+
+@lru_cache(maxsize=4000)
+def as_written(text: str, names: Names, limits: Limits) -> Term:
+    """A term to ask questions of, and not to evaluate: each call and each `let` is still there."""
+    return Resolver(names, limits, inline=False).expression(text)
+
+
+@lru_cache(maxsize=100)
+def _bodies(functions: tuple[Definition, ...], limits: Limits) -> dict[str, Body]:
+    def resolve(definition: Definition) -> Term:
+        resolver = Resolver(Names(functions=functions), limits, inline=False)
+        return resolver.function(definition, ("any",) * len(definition.parameters))
+
+    return {definition.name: Body(partial(resolve, definition)) for definition in functions}
 
 
 def _focused(term: Term, place: Place) -> Term:

@@ -19,10 +19,11 @@ class Definition(NamedTuple):
 
     name: str
     parameters: tuple[str, ...]
-    variables: tuple[tuple[str, str], ...]
+    variables: tuple[tuple[str, str, str], ...]  # each has a name, a value and a declared type
     result: str
     namespaces: tuple[tuple[str, str], ...]
     types: tuple[str, ...] = ()  # as declared, or "": of each parameter, then of the result
+    outer: tuple[tuple[str, Term], ...] = ()  # the variables of its model that it sees
 
 
 class Names(NamedTuple):
@@ -35,6 +36,7 @@ class Names(NamedTuple):
     paths: tuple[tuple[str, Term], ...] = ()  # by variable, a path that can replace it
     binds: tuple[tuple[str, Term], ...] = ()  # the same for bind(), by id
     atoms: tuple[str, str] = ("", "")  # the types of `.` and context(), where they are not nodes
+    declared: str = ""  # the type that is declared for the value, as by `as` on a `var`
 
 
 class Term:
@@ -129,6 +131,12 @@ def constant(value: bool | float | str, at: int = 0) -> Term:
 
 def context(local: bool = True, at: int = 0) -> Term:
     return Term("context", "nodes", at=at, uses={"node"}, shape=SINGLE | LOCAL if local else SINGLE)
+
+
+def variable(name: str, type: str, at: int = 0) -> Term:
+    """One that the scope supplies. `type` is as in `Names`."""
+    shape, type = (SINGLE, "nodes") if type == "node" else (ORDERED, type)
+    return Term("variable", type, (), name, at, {"scope", "values"}, shape)
 
 
 def conjuncts(term: Term) -> tuple[Term, ...]:
