@@ -98,9 +98,17 @@ def test_the_dialog_opened_last_is_in_front_wherever_it_is_written():
 
 def test_a_live_page_is_left_to_close_its_own_dialogs():
     form = take(asking(), "press Ask")
-    Page(form)
-    form.key("Escape")  # the browser sends the key, and then asks for the close
+    Page(form).key("Escape")  # the browser sends the key, and then asks for the close
     assert form.test("asking = 'y'")
+
+
+def test_making_a_page_does_not_change_what_the_form_allows():
+    form = take(asking(), "press Ask")
+    Page(form).document()
+    with pytest.raises(FormError, match="behind the dialog"):
+        form.control("Ask").activate()
+    form.key("Escape")
+    assert not form.test("asking = 'y'")
 
 
 def test_a_copy_knows_which_of_two_dialogs_is_in_front():

@@ -7,6 +7,8 @@ from base64 import b64encode
 from ..data.nodes import path
 from ..data.xmlio import NOT_XML
 from ..errors import FormError, brief, suggest
+from ..xforms.actions.focus import focus
+from ..xforms.actions.selects import commit, store_selection
 from ..xforms.actions.session import Session
 from ..xforms.model.scope import declare
 from ..xforms.source.document import children
@@ -25,12 +27,15 @@ def as_text(value: object) -> str:
 
 
 class Control:
-    """It follows the form: its properties are always those of the present step."""
+    """It follows the form: its properties are always those of the present step.
 
-    def __init__(self, session: Session, widget: widgets.Control) -> None:
+    Unless dialogs are `modal` for it, it can be used even behind one.
+    """
+
+    def __init__(self, session: Session, widget: widgets.Control, modal: bool = True) -> None:
         self._session, self._processor = session, session.processor
         self.widget = widget  # like `Form.internals`, for the package's own tools
-        self.kind = widget.part.kind
+        self.kind, self._modal = widget.part.kind, modal
 
     def _now(self) -> widgets.Control:
         widget = self.widget
@@ -114,11 +119,12 @@ class Control:
         if widget is None or (writing and widget.readonly):
             fault = "no longer shown" if widget is None else "read-only"
             raise FormError(f"the {self.kind} {brief(self.widget.text('label') or '')} is {fault}")
-        self._processor.dialogs.refuse_covered(widget)
+        if self._modal:
+            self._processor.dialogs.refuse_covered(widget)
         if self.focused or self._processor.dispatch(
             "xforms-focus", widget.part.element, widget.item
         ):
-            self._processor.focus(widget)
+            focus(self._processor, widget)
         return widget.fresh()
 
     def focus(self) -> None:
@@ -129,7 +135,7 @@ class Control:
         """Click it. A read-only trigger takes no notice, like a disabled button."""
         with self._session.step(self.widget.part.element):
             widget = self._take_focus()
-            self._processor.commit(widget)
+            commit(self._processor, widget)
             if widget.relevant and not (widget.readonly and self.kind in BUTTONS):
                 self._processor.send(event, widget.part.element, widget.item)
 
@@ -212,4 +218,4 @@ class Control:
             for event, choice in changes:
                 processor.dispatch(event, choice.element, widget.item, within=choice.scope)
             if widget.incremental or not focused:
-                processor.store_selection(widget, scope, choices, chosen)
+                store_selection(processor, widget, scope, choices, chosen)

@@ -15,6 +15,7 @@ from ..errors import FormError, brief, suggest
 from ..limits import Limits
 from ..network.transport import Exchange, Gateway, Target
 from ..process import Workspace
+from ..xforms.actions.keys import press_key
 from ..xforms.submission.protocol import Request, Response, Transport
 from ..xforms.view import widgets
 from .controls import Control, as_text
@@ -171,7 +172,7 @@ class Form:
     def key(self, key: str) -> None:
         """Press a key, named as browsers name it: "a", " " or "ArrowLeft"."""
         with self._session.step():
-            self._processor.press_key(as_text(key))
+            press_key(self._processor, as_text(key))
 
     def wait(self, ms: float) -> None:
         """Advance the virtual clock, sending the delayed events that fall due."""
@@ -193,7 +194,7 @@ class Form:
 
     def trace_actions(self, on: bool = True) -> None:
         """From now on, `trace` also says what each action did, or why it did nothing."""
-        self._session.trace_actions(on)
+        self._processor.trace_actions(on)
 
     def undo(self) -> None:
         self._session.undo()
@@ -221,7 +222,7 @@ class Form:
             twin = Form(copy(self.internals))
         if self._processor.view.unchecked is not None:
             twin.check_view()
-        if self._session.tracer is not None:
+        if self._processor.tracer is not None:
             twin.trace_actions()
         return twin
 

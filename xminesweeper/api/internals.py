@@ -27,8 +27,7 @@ class Internals:
         folder = Folder(source.path and source.path.parent, self.limits)
         folder.fetch, folder.kept = gateway.fetch, source.linked
         document = Document(source.parse_form(self.limits), source.file, folder, self.limits)
-        self.processor = Processor(document, seed, data)
-        self.processor.submit = lambda element: self._submitter.submit(element)
+        self.processor = Processor(document, seed, data, lambda each: self._submitter.submit(each))
         self.session = Session(self.processor)
         self.queries = Queries(self.processor)
         self.outcomes = Outcomes()

@@ -144,6 +144,7 @@ def build(source: Xml, budget: Budget, tree: Tree | None = None) -> Element:
         return element
 
     element = convert(source, None, 1)
+    convert = None  # type: ignore[assignment]  # it refers to itself, and gc is paused
     if tree:
         tree.grow(count)
     return element  # type: ignore[return-value]

@@ -64,5 +64,5 @@ def _take_steps(
     # A refused field does not cost the others their values, but it does stop the button.
     accepted = [game.attempt(change) for change in changes]
     steps = [partial(_GESTURES[name], game.page, serial) for name, serial in gestures.items()]
-    steps += [partial(game.form.key, key) for key in fields.get("key", [])[:1]]
+    steps += [partial(game.page.key, key) for key in fields.get("key", [])[:1]]
     return all(accepted) and all(map(game.attempt, steps)) and not game.stalled

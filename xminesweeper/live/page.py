@@ -8,12 +8,14 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
-from ..api.controls import Control
+from ..api.controls import Control, as_text
 from ..api.form import Form
 from ..data.nodes import path
 from ..errors import FormError, brief
 from ..render.live import LiveRenderer
 from ..render.notation import moment, slider
+from ..xforms.actions.focus import blur
+from ..xforms.actions.keys import press_key
 from ..xforms.source.vocabulary import CONTROLS, DIALOG_CLOSE
 from ..xforms.view import widgets
 from ..xforms.view.selects import Choice
@@ -26,6 +28,9 @@ _USABLE = set(CONTROLS) - {"output"}
 
 
 class Page:
+    """Its gestures take no notice of dialogs. The browser makes those modal, and may send a gesture
+    that was made before one opened."""
+
     """Only the newest page of a form keeps up with it."""
 
     def __init__(self, form: Form) -> None:
@@ -74,7 +79,11 @@ class Page:
         """The visitor has left a control. If the form has moved the focus since, it stays there."""
         if str(self.focus) == serial:
             with self._session.step():
-                self._session.processor.blur()
+                blur(self._session.processor)
+
+    def key(self, key: str) -> None:
+        with self._session.step():
+            press_key(self._session.processor, as_text(key), modal=False)
 
     def path(self, serial: str) -> str | None:
         """The path of the bound or context node of any `data-xf` element."""
@@ -96,7 +105,10 @@ class Page:
         return widget
 
     def control(self, serial: str) -> Control:
-        return Control(self._session, self._widget(serial))
+        return self._control(self._widget(serial))
+
+    def _control(self, widget: widgets.Control) -> Control:
+        return Control(self._session, widget, modal=False)
 
     def changes(
         self, fields: Mapping[str, list[str]], files: Mapping[str, Upload], whole: bool
@@ -127,13 +139,13 @@ class Page:
 
     def _upload(self, serial: str, file: Upload) -> None:
         if widget := self._find(serial):
-            Control(self._session, widget).upload(*file)
+            self._control(widget).upload(*file)
             with self._session.look():
                 self._renderer.name_file(widget.fresh(), file[1])
 
     def _set(self, serial: str, text: str) -> None:
         if widget := self._find(serial):
-            control = Control(self._session, widget)
+            control = self._control(widget)
             if control.kind == "range" and not widget.admits(text):
                 ends = (widget.attribute(name) or "…" for name in ("start", "end"))
                 raise FormError(f"{brief(control.label)} goes from {' to '.join(ends)}")
@@ -142,7 +154,7 @@ class Page:
     def _choose(self, serial: str, choices: list[Choice]) -> None:
         if widget := self._find(serial):
             # An earlier change may also have moved the items.
-            Control(self._session, widget).choose(*widget.places(choices))
+            self._control(widget).choose(*widget.places(choices))
 
 
 def _chosen(widget: widgets.Control, posted: list[str]) -> list[int]:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, count, groupby
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from ...data.nodes import CHILDREN, Element, Node, Root, Text, string_value, walk
 from ...data.tree import XSI_TYPE
@@ -16,6 +16,7 @@ from ...engine import Reads
 from ...errors import FormError, brief
 from ...limits import Budget
 from ...xpath import Atom, Expression
+from ...xpath.functions.sequences import check_items
 from ...xpath.runtime.values import NAN, SPACE, Item, to_string
 from ..model.clock import Delayed
 from ..model.model import Model
@@ -26,7 +27,7 @@ from ..source.vocabulary import ACTIONS, DIALOG_CLOSE, DIALOG_OPEN, UPDATES
 from ..view.binding import Binding, Caption, Content, flatten, text_of, tidy
 from ..view.widgets import Repeat, Switch, Widget
 from .events import Message
-from .processor import Processor
+from .sending import Sender
 
 _NO_NODE = "it matched no node, from {}"
 _READ_ONLY = "{} is read-only"
@@ -44,7 +45,7 @@ class _Fixed(NamedTuple):
 def _present(value: Expression | None, element: Xml, scope: Scope) -> object:
     """An element's value or else its text, as it is now: a list may be the instance's own."""
     result = value(scope) if value else own_text(element)
-    return list(result) if isinstance(result, list) else result
+    return check_items(scope, list(result)) if isinstance(result, list) else result
 
 
 def _as_node(item: Item) -> Node:
@@ -67,10 +68,29 @@ def _locked(node: Node, scope: Scope) -> bool:
     return node.frozen or scope.model.sealed(node, [])
 
 
+def _insertable(node: Node) -> bool:
+    """Not a root, a namespace or an empty string."""
+    if node.kind == "text":
+        return bool(node.parent or node.value)
+    return node.kind not in ("root", "namespace")
+
+
+def _index_of(node: Node, parent: Element) -> int:
+    siblings = parent.group(CHILDREN)
+    return len(siblings.nodes) if node.stands_in else siblings.find(node)
+
+
+def _deletable(node: Node, scope: Scope, by_place: bool) -> bool:
+    """With `at`, XForms asks whether the parent is read-only; without, whether the node is."""
+    if type(node.parent) is not Element or type(node) is Atom or node.kind == "namespace":
+        return False
+    return not _locked(node.parent if by_place else node, scope)
+
+
 class Actions(dict[Xml, "Action"]):
     """Actions by their elements, each compiled when it first runs."""
 
-    def __init__(self, processor: Processor) -> None:
+    def __init__(self, processor: Sender) -> None:
         self.processor = processor
 
     def __missing__(self, element: Xml) -> Action:
@@ -193,47 +213,47 @@ class Action:
 
     def _insert(self, scope: Scope) -> None:
         nodes = self.binding.nodes(scope, [])
-        context = scope.node if not nodes and isinstance(scope.node, Element) else None
-        if not nodes and (self.binding.context is None or context is None):
+        beside = bool(nodes)  # the list may be the instance's own, and so about to grow
+        if not (beside or (self.binding.context and isinstance(scope.node, Element))):
             return self._idle(_NO_NODE, scope.node)
         origin = list(map(_as_node, self.origin(scope))) if self.origin else nodes[-1:]
-        location = nodes[self._location(nodes, scope) - 1] if nodes else scope.node
-        parent = location.parent if nodes else context
+        location = nodes[self._location(nodes, scope) - 1] if beside else scope.node
+        parent = location.parent if beside else cast(Element, location)
         if parent is not None and _locked(parent, scope):
             return self._idle(_READ_ONLY, parent)
-        if parent is None or (nodes and location.kind in ("attribute", "namespace")):
+        if parent is None or location.kind in ("attribute", "namespace"):
             return self._idle("nothing can go beside {}", location)
-        side, index = self._side(scope), 0
-        if nodes:
-            siblings = parent.group(CHILDREN)
-            index = len(siblings.nodes) if location.stands_in else siblings.find(location)
-            index += side == "after"
-        origin = [node for node in origin if node.kind not in ("root", "namespace")]
-        origin = [node for node in origin if node.parent or node.kind != "text" or node.value]
-        copies = self.tree.copies(origin)
-        if "ID" in scope.model.families or (origin and XSI_TYPE in origin[0].places):
-            _renew_ids(scope.model, origin, copies, parent.top())
-        beside = bool(nodes)  # the list may be the instance's own, and so about to grow
-        inserted = self._place(copies, parent, index, beside)
+        side, origin = self._side(scope), list(filter(_insertable, origin))
+        index = _index_of(location, parent) + (side == "after") if beside else 0
+        inserted = self._place(self._copies(origin, parent, scope.model), parent, index, beside)
         if not inserted:
             why = "{} cannot take its origin there" if origin else "it has no node to copy into {}"
             return self._idle(why, parent)
-        self.processor.budget.tick()
-        self._done("inserted", inserted)
-        for node in inserted:
-            self.processor.authors.inserted[node] = self.element
         for original in () if beside or isinstance(parent, Root) else origin:
             if original.kind == "attribute":
                 self.tree.declare(parent, original)
-        if self.view.indexed and self.view.started.value:
-            self.view.note_insert(parent, inserted)
         info = {
             "inserted-nodes": inserted,
             "origin-nodes": origin if self.origin else [],
             "insert-location-node": [location],
             "position": side,
         }
-        self.processor.announce_edit("xforms-insert", parent, info, inserted)
+        self._announce_insert(parent, inserted, info)
+
+    def _copies(self, origin: list[Node], parent: Element, model: Model) -> list[Node]:
+        copies = self.tree.copies(origin)
+        if "ID" in model.families or (origin and XSI_TYPE in origin[0].places):
+            _renew_ids(model, origin, copies, parent.top())
+        return copies
+
+    def _announce_insert(self, parent: Node, nodes: list[Node], info: Mapping[str, object]) -> None:
+        self.processor.budget.tick()
+        self._done("inserted", nodes)
+        for node in nodes:
+            self.processor.authors.inserted[node] = self.element
+        if self.view.indexed and self.view.started.value:
+            self.view.note_insert(parent, nodes)
+        self.processor.announce_edit("xforms-insert", parent, info, nodes)
 
     def _side(self, scope: Scope) -> str:
         side = self.position if "{" not in self.position else self.text("position", scope) or ""
@@ -260,26 +280,28 @@ class Action:
 
     def _delete(self, scope: Scope) -> None:
         nodes = self.binding.nodes(scope, []) if self.binding.expressed else [scope.node]
-        location = self._location(nodes, scope) if nodes and self.at else None
-        doomed = [
-            node
-            for node in (nodes if location is None else [nodes[location - 1]])
-            if type(node.parent) is Element
-            and type(node) is not Atom
-            and node.kind != "namespace"
-            and not _locked(node if location is None else node.parent, scope)
-        ]
         if not nodes:
             return self._idle(_NO_NODE, scope.node)
+        location = self._location(nodes, scope) if self.at else None
+        chosen = nodes if location is None else [nodes[location - 1]]
+        doomed = [node for node in chosen if _deletable(node, scope, by_place=bool(location))]
         if not doomed:
-            kept = nodes[(location or 1) - 1]
-            return self._idle(_READ_ONLY if _locked(kept, scope) else "{} cannot be deleted", kept)
+            why = _READ_ONLY if _locked(chosen[0], scope) else "{} cannot be deleted"
+            return self._idle(why, chosen[0])
         self._done("deleted", doomed)
-        if location is None and len(doomed) < len(nodes):
+        if len(doomed) < len(chosen):
             self._done("the rest are read-only, or cannot be deleted")
-        view, by_instance = self.view, dict[Node, list[Node]]()
+        by_instance = dict[Node, list[Node]]()
         for node in doomed:
             by_instance.setdefault(node.top(), []).append(node)
+        self._remove(doomed)
+        for root, deleted in by_instance.items():
+            info = {"deleted-nodes": deleted, "delete-location": float(location or NAN)}
+            self.processor.announce_edit("xforms-delete", root, info)
+
+    def _remove(self, doomed: list[Node]) -> None:
+        """Each repeat's index stays with its item, if that is left."""
+        view = self.view
         parents = {node.parent: None for node in doomed if node.parent} if view.indexed else {}
         current = {
             repeat: (index, repeat.nodes[index - 1])
@@ -297,9 +319,6 @@ class Action:
                 view.set_index(
                     repeat, repeat.position(node, index) or min(index, len(repeat.nodes))
                 )
-        for root, deleted in by_instance.items():
-            info = {"deleted-nodes": deleted, "delete-location": float(location or NAN)}
-            self.processor.announce_edit("xforms-delete", root, info)
 
     # The view
 
@@ -384,11 +403,7 @@ class Action:
         )
         if len(name) > 100:  # the step's record of events keeps it
             processor.budget.keep_text(len(name))
-        info = {}
-        for part in children(self.element, "property"):
-            value = self.document.attribute(part, "value", "any")
-            inner = declare(self.document, scope, part, self.element)
-            info[part.get("name", "")] = _present(value, part, inner)
+        info = dict(self._properties(scope))
         delay = (self.text("delay", scope) or "").removeprefix("+")
         if delay.isascii() and delay.isdigit():
             # Time passes between delayed events, or one that renews itself would stop the clock.
@@ -402,6 +417,12 @@ class Action:
                 self._done("delayed")
             return
         processor.send(name, target, scope.item, info, bubbles, cancelable)
+
+    def _properties(self, scope: Scope) -> Iterator[tuple[str, object]]:
+        for part in children(self.element, "property"):
+            value = self.document.attribute(part, "value", "any")
+            inner = declare(self.document, scope, part, self.element)
+            yield part.get("name", ""), _present(value, part, inner)
 
     def _update(self, scope: Scope) -> None:
         self.processor.carry_out(f"xforms-{self.kind}", scope.model, explicit=True)

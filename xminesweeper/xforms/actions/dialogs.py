@@ -8,7 +8,6 @@ from __future__ import annotations
 from ...errors import FormError, brief
 from ..view.view import Key, View
 from ..view.widgets import Widget
-from .events import route
 
 
 class Dialogs:
@@ -50,30 +49,13 @@ class Dialogs:
         covered = {outer for dialog in last for outer in dialog.lineage() if outer is not dialog}
         return sorted((d for d in last if d not in covered), key=lambda d: d.part.number)
 
-    def enforced(self) -> list[Widget]:
-        """`uppermost`, unless the form has a live page. There the browser makes dialogs modal, and
-        a gesture may arrive that was made before one opened."""
-        return self.uppermost() if self._view.touched is None else []
-
     def refuse_covered(self, widget: Widget) -> None:
-        if not reachable(widget, front := self.enforced()):
+        if not reachable(widget, front := self.uppermost()):
             title = front[-1].text("label") or front[-1].part.element.get("id", "")
             raise FormError(
                 f"the {widget.part.kind} {brief(widget.text('label') or '')} is behind the dialog "
                 f"{brief(title)}; close that first, as with 'key Escape'"
             )
-
-    def hears_keys(self, widget: Widget) -> bool:
-        """Whether its keys reach a handler that those of the body do not."""
-        document = self._view.document
-        own, general = (
-            {each.handler for stop in route(document, "keydown", target, True) for each in stop}
-            for target in (
-                widget.part.element,
-                next(document.root.iterchildren("{*}body"), document.root),
-            )
-        )
-        return not own <= general
 
 
 def reachable(widget: Widget, front: list[Widget]) -> bool:

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from typing import Protocol
 
 from ...data.nodes import EMPTY
 from ...data.xmlio import Xml, line_of, local_name
 from ...errors import FormError
-from ...limits import Budget
 from ...xpath import Member
-from ..model.model import Model
 from ..model.scope import Declared, Scope, declare
 from ..source.document import Document, Listener, kind, role
 from ..source.vocabulary import ACTIONS, CANCELABLE, DIALOG_OPEN, NOT_BUBBLING, PREDEFINED
@@ -68,23 +67,20 @@ def _in_template(listener: Listener, target: Xml) -> bool:
     return unnamed and role(target) == "repeat"
 
 
-class Dispatcher:
-    perform: Callable[[Xml, Scope], None]  # runs an action; set by the layer that defines them
-    view: View
+class Performer(Protocol):
+    def perform(self, element: Xml, scope: Scope) -> None: ...
 
-    def __init__(self, document: Document) -> None:
-        self.document = document
-        self.budget = Budget(document.limits)
-        self.models: dict[Xml | None, Model] = {}
+
+class Dispatcher:
+    actions: Performer  # a subclass has them, because they use all that it can do
+
+    def __init__(self, view: View) -> None:
+        self.view, self.document, self.budget = view, view.document, view.model.budget
+        self.models, self.model = view.models, view.model  # all, and the default one
         self.trace: list[tuple[str, Xml]] | None = None  # the events of this step
         self.on_event: Callable[[str, Xml, Mapping[str, object]], None] | None = None  # a tracer's
         self.handling = 0  # how many handlers are under way
         self._routes: dict[tuple[str, Xml, bool], list[list[Listener]]] = {}
-
-    @property
-    def model(self) -> Model:
-        """The default model."""
-        return self.view.model
 
     def update(self) -> None:
         """What follows each outermost handler."""
@@ -186,7 +182,7 @@ class Dispatcher:
         try:
             self.budget.descend("events are")
             self.handling += 1
-            self.perform(handler, scope)
+            self.actions.perform(handler, scope)
             self.handling -= 1
             if not self.handling:
                 self.update()

@@ -13,8 +13,8 @@ from ...errors import FormError, brief
 from ...xpath import Atom, Expression
 from ...xpath.runtime.values import Value, to_string
 from ...xpath.syntax.parser import operands
+from ..model.dice import Dice
 from ..model.scope import Scope
-from .processor import Processor
 
 _ITEMS = 4  # shown of one sequence
 _SECONDS = 5.0  # for all the operands of one step, on top of the step's own time
@@ -50,12 +50,12 @@ def _leaves(text: str) -> list[str]:
 class Operands:
     """It evaluates them afresh, so that a condition itself runs just as it does with no trace."""
 
-    def __init__(self, processor: Processor) -> None:
-        self.processor, self.seconds = processor, _SECONDS
+    def __init__(self, dice: Dice) -> None:
+        self.dice, self.seconds = dice, _SECONDS
 
     def of(self, test: Expression, scope: Scope, drawn: int) -> list[str]:
         """`drawn` is how many random numbers had been drawn before the test."""
-        dice, whole = self.processor.dice, test.text.strip()
+        dice, whole = self.dice, test.text.strip()
         values, drawing = dict[str, str](), list[str]()
         for text in dict.fromkeys(_leaves(test.text)):
             part = Expression(text, test.names, "any", test.limits, share=False)
@@ -84,7 +84,7 @@ class Operands:
     @contextmanager
     def _rewound(self, drawn: int) -> Iterator[None]:
         """The same random numbers come again, and the game's journal does not hear of it."""
-        dice = self.processor.dice
+        dice = self.dice
         outer = dice.drawn.value, dice.journal
         dice.drawn.value, dice.journal = drawn, Journal()
         try:

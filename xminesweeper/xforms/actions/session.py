@@ -5,18 +5,13 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterator, MutableSequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 from ...data.xmlio import Xml
 from ...engine import Changes
 from ...errors import FormError
 from ...process import Workspace
-from .actions import Actions
 from .history import Archive, Authors, StepChanges
 from .processor import Processor
-
-if TYPE_CHECKING:
-    from .tracer import Tracer
 
 HISTORY = 1000  # steps that can be undone
 
@@ -25,9 +20,6 @@ class Session:
     def __init__(self, processor: Processor) -> None:
         self.processor, self.engine = processor, processor.engine
         self.schedules = [model.schedule for model in processor.models.values()]
-        self._actions = Actions(processor)
-        processor.perform = self._actions.perform
-        self.tracer: Tracer | None = None
         self.done: deque[StepChanges] = deque(maxlen=HISTORY)
         self.undone: list[StepChanges] = []
         self.archive = Archive(processor.authors)
@@ -46,18 +38,10 @@ class Session:
         """How many steps have changed something, and have not been undone."""
         return self.done[-1].authors.number if self.done else self.archive.number
 
-    def trace_actions(self, on: bool) -> None:
-        from .tracer import Tracer
-
-        processor = self.processor
-        self.tracer = tracer = Tracer(processor) if on else None
-        processor.perform = (self._actions if tracer is None else tracer).perform
-        processor.on_event = None if tracer is None else tracer.event
-
     @contextmanager
     def traced(self) -> Iterator[None]:
         """Keep a log of some work, if one is wanted. An error takes it along, as a note."""
-        if (tracer := self.tracer) is None:
+        if (tracer := self.processor.tracer) is None:
             yield
             return
         tracer.begin()
@@ -101,7 +85,7 @@ class Session:
     def step(self, control: Xml | None = None) -> Iterator[None]:
         """Work that either completes or leaves the form as it was."""
         processor, engine = self.processor, self.engine
-        with self.look() if self.tracer is None else self._traced_look():
+        with self.look() if processor.tracer is None else self._traced_look():
             processor.authors = authors = Authors(self.steps + 1, self.label or control)
             self.begin(changes := StepChanges(authors))
             processor.tree.begin_step()

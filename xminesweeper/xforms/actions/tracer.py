@@ -16,7 +16,7 @@ from .actions import Action, Actions
 from .events import event_text
 from .log import Line, Log, Loop, Wording
 from .operands import Operands, describe, squeezed
-from .processor import Processor
+from .sending import Sender
 
 # The attributes that tell one action from another.
 _QUOTED = (
@@ -26,13 +26,13 @@ _QUOTED = (
 
 
 class Tracer(Actions):
-    def __init__(self, processor: Processor) -> None:
+    def __init__(self, processor: Sender) -> None:
         super().__init__(processor)
         self.handlers = 0  # how many have run
         self.begin()
 
     def begin(self) -> None:
-        self.log, self.operands = Log(), Operands(self.processor)
+        self.log, self.operands = Log(), Operands(self.processor.view.dice)
 
     def __missing__(self, element: Xml) -> Action:
         action = self[element] = _Traced(self, element)
@@ -98,7 +98,7 @@ class _Traced(Action):
             super()._repeat(outer)
 
     def _test(self, name: str, test: Expression, scope: Scope) -> bool:
-        drawn = self.processor.dice.drawn.value
+        drawn = self.view.dice.drawn.value
         if test(scope):
             if name == "while":
                 self._loops[-1].next()

@@ -16,8 +16,8 @@ from ...data.nodes import Node, string_value
 from ...data.xmlio import export
 from ..model.datatypes import BINARY
 from .options import FORM_DATA, RELATED, URLENCODED, XML, Options
+from .payload import Payload
 from .protocol import MediaType, one_line
-from .selection import Selection
 
 _SOAP, _SOAP_11 = "application/soap+xml", "{http://schemas.xmlsoap.org/soap/envelope/}Envelope"
 _OCTETS = "application/octet-stream"
@@ -45,8 +45,8 @@ class _File(NamedTuple):
 
 
 class Serializer:
-    def __init__(self, selection: Selection, options: Options, uploads: Uploads) -> None:
-        self.selection, self.options, self.uploads = selection, options, uploads
+    def __init__(self, payload: Payload, options: Options, uploads: Uploads) -> None:
+        self.payload, self.options, self.uploads = payload, options, uploads
 
     def serialize(self, format: str, override: str) -> Entity:
         """`override` is the text that a handler has given in place of the data, if any."""
@@ -57,18 +57,18 @@ class Serializer:
         if format == RELATED:
             return self._related()
         if format == FORM_DATA:
-            return _multipart(FORM_DATA, [self._field(leaf) for leaf in self.selection.leaves()])
+            return _multipart(FORM_DATA, [self._field(leaf) for leaf in self.payload.leaves()])
         return Entity(self._xml_headers(), self._xml({}))
 
     def _pairs(self) -> str:
         return self.options.separator.join(
             f"{quote_plus(leaf.local_name)}={quote_plus(_crlf(string_value(leaf, [])))}"
-            for leaf in self.selection.leaves()
+            for leaf in self.payload.leaves()
         )
 
     def _xml(self, values: Mapping[Node, str]) -> bytes:
         options = self.options
-        root = export(self.selection.copy(values, options.prefixes, options.indent))
+        root = export(self.payload.copy(values, options.prefixes, options.indent))
         for element in root.iter(etree.Element) if options.cdata else ():
             if element.tag in options.cdata:
                 element.text = self._cdata(element.text)
@@ -95,7 +95,7 @@ class Serializer:
         stated = self.options.mediatype or XML
         name, parameters = MediaType.parse(stated)
         charset = f"; charset={parameters.get('charset', self.options.encoding)}"
-        if name == _SOAP and self.selection.top.name == _SOAP_11:
+        if name == _SOAP and self.payload.top.name == _SOAP_11:
             action = {"SOAPAction": parameters["action"]} if "action" in parameters else {}
             return {"Content-Type": f"text/xml{charset}", **action}
         return {"Content-Type": stated if "charset" in parameters else stated + charset}
@@ -103,7 +103,7 @@ class Serializer:
     def _related(self) -> Entity:
         addresses: dict[Node, str] = {}
         parts: list[Entity] = []
-        for node in self.selection.nodes:
+        for node in self.payload.nodes:
             if self._family(node) == "anyURI" and (file := self._file(node)):
                 id = f"part{len(parts) + 1}@xforms.invalid"
                 addresses[node] = f"cid:{id}"
@@ -130,7 +130,7 @@ class Serializer:
         return Entity({"Content-Disposition": disposition, "Content-Type": type}, body)
 
     def _family(self, node: Node) -> str | None:
-        datatype = self.selection.model.datatype(node, [])
+        datatype = self.payload.model.datatype(node, [])
         return datatype.family if datatype else None
 
     def _file(self, node: Node) -> _File | None:

@@ -14,11 +14,13 @@ from ...data.nodes import CHILDREN, ELEMENTS, XML, Element, Node, Root, path, st
 from ...data.tree import measure
 from ...data.xmlio import Xml, line_of
 from ...errors import FormError, brief
-from ..actions.processor import REBUILD, RECALCULATE, Processor
+from ..actions.processor import Processor
+from ..actions.updates import REBUILD, RECALCULATE
 from ..model.scope import Scope, declare
 from ..source.document import children
 from ..view.binding import Binding, Caption, Content, Template, flatten, text_of
 from .options import NAMES, Options, content_faults, only_validates, operation
+from .payload import Payload
 from .protocol import (
     READING,
     TOKEN,
@@ -33,7 +35,6 @@ from .protocol import (
     resolve,
 )
 from .responses import Failure, document_in, error_body, properties, text_in
-from .selection import Selection
 from .serializing import Entity, Serializer, accepted
 
 _UPKEEP = 30  # in nodes: the memory of a logged request and response, apart from their texts
@@ -142,14 +143,14 @@ class Submission:
         self.options = options = Options(self.document, self.element, given)
         with suppress(Failure):  # so that even an error in the data can say where it was going
             self.address = self._address(scope)
-        selection = self._select(scope, top)
-        if options.validate and (invalid := list(islice(selection.invalid(), 6))):
+        payload = self._select(scope, top)
+        if options.validate and (invalid := list(islice(payload.invalid(), 6))):
             listed = ", ".join(map(path, invalid[:5])) + ", …" * (len(invalid) > 5)
             raise Failure("validation-error", f"the data is not valid at {listed}")
         self.address = self.address or self._address(scope)
         try:
             method, format = operation(self._text(self.element, "method", scope))
-            entity = self._serialize(selection, options.serialization or format)
+            entity = self._serialize(payload, options.serialization or format)
         except ValueError as error:
             raise Failure("resource-error", str(error)) from None
         url = self.address
@@ -171,12 +172,12 @@ class Submission:
                 return scope.at(node), node
         raise Failure("no-data", "its binding selects no element")
 
-    def _select(self, scope: Scope, top: Element) -> Selection:
-        selection = Selection(scope.model, top, self.options.relevant)
-        self.processor.budget.keep_nodes(len(selection.nodes))  # for the copy that is written out
-        if not selection.nodes:
-            raise Failure("no-data", f"{path(selection.top)} is not relevant")
-        return selection
+    def _select(self, scope: Scope, top: Element) -> Payload:
+        payload = Payload(scope.model, top, self.options.relevant)
+        self.processor.budget.keep_nodes(len(payload.nodes))  # for the copy that is written out
+        if not payload.nodes:
+            raise Failure("no-data", f"{path(payload.top)} is not relevant")
+        return payload
 
     def _text(self, element: Xml, name: str, scope: Scope) -> str:
         return _evaluate(text_of(self.document, self.processor.models, element, name), scope)
@@ -194,15 +195,15 @@ class Submission:
         except ValueError:
             raise Failure("resource-error", f"{brief(address)} is not an address") from None
 
-    def _serialize(self, selection: Selection, format: str) -> Entity:
+    def _serialize(self, payload: Payload, format: str) -> Entity:
         if format == "none":
             return Entity({}, b"")
         processor, event = self.processor, "xforms-submit-serialize"
         body = Element("submission-body", "", None)
         processor.dispatch(event, self.element, None, {"submission-body": [body]})
         if event in self.document.listeners:  # which may have edited the data
-            selection = self._select(*self._data())
-        serializer = Serializer(selection, self.options, processor.uploads)
+            payload = self._select(*self._data())
+        serializer = Serializer(payload, self.options, processor.uploads)
         return serializer.serialize(format, string_value(body, []))
 
     def _headers(self, defaults: dict[str, str], scope: Scope) -> Headers:
@@ -218,7 +219,7 @@ class Submission:
             ] or [Caption(document, header, header.get("value", ""))]
             entries: dict[str, list[str]] = {}
             for position, node in enumerate(nodes, 1):
-                self.processor.budget.tick()
+                self.processor.budget.keep_nodes(1)
                 inner = outer.at(node, position, len(nodes))
                 if name := self._text(header, "name", inner):
                     values = [one_line(_evaluate(source, inner)) for source in sources]

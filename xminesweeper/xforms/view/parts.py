@@ -28,71 +28,74 @@ class Part(Nested):
     parent: Part | None
 
     def __init__(self, parts: Parts, element: Xml, kind: str, parent: Part | None) -> None:
-        document, models = parts.document, parts.models
+        document = parts.document
         self.element, self.kind, self.parent = element, kind, parent
         self.number = document.numbers[element]
-        self.children: list[Part] = []
-        self.index = len(parent.children) if parent else 0
-        # The repeats around it, outermost first.
-        self.repeats: tuple[Part, ...] = ()
-        if parent is not None:
-            parent.children.append(self)
-            self.repeats = (*parent.repeats, parent) if parent.kind == "repeat" else parent.repeats
-        own = kind not in ("host", "root", "label") and element.tag == f"{{{XFORMS}}}{kind}"
         self.written = {str(name): str(text) for name, text in element.items()}
         self.prefix = repeat_prefix(element) if kind == "repeat" else ""
-        self.binding = None
+        self.children: list[Part] = []
+        self.index, self.declares = 0, False  # its place in its parent; whether it has a new `var`
+        self.repeats: tuple[Part, ...] = ()  # those around it, outermost first
+        if parent is not None:
+            self.index = len(parent.children)
+            parent.children.append(self)
+            self.repeats = (*parent.repeats, parent) if parent.kind == "repeat" else parent.repeats
+            variables = document.variables
+            self.declares = len(variables[element]) > len(variables[parent.element])
+        own = kind != "label" and element.tag == f"{{{XFORMS}}}{kind}"  # not by host attributes
+        self._read_binding(document, parts.models, own)
+        self._read_content(document, parts.models, own)
+        self.draws = document.draws_unseen or any(
+            "random" in expression.term.uses for expression in self.expressions()
+        )
+        self.listened = (own and self._notified(document)) or self._hears_selection(document)
+        self.eager = not self.repeats  # kept up to date by each step, and not just when looked at
+        for outer in self.lineage() if self.listened else ():
+            outer.eager = True
+        # For a repeat: whether anything could ask for its index.
+        self.indexed = kind == "repeat" and (
+            parts.styles_index or bool(element.xpath("descendant-or-self::*/@id"))
+        )
+
+    def _read_binding(self, document: Document, models: Models, own: bool) -> None:
+        element, kind = self.element, self.kind
+        self.binding = self.cases = None
         if own or self.prefix:
             self.binding = Binding(document, models, element, kind == "repeat", self.prefix)
-        if self.binding and not self.binding.expressed and kind in _BOUND:
-            raise document.error(element, f"<{kind}> needs the attribute 'ref' or 'bind'")
+            if kind in _BOUND and not self.binding.expressed:
+                raise document.error(element, f"<{kind}> needs the attribute 'ref' or 'bind'")
+            if kind == "switch":
+                self.cases = Cases(document, element, self.binding.expressed)
+
+    def _read_content(self, document: Document, models: Models, own: bool) -> None:
+        element, kind = self.element, self.kind
         self.value = document.attribute(element, "value", "string") if kind == "output" else None
         named = [*TEXTS, "mediatype"] if kind == "output" else TEXTS if own else ()
         self.texts = {n: text for n in named if (text := text_of(document, models, element, n))}
         if kind == "label":
             self.texts = {"label": Content(document, models, element, element)}
         self.templates = {} if kind in ("root", "label") else templates(document, element)
-        self.choices = [
-            Choices(document, models, e, element)
-            for e in members(element, *KINDS)
-            if kind.startswith("select")
-        ]
-        self.cases = None
-        if kind == "switch" and self.binding:
-            self.cases = Cases(document, element, self.binding.expressed)
+        items = members(element, *KINDS) if kind.startswith("select") else ()
+        self.choices = [Choices(document, models, item, element) for item in items]
         self.copies = any(choices.copies for choices in self.choices)
-        self.declares = kind != "root" and len(document.variables[element]) > (
-            len(document.variables[parent.element]) if parent else 0
+
+    def _notified(self, document: Document) -> bool:
+        """Whether a handler hears its notifications, such as `xforms-value-changed`."""
+        return self.kind not in ("case", "repeat") and any(
+            observer in document.listeners[event]
+            for event in NOTIFICATIONS & document.listeners.keys()
+            for observer in (self.element, *self.element.iterancestors())
         )
-        self.draws = any("random" in expression.term.uses for expression in self.expressions())
-        self.draws |= document.draws_unseen
-        self.listened = (
-            own
-            and kind not in ("case", "repeat")
-            and any(
-                observer in document.listeners.get(event, ())
-                for event in NOTIFICATIONS & document.listeners.keys()
-                for observer in (element, *element.iterancestors())
-            )
-        )
-        switch = (
-            next((p.cases for p in self.lineage() if p.cases), None) if kind == "case" else None
-        )
-        self.listened |= bool(self.choices or (switch and switch.follow_data)) and any(
-            observer is element
-            or observer in element.iterancestors()
-            or element in observer.iterancestors()
+
+    def _hears_selection(self, document: Document) -> bool:
+        """Whether a handler hears the data select this case, or one of this select's items."""
+        switches = (part.cases for part in self.lineage() if part.cases)
+        switch, element = next(switches, None) if self.kind == "case" else None, self.element
+        return bool(self.choices or (switch and switch.follow_data)) and any(
+            observer in (element, *element.iterancestors()) or element in observer.iterancestors()
             for event in ("xforms-select", "xforms-deselect")
             for observer in document.listeners.get(event, ())
         )
-        # Kept up to date by each step, and not just when looked at.
-        self.eager = not self.repeats
-        # For a repeat: whether anything could ask for its index.
-        self.indexed = kind == "repeat" and (
-            parts.styles_index or bool(element.xpath("descendant-or-self::*/@id"))
-        )
-        for outer in self.lineage() if self.listened else ():
-            outer.eager = True
 
     @cached_property
     def nesting(self) -> int:
@@ -110,7 +113,7 @@ class Part(Nested):
         """For a repeat: whether a change of value might take a node out of its collection."""
         assert self.binding is not None
         ref = self.binding.bind.ref if self.binding.bind else self.binding.ref
-        return ref is not None and any(mark in ref.text for mark in "[($")
+        return ref is not None and bool(ref.term.uses & {"values", "scope"})
 
     def attribute(self, name: str) -> str | None:
         return xforms_attribute(self.element, self.prefix + name)

@@ -8,7 +8,7 @@ from ...data.nodes import Attribute, Element, Node, Root, Text
 from ..model.model import Model
 
 
-class Selection:
+class Payload:
     """An element or a root and all below it, less what is not relevant if `prune` is set."""
 
     def __init__(self, model: Model, start: Element, prune: bool) -> None:
