@@ -8,7 +8,7 @@ from traceback import walk_tb
 from typing import Any
 
 from ..data.nodes import Node
-from ..engine import Reads
+from ..engine import Engine, Reads
 from ..errors import FormError, excerpt
 from ..limits import Limits
 from .printer.generate import Compiled, generate
@@ -25,7 +25,10 @@ def _resolve(text: str, names: Names, type: str, limits: Limits) -> tuple[Term, 
 
 
 @lru_cache(maxsize=4000)
-def _generate(text: str, names: Names, type: str, limits: Limits, share: bool) -> Compiled:
+def _generate(
+    text: str, names: Names, type: str, limits: Limits, share: bool, shortcuts: bool
+) -> Compiled:
+    """`shortcuts` is here to keep planned and unplanned functions apart in the cache."""
     return generate(_resolve(text, names, type, limits)[1], share)
 
 
@@ -58,7 +61,9 @@ class Expression:
     @cached_property
     def function(self) -> Compiled:
         _ = self.term
-        return _generate(self.text, self.names, self.type, self.limits, self.share)
+        return _generate(
+            self.text, self.names, self.type, self.limits, self.share, Engine.shortcuts
+        )
 
     def __call__(self, scope: Scope, reads: Reads | None = None, node: Node | None = None) -> Any:
         """`node` replaces the context node, though context() still returns the scope's."""
@@ -77,7 +82,7 @@ class Expression:
     def _for_atoms(self, *starts: Node) -> Compiled:
         own, outer = (start.item_type if isinstance(start, Atom) else "" for start in starts)
         names = self.names._replace(atoms=(own, outer))
-        return _generate(self.text, names, self.type, self.limits, self.share)
+        return _generate(self.text, names, self.type, self.limits, self.share, Engine.shortcuts)
 
     @cached_property
     def _sees_types(self) -> bool:

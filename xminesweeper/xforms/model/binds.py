@@ -12,9 +12,9 @@ from ...data.xmlio import Xml
 from ...engine import Calculation, Cell, Formula, Reads, Rule, Source
 from ...errors import COMPUTE, FormError
 from ...xpath import Expression
-from ...xpath.plan import patterns, rewriting
-from ...xpath.printer.generate import matcher
-from ...xpath.resolve.terms import PLACE, Term
+from ...xpath.plan.rewriting import join
+from ...xpath.printer.generate import index_for
+from ...xpath.resolve.terms import PLACE, Term, context
 from ...xpath.runtime.lookups import Code
 from ..source.document import children
 from ..source.vocabulary import PROPERTIES
@@ -134,9 +134,9 @@ class Bind:
         model.draws |= any("random" in source.term.uses for source in (self.ref, *sources))
         # If its whole path is a pattern, one index finds its nodes in all of its parent's contexts.
         self.start = self.matcher = None
-        found = patterns.match(self.path) if self.path and not self.placed else None
+        found = index_for(self.path) if self.path and not self.placed else None
         if found and self.anchor(found[0], []):
-            self.start, self.matcher = found[0], matcher(found[1])
+            self.start, self.matcher = found
         self.nested = [bind for bind in self.children if not bind.matcher]
 
     def _path(self) -> Term | None:
@@ -145,7 +145,8 @@ class Bind:
             return self.ref.term
         variables = self.model.document.variables
         if self.parent.path and variables[self.element] == variables[self.parent.element]:
-            return rewriting.join(self.parent.path, self.ref.term)
+            # On these axes, no node can be reached from two of the parent's.
+            return join(self.parent.path, self.ref.term, context(), ("child", "attribute"))
         return None
 
     @cached_property

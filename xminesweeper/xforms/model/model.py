@@ -136,9 +136,9 @@ class Model:
 
     def _selected_among(self, bind: Bind, nodes: list[Node]) -> list[Node]:
         if bind.matcher and (anchor := bind.anchor(bind.start, UNTRACKED)):
-            pattern = bind.matcher.pattern
-            reached = [node for node in nodes if pattern.reaches(anchor, node, len(pattern.steps))]
-            return bind.matcher.passing(reached, self.scope, [])
+            matcher = bind.matcher
+            reached = [node for node in nodes if matcher.reaches(anchor, node, len(matcher.steps))]
+            return matcher.passing(reached, self.scope, [])
         selected = set(self.select(bind, self.default, []))
         return [node for node in nodes if node in selected]
 

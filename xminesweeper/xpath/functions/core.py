@@ -15,11 +15,11 @@ from ...errors import brief
 from ..runtime.scope import Scope
 from ..runtime.values import NAN, SPACES, divide, greatest, least, numbers
 from ..syntax.parser import XPathError
-from . import dates, documents, numeric, regular, strings  # noqa: F401 (they declare functions)
+from . import dates, documents, ids, numeric, regular, strings  # noqa: F401 (they fill LIBRARY)
 from .library import LIBRARY, function
 from .sequences import span
 
-__all__ = ["LIBRARY"]
+__all__ = ["FOLDS", "LIBRARY"]
 
 _HASHES = {
     "MD5": "md5",
@@ -188,6 +188,15 @@ function("sum of numbers(numbers) number")(lambda values: reduce(add, values, 0.
 function("avg of numbers(numbers) number")(
     lambda values: divide(reduce(add, values, 0.0), len(values))
 )
+
+# How each function's result for some numbers takes in the next.
+FOLDS: dict[str, Callable[[float, float], float]] = {
+    "sum": add,
+    "min": LIBRARY["min of two"].call,
+    "max": LIBRARY["max of two"].call,
+    "least of": lambda a, b: min(a, b) if a == a else b,
+    "greatest of": lambda a, b: max(a, b) if a == a else b,
+}
 
 
 def _extreme(choose: Callable[[list[float]], float], among: list[float]) -> float:

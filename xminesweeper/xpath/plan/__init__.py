@@ -1,1 +1,1 @@
-"""From terms to a plan of scans, look-ups and memos."""
+"""From terms to a plan of scans, look-ups and memos. Start at `planner`."""

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ...data.nodes import Node
-from ..resolve.resolver import convert, step
-from ..resolve.terms import Term, conjunction, constant, context
+from ..resolve.coercion import convert
+from ..resolve.resolver import step
+from ..resolve.terms import Term, conjunction, conjuncts, constant, context
 from ..runtime.axes import Test
 
 DOWNWARD = ("child", "attribute", "descendant", "descendant-or-self")
@@ -44,23 +44,6 @@ class Pattern(NamedTuple):
             nodes = step(nodes, axis, test)
         return convert(nodes, "list")
 
-    def reaches(self, anchor: Node, node: Node, count: int) -> bool:
-        """Whether the first `count` steps lead from the anchor to the node."""
-        if not count:
-            return node is anchor
-        axis, test = self.steps[count - 1]
-        if not test.matches(node):
-            return False
-        if axis == "descendant-or-self" and self.reaches(anchor, node, count - 1):
-            return True
-        while node.parent is not None:
-            node = node.parent
-            if self.reaches(anchor, node, count - 1):
-                return True
-            if axis in ("child", "attribute"):
-                break
-        return False
-
 
 def match(term: Term, sideways: bool = False) -> tuple[Term, Pattern] | None:
     """The anchor and the pattern of a node-set, if it has that form."""
@@ -87,10 +70,18 @@ def unsorted(nodes: Term) -> Term:
     return nodes.args[0] if nodes.op == "sort" else nodes
 
 
+def conditions(term: Term) -> tuple[Term, list[Term]]:
+    """A node-set without its last predicates, and their parts."""
+    parts: list[Term] = []
+    while term.op == "where":
+        parts[:0] = conjuncts(term.args[1])
+        term = term.args[0]
+    return term, parts
+
+
 def on_long_axis(nodes: Term) -> bool:
     """Whether it is a preceding or following step from one node, with or without conditions."""
-    while nodes.op == "where":
-        nodes = nodes.args[0]
+    nodes = conditions(nodes)[0]
     return nodes.op == "step" and nodes.args[0].single and nodes.value[0].startswith(SIDEWAYS)
 
 

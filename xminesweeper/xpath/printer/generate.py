@@ -1,4 +1,4 @@
-"""From terms to Python: one method for each operation.
+"""From a plan to Python: one method for each operation.
 
 A function takes the context node `n`, the scope `S`, and two lists: `R`, to which it adds the
 cells that it reads, and `T`, for those that it only compares with literals. A node-set is a list,
@@ -12,19 +12,18 @@ from functools import lru_cache
 from typing import Any, Protocol
 
 from ...data.nodes import Node, Text
-from ...engine import Reads
+from ...engine import Engine, Reads
 from ...limits import Limits
-from ..functions.core import LIBRARY
-from ..plan import patterns, rewriting
-from ..plan.normal import normal
+from ..functions.core import FOLDS, LIBRARY
+from ..plan.patterns import Pattern, match
+from ..plan.planner import plan
 from ..resolve.coercion import ATOMIC, convert
 from ..resolve.resolver import Resolver
 from ..resolve.terms import PLACE, Definition, Names, Term
 from ..runtime.lookups import Matcher
 from ..runtime.scope import Scope
-from ..runtime.totals import FOLDS, Totals
+from ..runtime.totals import Totals
 from ..syntax.parser import XPathError
-from . import ids  # noqa: F401 (it declares its own function)
 from .loops import Loops
 from .nodesets import OPERATORS
 from .writer import Focus
@@ -61,52 +60,62 @@ class Compiled(Protocol):
 
 
 def generate(term: Term, share: bool = True, plain: bool = False) -> Compiled:
-    """The function for a term.
+    """The function for a term: by its `plan`, unless the speed-ups are off.
 
-    Without `share` it creates no index or memo. With `plain` it does not use existing ones either.
+    A `plain` one records just the cells that decide its value, whether they are on or off.
     """
-    generator = Generator(share, plain)
+    return _printed(plan(term, share, plain) if Engine.shortcuts else term, plain)
+
+
+def _printed(plan: Term, plain: bool = False) -> Compiled:
+    generator = Generator(plain)
     focus = Focus("n", "S.place(R)[0]", "S.place(R)[1]")
-    generator.emit("return " + generator.value(normal(term), focus))
+    generator.emit("return " + generator.value(plan, focus))
     function: Compiled = generator.finish("n, S, R, T")
     function.literals = frozenset(generator.literals)
     return function
 
 
-@lru_cache(maxsize=2000)
-def matcher(pattern: patterns.Pattern) -> Matcher:
-    test = None if pattern.test.op == "constant" and pattern.test.value else generate(pattern.test)
-    key = generate(pattern.key) if pattern.key else None
-    by_key = matcher(pattern.untested()) if test and key else None
-    path = generate(pattern.path(), share=False, plain=True)
-    return Matcher(pattern, path, test, key, by_key, test.literals if test else frozenset())
+def index_for(path: Term) -> tuple[Term, Matcher] | None:
+    """A path's anchor, and what finds its nodes from there, if an index can hold them."""
+    if not Engine.shortcuts or (found := match(path)) is None:
+        return None
+    anchor, pattern = found
+    return anchor, _matcher(pattern._replace(test=plan(pattern.test)))
 
 
 @lru_cache(maxsize=2000)
-def _aggregator(term: Term, keys: int) -> Any:
-    """The function that takes an aggregate from its anchor."""
-    generator = Generator(share=True, plain=False)
-    generator.whole, generator.locals = term, {f"$key{i}": f"args[{i}]" for i in range(keys)}
-    generator.emit("return " + generator.value(term, Focus("n", "1.0", "1.0")))
+def _matcher(pattern: Pattern) -> Matcher:
+    test = None if pattern == pattern.untested() else _printed(pattern.test)
+    key = _printed(pattern.key) if pattern.key else None
+    by_key = _matcher(pattern.untested()) if test and key else None
+    path, literals = _printed(pattern.path()), test.literals if test else frozenset()
+    return Matcher(pattern.steps, path, test, key, pattern.numeric, by_key, literals)
+
+
+@lru_cache(maxsize=2000)
+def _memo_function(plan: Term, keys: int) -> Any:
+    """What works out a memo from its anchor and its keys."""
+    generator = Generator()
+    generator.locals = {f"$key{i}": f"args[{i}]" for i in range(keys)}
+    generator.emit("return " + generator.value(plan, Focus("n", "1.0", "1.0")))
     return generator.finish("n, S, R, T, *args")
 
 
-@lru_cache(maxsize=2000)
-def _apart(term: Term, share: bool) -> Compiled:
-    """The function for a piece of an expression that starts from a node of its own."""
-    return generate(term, share)
-
-
-def _body(definition: Definition, names: Names, limits: Limits, types: tuple[str, ...]) -> Any:
+def _body(
+    planned: bool, definition: Definition, names: Names, limits: Limits, types: tuple[str, ...]
+) -> Any:
     try:
         term = Resolver(names, limits).function(definition, types)
     except XPathError:  # perhaps in a branch that arguments of these types never take
         term = Resolver(names, limits).function(definition, ("any",) * len(types))
-    generator = Generator(share=True, plain=False)
+    generator = Generator()
     generator.origin = "o"
     generator.locals = {f"${i}": f"a{i}" for i in range(len(types))}
     parameters = ", ".join(["n, S, R, T, o", *generator.locals.values()])
-    generator.emit("return " + generator.value(normal(term), Focus("n", "1.0", "1.0")))
+    generator.emit(
+        "return " + generator.value(plan(term) if planned else term, Focus("n", "1.0", "1.0"))
+    )
     return generator.finish(parameters)
 
 
@@ -131,12 +140,10 @@ def _callee(*called: Any) -> Callable[..., object]:
 
 
 class Generator(Loops):
-    def __init__(self, share: bool, plain: bool) -> None:
-        super().__init__()
-        self.share, self.plain = share, plain
+    def __init__(self, plain: bool = False) -> None:
+        super().__init__(plain)
         self.literals: set[str] = set()
         self.origin = "n"  # the variable that holds current()
-        self.whole: Term | None = None  # the aggregate that is being written, if one is
 
     def value(self, term: Term, focus: Focus) -> str:
         identity = None if term.uses & {"random", "fresh"} else self.identity(term, focus)
@@ -147,7 +154,7 @@ class Generator(Loops):
         if term.args and (len(self.known) > 50 or self.loops > 8):
             code = self._outline(term, focus)
         else:
-            code = self._write(term, focus)
+            code = getattr(self, "_" + term.op)(term, focus)
         if not code.isidentifier():
             code = self.let(code)
         if identity is not None:
@@ -155,56 +162,12 @@ class Generator(Loops):
         self.at = outer
         return code
 
-    def _write(self, term: Term, focus: Focus) -> str:
-        write = getattr(self, "_" + term.op)
-        if self.plain or term.op not in ("call", "count", "ranked") or term is self.whole:
-            return write(term, focus)  # type: ignore[no-any-return]
-        if term.op == "count" and (ranked := rewriting.by_rank(term)):
-            return self.value(ranked, focus)
-        shared, certain = self._shared(term, focus)
-        if shared is None or certain:
-            return shared or write(term, focus)
-        result = self.let(shared)
-        with self.block(f"if {result} is None"):
-            self.emit(f"{result} = {write(term, focus)}")
-        return result
-
-    def _shared(self, term: Term, focus: Focus) -> tuple[str | None, bool]:
-        """Code that asks for an aggregate, if the term is one; and whether it always answers."""
-        foldable = self.share and (term.op == "count" or term.value in FOLDS) and term.small
-        if foldable and (running := rewriting.match_running(term)):
-            beside, rows, nodes, sought = running
-            (axis, test), row = beside.value, self.value(beside.args[0], focus)
-            codes = (_aggregator(part, len(sought)) for part in (nodes, rows))
-            totals = Totals(term.value, next(codes), next(codes), test.name, axis[0] == "f")
-            return self._by_keys(f"running({self.constant(totals)}, {row}, S, R", sought, focus)[
-                0
-            ], False
-        if (found := rewriting.match_aggregate(term)) is None:
-            return None, False
-        anchor, taken, sought = found
-        code = self.constant(_aggregator(taken, len(sought)))
-        empty = self.constant(Text("", "", None))  # from which no path leads anywhere
-        start = f"{self.value(anchor, focus)} or {empty}"
-        return self._by_keys(f"aggregate({code}, {start}, {self.share}, S, R", sought, focus)
-
-    def _by_keys(self, call: str, sought: list[Term], focus: Focus) -> tuple[str, bool]:
-        """End a call with the keys of a total. It is made only if each key is one value."""
-        keys, one_each = [], []
-        for key in sought:
-            many = key.type not in ATOMIC
-            value = self.value(convert(key, "strings") if key.type == "nodes" else key, focus)
-            one_each += [f"len({value}) == 1"] * many
-            keys.append(value + "[0]" * many)
-        code, self.costly = f"{call}, {', '.join(keys)})", True
-        return f"{code} if {' and '.join(one_each)} else None" if one_each else code, not one_each
-
-    def matcher(self, pattern: patterns.Pattern) -> Matcher:
-        return matcher(pattern)
+    def matcher(self, pattern: Pattern) -> Matcher:
+        return _matcher(pattern)
 
     def _outline(self, term: Term, focus: Focus) -> str:
         """Go on in a function of its own, because Python bounds the nesting of blocks."""
-        inner = Generator(self.share, self.plain)
+        inner = Generator(self.plain)
         inner.literals, inner.origin = self.literals, "o"
         inner.locals = {name: f"args[{index}]" for index, name in enumerate(self.locals)}
         inner.emit("return " + inner.value(term, Focus("n", "p", "z")))
@@ -213,6 +176,39 @@ class Generator(Loops):
         self.costly = True
         args = ", ".join([self.origin, *self.locals.values()])
         return f"{function}({focus.node}, {place}, S, R, T, {args})"
+
+    # Memos
+
+    def _memo(self, term: Term, focus: Focus) -> str:
+        body, share = term.value
+        code = self.constant(_memo_function(body, len(term.args) - 1))
+        empty = self.constant(Text("", "", None))  # from which no path leads anywhere
+        start = f"{self.value(term.args[0], focus)} or {empty}"
+        return self._by_keys(f"aggregate({code}, {start}, {share}, S, R", term, focus)
+
+    def _running(self, term: Term, focus: Focus) -> str:
+        name, plans, axis, test = term.value
+        nodes, rows = (_memo_function(part, len(term.args) - 1) for part in plans)
+        call, fold = LIBRARY[name or "sum"].call, FOLDS[name or "sum"]
+        totals = Totals(call, fold, name is None, nodes, rows, test.name, axis[0] == "f")
+        row = self.value(term.args[0], focus)
+        return self._by_keys(f"running({self.constant(totals)}, {row}, S, R", term, focus)
+
+    def _by_keys(self, call: str, memo: Term, focus: Focus) -> str:
+        """End a call with the keys of a memo. It is made only if each key is one value."""
+        keys, one_each = [], []
+        for key in memo.args[1:]:
+            many, value = key.type not in ATOMIC, self.value(key, focus)
+            one_each += [f"len({value}) == 1"] * many
+            keys.append(value + "[0]" * many)
+        code, self.costly = f"{call}, {', '.join(keys)})", True
+        return f"{code} if {' and '.join(one_each)} else None" if one_each else code
+
+    def _otherwise(self, term: Term, focus: Focus) -> str:
+        result = self.let(self.value(term.args[0], focus))
+        with self.block(f"if {result} is None"):
+            self.emit(f"{result} = {self.value(term.args[1], focus)}")
+        return result
 
     # Atoms
 
@@ -252,7 +248,7 @@ class Generator(Loops):
         of, name, anchor = term.value
         where = "S.model.bind_scope({}, R)" if of == "bind" else "S.variables[{}].scope"
         scope = self.let(where.format(self.constant(name)))
-        return f"{self.constant(_apart(anchor, share=False))}({scope}.node, {scope}, R, R)"
+        return f"{self.constant(generate(anchor, share=False))}({scope}.node, {scope}, R, R)"
 
     def _local(self, term: Term, focus: Focus) -> str:
         return self.locals[term.value]
@@ -271,9 +267,10 @@ class Generator(Loops):
         return result
 
     def _or(self, term: Term, focus: Focus) -> str:
+        return self._and(term, focus, "not ")
+
+    def _either(self, term: Term, focus: Focus) -> str:
         """Like a search, it depends on the first operand that is true, and not on those before."""
-        if self.plain or term.uses & {"random", "unsafe"}:
-            return self._and(term, focus, "not ")
         result, start = self.name(), self.marks()
         for index, arg in enumerate(term.args):
             # A block also keeps an operand's reads for it alone.
@@ -299,31 +296,16 @@ class Generator(Loops):
         return _ARITHMETIC[term.value].format(*self.values(term, focus))
 
     def _compare(self, term: Term, focus: Focus) -> str:
-        if not self.plain and (search := rewriting.by_search(term)):
-            return self.value(search, focus)
         return f" {OPERATORS[term.value]} ".join(self.values(term, focus))
 
     def _compare_nodes(self, term: Term, focus: Focus) -> str:
-        if term.value not in ("=", "!="):
-            return self.value(rewriting.by_extremes(term), focus)
-        if all(arg.single for arg in term.args):
+        if term.value in ("=", "!=") and all(arg.single for arg in term.args):
             sides = [self.value(convert(arg, "string"), focus) for arg in term.args]
             present = " and ".join(f"{node} is not None" for node in self.values(term, focus))
             return f"{present} and {sides[0]} {OPERATORS[term.value]} {sides[1]}"
-        if found := self._member(term, focus):
-            return found
         self.costly = True
         sides = [f"strings({self._as_list(arg, focus)}, R)" for arg in term.args]
         return f"compare_lists({self.constant(term.value)}, {sides[0]}, {sides[1]})"
-
-    def _member(self, term: Term, focus: Focus) -> str | None:
-        found = None if self.plain else rewriting.match_member(term)
-        if found is None or found[1].test.op == "constant":
-            return found and f"bool({self._select(*found, False, focus)})"
-        nodes, result = self._select(*found, False, focus, tested=False), self.let("False")
-        with self._until(nodes, found[1].test, focus, result):
-            self.emit(f"{result} = True")
-        return result
 
     def _call(self, term: Term, focus: Focus) -> str:
         function, args = LIBRARY[term.value], self.values(term, focus)
@@ -337,7 +319,7 @@ class Generator(Loops):
 
     def _invoke(self, term: Term, focus: Focus) -> str:
         args = [focus.node, "S", "R", self.origin, *self.values(term, focus)]
-        return f"{self.constant(_callee(*term.value[:-1]))}({', '.join(args)})"
+        return f"{self.constant(_callee(Engine.shortcuts, *term.value[:-1]))}({', '.join(args)})"
 
     # Conversions
 
@@ -352,7 +334,7 @@ class Generator(Loops):
         if term.args[0].type != "nodes":
             return self._number(term, focus)
         result = self.let("''")
-        with self._members(term.args[0], focus, read=True) as node:
+        with self._visit(term.args[0], focus, read=True) as node:
             self.emit(f"{result} = {self._text(node, 'R')}")
         return result
 
@@ -365,7 +347,7 @@ class Generator(Loops):
     def _strings(self, term: Term, focus: Focus) -> str:
         if term.args[0].op == "list":
             result = self.let("[]")
-            with self._members(term.args[0].args[0], focus, read=True) as node:
+            with self._visit(term.args[0].args[0], focus, read=True) as node:
                 self.emit(f"{result}.append({self._text(node, 'R')})")
             return result
         self.costly = True
@@ -384,10 +366,6 @@ class Generator(Loops):
 
     def _some(self, term: Term, focus: Focus) -> str:
         nodes, other = term.args
-        if found := self._member(term, focus):
-            return found
-        if not self.plain and (extremes := rewriting.among_many(term)):
-            return self.value(extremes, focus)
         literal = other.op == "constant" and other.type == "string"
         if literal:
             self.literals.add(other.value)

@@ -26,7 +26,7 @@ class Loops(NodeSets):
             header = f"for {item} in {items}"
             if place and (body.uses & {*place} or (term.op == "sift" and body.type != "boolean")):
                 bound = {place[0]: self.name(), place[1]: self.let(f"float(len({items}))")}
-                header = f"for {item}, {bound[place[0]]} in zip({items}, count_from(1.0))"
+                header = f"for {item}, {bound[place[0]]} in zip({items}, count(1.0))"
             with self.loop(header), self.binding({key: item, **bound}):
                 yield item
 

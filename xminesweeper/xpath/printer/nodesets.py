@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ..plan import patterns, rewriting
-from ..resolve.coercion import filtered
-from ..resolve.resolver import convert, step
-from ..resolve.terms import FOCUS, UNREPEATABLE, Term, conjunction, conjuncts, constant, context
+from ..plan.patterns import Pattern
+from ..plan.planner import LAZY
+from ..resolve.resolver import step
+from ..resolve.terms import Term, constant, context
 from ..runtime.axes import REVERSE
 from ..runtime.keys import UNKNOWN
 from ..runtime.lookups import Matcher
@@ -21,12 +21,10 @@ OPERATORS = {"=": "==", "!=": "!=", "<": "<", "<=": "<=", ">": ">", ">=": ">="}
 
 
 class NodeSets(Writer):
-    share: bool
-
     def value(self, term: Term, focus: Focus) -> str:
         raise NotImplementedError
 
-    def matcher(self, pattern: patterns.Pattern) -> Matcher:
+    def matcher(self, pattern: Pattern) -> Matcher:
         raise NotImplementedError
 
     def values(self, term: Term, focus: Focus) -> list[str]:
@@ -39,7 +37,7 @@ class NodeSets(Writer):
         Once one member will do, the result no longer depends on the others: their reads go.
         """
         if nodes.single:
-            with self._members(nodes, focus, read=True) as node:
+            with self._visit(nodes, focus, read=True) as node:
                 yield node
             return
         if nodes.op == "let":
@@ -50,22 +48,10 @@ class NodeSets(Writer):
             ):
                 yield node
             return
-        own = None
-        if patterns.on_long_axis(nodes):
-            own = self.let("[]")  # what finding the members reads, which must not be forgotten
-            source, predicate = self._in_turn(nodes, None, own, focus)
-        elif looked_up := self._look_up(nodes, focus, ordered=False, tested=False):
-            source, predicate = looked_up
-        else:
-            nodes, predicate = nodes.args if nodes.op == "where" else (nodes, _TRUE)
-            source = self._unmerged(nodes, predicate, focus) or self._as_list(nodes, focus)
-        with self._until(source, predicate, focus, found) as node:
-            yield node
-        if own:
-            self.emit(f"R += {own}")
-
-    @contextmanager
-    def _until(self, source: str, predicate: Term, focus: Focus, found: str) -> Iterator[str]:
+        # What finding the members reads as it goes must not be forgotten.
+        lazy = any(part.op in ("beside", "along") for part in (nodes, *nodes.args[:1]))
+        own = self.let("[]") if lazy else "R"
+        source, predicate = self._candidates(nodes, focus, own)
         self._hoist(predicate, focus)
         marks, node = self.marks(), self.name()
         with self.loop(f"for {node} in {source}"):
@@ -75,9 +61,41 @@ class NodeSets(Writer):
                 with self.block(f"if {found}"):
                     self.forget(marks, before)
                     self.emit("break")
+        if lazy:
+            self.emit(f"R += {own}")
+
+    def _candidates(self, nodes: Term, focus: Focus, reads: str = "R") -> tuple[str, Term]:
+        """What to go through, once, for some nodes; and the test that each must pass."""
+        nodes, test = nodes.args if nodes.op == "where" else (nodes, _TRUE)
+        if nodes.op not in LAZY:
+            return self.value(nodes, focus), test
+        start = self.value(nodes.args[0], focus)
+        if nodes.op == "members":
+            code = f"filter(None, ({', '.join(self.values(nodes, focus))},))"
+        elif nodes.op == "along":
+            axis, node_test, forward = nodes.value
+            code = f"along(*{self.constant((axis, node_test))}, {start}, {reads})"
+            code = (
+                f"{code if forward != (axis in REVERSE) else f'[*{code}][::-1]'} if {start} else ()"
+            )
+        else:
+            pattern, forward = nodes.value
+            if nodes.op == "beside":
+                pattern, start = (
+                    pattern.both_sides(),
+                    f"{self.constant(pattern.steps[0][0])}, {start}",
+                )
+            matcher, keys = self.constant(self.matcher(pattern)), self._sought(nodes, focus)
+            code = f"{nodes.op}({matcher}, {start}, {keys}, {forward}, S, {reads})"
+        return self.let(code), test
+
+    def _along(self, term: Term, focus: Focus) -> str:
+        return f"[*{self._candidates(term, focus)[0]}]"
+
+    _beside = _members = _along
 
     @contextmanager
-    def _members(self, nodes: Term, focus: Focus, read: bool = False) -> Iterator[str]:
+    def _visit(self, nodes: Term, focus: Focus, read: bool = False) -> Iterator[str]:
         """Run a block for each member. If `read`, the block is sure to record the member."""
         if not nodes.single:
             source, node = self.value(nodes, focus), self.name()
@@ -85,13 +103,13 @@ class NodeSets(Writer):
                 yield node
         elif read and nodes.op == "step" and nodes.value[0] == "attribute":
             # Deleting an attribute wakes its readers, so only its absence needs recording.
-            with self._members(nodes.args[0], focus) as owner:
+            with self._visit(nodes.args[0], focus) as owner:
                 at = self.let(f"{owner}.places.get({self.constant(nodes.value[1].name)})")
                 self.emit(f"if {at} is None: R.append({owner}.attribute_set())")
                 with self.block("else"):
                     yield self.let(f"{owner}.attributes[{at}]")
         elif read and (found := _first_of_a_name(nodes)):
-            with self._members(found[0], focus) as parent:
+            with self._visit(found[0], focus) as parent:
                 node = self.let(f"first_child({parent}, {self.constant(found[1])}, R)")
                 with self.block(f"if {node} is not None"):
                     yield node
@@ -106,97 +124,27 @@ class NodeSets(Writer):
         code = self.value(nodes, focus)
         return self.let(f"[] if {code} is None else [{code}]") if nodes.single else code
 
-    def _unmerged(self, nodes: Term, predicate: Term, focus: Focus) -> str | None:
-        """The members of `a | b | c` with any repeats left in, if testing one twice is harmless."""
-        singles = nodes.op == "union" and all(arg.single for arg in nodes.args)
-        if not singles or predicate.uses & UNREPEATABLE:
-            return None
-        return f"filter(None, ({', '.join(self.values(nodes, focus))},))"
-
-    def _in_turn(
-        self, term: Term, forward: bool | None, reads: str, focus: Focus
-    ) -> tuple[str, Term]:
-        """Candidates on a long axis, found as they are needed, and the test that they must pass.
-
-        They come in document order, or against it, or if `forward` is None, nearest first.
-        """
-        nodes, parts = rewriting.conditions(term)
-        axis, start = nodes.value[0], self.value(nodes.args[0], focus)
-        following = axis.startswith("following")
-        forward = following if forward is None else forward
-        if self.share and not self.plain and (found := rewriting.match_any(term)):
-            _, pattern, sought, _ = found
-            keys, whole = self._sought(pattern, sought, focus), self.matcher(pattern.both_sides())
-            where = f"{self.constant(whole)}, {self.constant(axis)}, {start}"
-            code = f"beside({where}, {keys}, {forward}, S, {reads})"
-        else:
-            code = f"along(*{self.constant(nodes.value)}, {start}, {reads})"
-            code = f"{code if forward == following else f'[*{code}][::-1]'} if {start} else ()"
-        return self.let(code), conjunction(parts)
-
     def _hoist(self, term: Term, focus: Focus) -> None:
-        if not self.invariant(term):
-            for arg in term.args if self.plain else rewriting.needed(term):
+        if term.op in LAZY or not self.invariant(term):
+            for arg in term.args[: 1 if term.op == "otherwise" else None]:
                 self._hoist(arg, focus)
         elif term.op not in _TRIVIAL:
             self.value(term, focus)
 
-    def _indexed(self, term: Term, focus: Focus, ordered: bool) -> str | None:
-        """The members, looked up in an index, if one can serve the term."""
-        if (found := self._look_up(term, focus, ordered)) is None:
-            return None
-        nodes, rest = found
-        return nodes if rest == _TRUE else self._keep(nodes, rest, focus)
-
-    def _look_up(
-        self, term: Term, focus: Focus, ordered: bool, tested: bool = True
-    ) -> tuple[str, Term] | None:
-        """Candidates from an index, and the test that they must still pass.
-
-        A search asks for them not `tested`: on a cycle, it must not depend on those that fail.
-        """
-        if self.plain or term.single:
-            return None
-        if keyed := rewriting.match_key(term, sideways=self.share):
-            anchor, pattern, sought, rest = keyed
-            if pattern.steps[0][0] in patterns.SIDEWAYS:
-                nodes, rest = self._in_turn(term, True, "R", focus)
-                return self.let(f"[*{nodes}]"), rest
-            nodes = self._select(anchor, pattern, sought, ordered, focus, tested)
-            return nodes, rest if tested else conjunction([pattern.test, rest])
-        if (found := patterns.match(term)) and patterns.worth_sharing(*found):
-            return self._select(*found, None, ordered, focus), _TRUE
-        if either := rewriting.match_either(term):
-            union, rest = either
-            return self.value(convert(union, "list") if ordered else union, focus), rest
-        if parts := rewriting.by_parts(term):
-            return self.value(convert(parts, "list") if ordered else parts, focus), _TRUE
-        if term.op == "where" and (some := rewriting.match_any(term)) and not some[1].sideways:
-            return self._select(*some[:3], ordered, focus), some[3]
-        return None
-
-    def _sought(self, pattern: patterns.Pattern, sought: Term | None, focus: Focus) -> str:
+    def _sought(self, lookup: Term, focus: Focus) -> str:
         self.costly = True
-        return f"as_keys({self.value(sought, focus)}, {pattern.numeric})" if sought else "(True,)"
+        if len(lookup.args) == 1:
+            return "(True,)"
+        return f"as_keys({self.value(lookup.args[1], focus)}, {lookup.value[0].numeric})"
 
-    def _select(
-        self,
-        anchor: Term,
-        pattern: patterns.Pattern,
-        sought: Term | None,
-        ordered: bool,
-        focus: Focus,
-        tested: bool = True,
-    ) -> str:
-        keys = self._sought(pattern, sought, focus)
-        start, compiled = self.value(anchor, focus), self.constant(self.matcher(pattern))
-        self.costly = True
+    def _lookup(self, term: Term, focus: Focus) -> str:
+        pattern, ordered, share, tested = term.value
+        keys, start = self._sought(term, focus), self.value(term.args[0], focus)
+        matcher, self.costly = self.constant(self.matcher(pattern)), True
         if pattern.sideways:
             whole = self.constant(self.matcher(pattern.both_sides()))
-            return self.let(f"select_beside({compiled}, {whole}, {start}, {keys}, S, R)")
-        return self.let(
-            f"select({compiled}, {start}, {keys}, {ordered}, {self.share}, S, R, {tested})"
-        )
+            return f"select_beside({matcher}, {whole}, {start}, {keys}, S, R)"
+        return f"select({matcher}, {start}, {keys}, {ordered}, {share}, S, R, {tested})"
 
     def _combined(self, term: Term, focus: Focus) -> str:
         sides, self.costly = zip(self.values(term, focus), term.value, strict=True), True
@@ -213,8 +161,11 @@ class NodeSets(Writer):
         return self._as_list(term.args[0], focus)
 
     def _sort(self, term: Term, focus: Focus) -> str:
-        nodes = term.args[0]
-        return self._indexed(nodes, focus, ordered=True) or f"in_order({self.value(nodes, focus)})"
+        return f"in_order({self.value(term.args[0], focus)})"
+
+    def _distinct(self, term: Term, focus: Focus) -> str:
+        nodes = self.value(term.args[0], focus)
+        return f"[*dict.fromkeys({nodes})] if len({nodes}) > 1 else {nodes}"
 
     def _reverse(self, term: Term, focus: Focus) -> str:
         return f"{self.value(term.args[0], focus)}[::-1]"
@@ -225,9 +176,7 @@ class NodeSets(Writer):
             return f"0.0 if {self.value(nodes, focus)} is None else 1.0"
         if _among_siblings(nodes):
             return f"float({self._whole(term, focus)})"
-        return (
-            f"float(len({self._indexed(nodes, focus, ordered=False) or self.value(nodes, focus)}))"
-        )
+        return f"float(len({self.value(nodes, focus)}))"
 
     def _whole(self, term: Term, focus: Focus) -> str:
         """A number that `_is_whole`, as an int, with which Python reckons sooner."""
@@ -251,7 +200,7 @@ class NodeSets(Writer):
     def _ranked(self, term: Term, focus: Focus) -> str:
         """A number for each node, in ascending order and without NaN."""
         (nodes, key), found = term.args, self.let("[]")
-        with self._members(nodes, focus) as node:
+        with self._visit(nodes, focus) as node:
             number = self.value(key, Focus(node, "", ""))
             self.emit(f"if {number} == {number}: {found}.append({number})")
         return f"sorted({found})"
@@ -291,8 +240,6 @@ class NodeSets(Writer):
         return f"{nodes}[{index}] if {index} < {size} else past_end({node}, {name}, {at}, R)"
 
     def _step(self, term: Term, focus: Focus) -> str:
-        if nodes := self._indexed(term, focus, ordered=True):
-            return nodes
         (axis, test), start = term.value, term.args[0]
         if not start.single:
             body = step(context(), axis, test, term.at)
@@ -318,7 +265,7 @@ class NodeSets(Writer):
         distinct = term.value in ("child", "attribute", "namespace", "self")
         found = self.let("[]" if distinct else "{}")
         self._hoist(body, focus)
-        with self._members(start, focus) as node:
+        with self._visit(start, focus) as node:
             nodes = self.value(body, Focus(node, "", ""))
             if body.single:
                 add = f"{found}.append({nodes})" if distinct else f"{found}[{nodes}] = None"
@@ -330,21 +277,12 @@ class NodeSets(Writer):
         return found if distinct else f"[*{found}]"
 
     def _where(self, term: Term, focus: Focus) -> str:
-        source, predicate = term.args
-        if not source.single:
-            if found := self._indexed(term, focus, ordered=True):
-                return found
-            if members := self._unmerged(source, predicate, focus):
-                kept = self._keep(self.let(f"[*{members}]"), predicate, focus)
-                return f"[*dict.fromkeys({kept})] if len({kept}) > 1 else {kept}"
-            return self._keep(self.value(source, focus), predicate, focus)
-        result = self.let("None")
-        with self._members(source, focus) as node:
-            self.emit(f"if {self.value(predicate, Focus(node, '', ''))}: {result} = {node}")
-        return result
-
-    def _keep(self, nodes: str, predicate: Term, focus: Focus) -> str:
-        kept, node = self.let("[]"), self.name()
+        if term.args[0].single:
+            result = self.let("None")
+            with self._visit(term.args[0], focus) as node:
+                self.emit(f"if {self.value(term.args[1], Focus(node, '', ''))}: {result} = {node}")
+            return result
+        (nodes, predicate), kept, node = self._candidates(term, focus), self.let("[]"), self.name()
         with self.block(f"if {nodes}"):
             self._hoist(predicate, focus)
             with self.loop(f"for {node} in {nodes}"):
@@ -352,13 +290,9 @@ class NodeSets(Writer):
         return kept
 
     def _pick(self, term: Term, focus: Focus) -> str:
-        source, predicate = term.args
-        if found := self._from_end(source, predicate, focus):
-            return found
+        nodes, predicate = self.value(term.args[0], focus), term.args[1]
         if predicate == constant(1.0):
-            nodes = self.value(source, focus)
             return f"{nodes}[0] if {nodes} else None"
-        nodes = self._in_range(source, predicate, focus) or self.value(source, focus)
         size = self.let(f"float(len({nodes}))")
         if predicate.type == "number" and not predicate.uses & {"node", "position", "random"}:
             result = self.let("None")
@@ -375,13 +309,11 @@ class NodeSets(Writer):
             return f"{result}[0] if {result} else None" if term.single else result
         kept, index = self.let("[]"), self.name()
         with self.block(f"if {nodes}"):
-            parts = conjuncts(predicate)
-            bounds = [] if "random" in predicate.uses else [p for p in parts if _is_bound(p)]
-            predicate = conjunction([part for part in parts if part not in bounds])
-            fixed = Focus(focus.node, size, size)
-            limits = "".join(
-                f"('{OPERATORS[b.value]}', {self.value(b.args[1], fixed)})," for b in bounds
-            )
+            limits = ""
+            if predicate.op == "window":
+                for op, bound in zip(predicate.value, predicate.args[1:], strict=True):
+                    limits += f"('{OPERATORS[op]}', {self.value(bound, Focus('', '', size))}),"
+                predicate = predicate.args[0]
             self._hoist(predicate, focus)
             with self.loop(f"for {index} in window(len({nodes}), ({limits}))"):
                 inner = Focus(self.let(f"{nodes}[{index}]"), self.let(f"{index} + 1.0"), size)
@@ -392,70 +324,20 @@ class NodeSets(Writer):
                 self.emit(f"if {test}: {kept}.append({inner.node})")
         return f"{kept}[0] if {kept} else None" if term.single else kept
 
-    def _in_range(self, source: Term, predicate: Term, focus: Focus) -> str | None:
-        """Children for a range of positions. An append beyond it does not wake the reader."""
-        if self.plain or source.op != "step" or predicate.uses & {"size", "random"}:
-            return None
-        (axis, test), parent = source.value, source.args[0]
-        ends = [p for p in conjuncts(predicate) if _is_bound(p) and p.value in ("<", "<=")]
-        if not (ends and axis == "child" and test.grouped and parent.single):
-            return None
-        node, name = self.value(parent, focus), self.constant(test.name)
+    def _leading(self, term: Term, focus: Focus) -> str:
+        """An append beyond the end does not wake the reader."""
+        (node, end), name = self.values(term, focus), self.constant(term.value)
         nodes = self.once(f"numbered({node}, {name}, R) if {node} else ()")
-        end = self.value(ends[0].args[1], focus)
         self.emit(f"if {end} > len({nodes}): past_end({node}, {name}, 1.0, R)")
         return nodes
 
-    def _from_end(self, source: Term, position: Term, focus: Focus) -> str | None:
-        """`[1]`, `[2]` or `[last()]`, without finding the nodes that come after that one."""
-        last = position.op == "size"
-        if not last and (position.op, position.type) != ("constant", "number"):
-            return None
-        forward = (source.op == "reverse") == last
-        nodes = source.args[0] if source.op in ("reverse", "sort") else source
-        if nodes.uses & {"random", "unsafe"} and (last or position != constant(1.0)):
-            return None
-        at_end = last or position == constant(1.0)
-        if at_end and (found := self._in_first_row(nodes, position, forward, focus)):
-            return found
-        if patterns.on_long_axis(nodes) and (nodes.op == "where" or not last):
-            candidates, test = self._in_turn(nodes, forward, "R", focus)
-        elif self.share and not self.plain and (keyed := rewriting.match_key(nodes)):
-            anchor, pattern, sought, rest = keyed
-            keys, compiled = (
-                self._sought(pattern, sought, focus),
-                self.constant(self.matcher(pattern)),
-            )
-            start, test = self.value(anchor, focus), conjunction([pattern.test, rest])
-            candidates = self.let(f"from_end({compiled}, {start}, {keys}, {forward}, S, R)")
-        else:
-            return None
-        result, node = self.let("None"), self.name()
-        left = self.let(self.constant(1.0 if last else position.value))
+    def _seek(self, term: Term, focus: Focus) -> str:
+        candidates, test = self._candidates(term.args[0], focus)
+        result, left, node = self.let("None"), self.let(self.constant(term.value)), self.name()
         self._hoist(test, focus)
         with self.loop(f"for {node} in {candidates}"):
             passes = self.value(test, Focus(node, "", ""))
             self.emit(f"if {passes} and not ({left} := {left} - 1.0): {result} = {node}; break")
-        return result
-
-    def _in_first_row(self, nodes: Term, end: Term, forward: bool, focus: Focus) -> str | None:
-        """The first or last of `rows[key = sought]/v` is in the first or last row that has any."""
-        if nodes.op != "step" or self.plain or not rewriting.match_key(rows := nodes.args[0], True):
-            return None
-        if nodes.value[0] != "attribute" and (
-            nodes.value[0] != "child" or "flat" not in rows.shape
-        ):
-            return None
-        if patterns.on_long_axis(rows):
-            candidates, test = self._in_turn(rows, forward, "R", focus)
-        else:
-            candidates, test = self.value(convert(rows, "list"), focus), _TRUE
-            candidates = candidates if forward else f"reversed({candidates})"
-        result, row, inner = self.let("None"), self.name(), step(context(), *nodes.value)
-        within = Focus(row, "", "")
-        with self.loop(f"for {row} in {candidates}"), self.block(f"if {self.value(test, within)}"):
-            node = self.value(inner if inner.single else filtered(inner, end), within)
-            self.emit(f"if {node} is not None: {result} = {node}; break")
         return result
 
 
@@ -481,13 +363,3 @@ def _first_of_a_name(nodes: Term) -> tuple[Term, str] | None:
         if axis == "child" and test.kind == "element" and "*" not in test.name and parent.single:
             return parent, test.name
     return None
-
-
-def _is_bound(term: Term) -> bool:
-    """Whether a condition is `position() op number`, with one number for all candidates."""
-    return (
-        term.op == "compare"
-        and term.value != "!="
-        and term.args[0].op == "position"
-        and not term.args[1].uses & (FOCUS - {"size"} | {"unsafe"})
-    )

@@ -6,7 +6,7 @@ reaches the function only as a constant, bound to one of those names.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from itertools import count, product
@@ -14,30 +14,33 @@ from types import CodeType
 from typing import Any, NamedTuple
 
 from ...data.nodes import Node, string_value
+from ...engine import UNTRACKED
 from ..functions import sequences
 from ..resolve.terms import FOCUS, PLACE, Term
 from ..runtime import axes, chains, keys, lookups, totals, values
 from ..syntax.parser import XPathError
 
-# What generated code may call.
+# What generated code may use, by the names that it has here.
+_CALLED: tuple[Callable[..., object], ...] = (
+    *(Node, XPathError, count, product, string_value),
+    *(axes.along, axes.children, axes.first_child, axes.numbered, axes.past_end, axes.place),
+    *(axes.siblings, axes.window, chains.beside, chains.from_end, keys.keys_held, keys.keys_sought),
+    *(lookups.as_keys, lookups.select, lookups.select_beside, totals.aggregate, totals.running),
+    *(sequences.SortKeys, sequences.check_collation, sequences.check_items, sequences.check_size),
+    *(sequences.chosen, sequences.one_item, sequences.passes),
+    *(values.compare, values.compare_lists, values.compare_values, values.divide, values.modulo),
+    *(values.first_node, values.in_order, values.overlap, values.strings, values.to_boolean),
+    *(values.to_nodes, values.to_number, values.to_numbers, values.to_string, values.to_strings),
+)
 _RUNTIME = {
-    **vars(axes),
-    **vars(values),
-    **vars(sequences),
-    "Node": Node,
-    "XPathError": XPathError,
-    "count_from": count,
-    "product": product,
-    "string_value": string_value,
-    "aggregate": totals.aggregate,
-    "running": totals.running,
-    "select": lookups.select,
-    "select_beside": lookups.select_beside,
-    "beside": chains.beside,
-    "from_end": chains.from_end,
-    "keys_held": keys.keys_held,
-    "keys_sought": keys.keys_sought,
-    "as_keys": lookups.as_keys,
+    **{function.__name__: function for function in _CALLED},
+    "INDEXES": values.INDEXES,
+    "NUMBERS": values.NUMBERS,
+    "STRINGS": values.STRINGS,
+    "TRUTHS": values.TRUTHS,
+    "LONG_TEXT": sequences.LONG_TEXT,
+    "SHORT": sequences.SHORT,
+    "UNTRACKED": UNTRACKED,
 }
 
 
@@ -55,9 +58,8 @@ def _compile(source: str) -> CodeType:
 class Writer:
     """The text of one function, and which of its variables already hold which term."""
 
-    plain: bool
-
-    def __init__(self) -> None:
+    def __init__(self, plain: bool) -> None:
+        self.plain = plain
         self.lines: list[str] = []
         self.offsets: list[int] = []  # for each line, where in the expression its term stands
         self.constants: dict[str, Any] = {}

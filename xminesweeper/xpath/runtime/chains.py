@@ -133,7 +133,7 @@ def beside(
     if start.kind == "element" or not siblings:
         index = either_index(ChainIndex, matcher, parent if siblings else start.top(), True, scope)
     if index is None:
-        nodes = along(axis, matcher.pattern.steps[0][1], start, reads)
+        nodes = along(axis, matcher.steps[0][1], start, reads)
         return nodes if forward == following else [*nodes][::-1]
     place: Place = parent.group(CHILDREN).number().__getitem__ if siblings else document_order
     nodes = index.walk(keys, start if forward == following else None, forward, place, reads)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 from ...data.nodes import EDITS, ELEMENTS, FEW, Group, Node, document_order, walk
 from ...engine import MEMBER, UNTRACKED, CacheRule, Cell, Index, Keys, Reads, Source
-from ..plan.patterns import Pattern
+from .axes import Test
 from .scope import Scope
 from .values import in_order, only_numbers
 
@@ -19,22 +19,40 @@ X = TypeVar("X", bound="PathIndex")
 class Matcher(NamedTuple):
     """A compiled pattern. Each pattern has just one, so `path` serves as its key in caches."""
 
-    pattern: Pattern
+    steps: tuple[tuple[str, Test], ...]
     path: Code
-    test: Code | None
-    key: Code | None
-    by_key: Matcher | None  # the same without the test, if it has both
+    test: Code | None = None
+    key: Code | None = None
+    numeric: bool = False
+    by_key: Matcher | None = None  # the same without the test, if it has both
     literals: frozenset[str] = frozenset()  # of the test
 
     def candidates(self, anchor: Node, scope: Scope, reads: Reads = UNTRACKED) -> list[Node]:
         return cast("list[Node]", self.path(anchor, scope, reads, reads))
+
+    def reaches(self, anchor: Node, node: Node, count: int) -> bool:
+        """Whether the first `count` steps lead from the anchor to the node."""
+        if not count:
+            return node is anchor
+        axis, test = self.steps[count - 1]
+        if not test.matches(node):
+            return False
+        if axis == "descendant-or-self" and self.reaches(anchor, node, count - 1):
+            return True
+        while node.parent is not None:
+            node = node.parent
+            if self.reaches(anchor, node, count - 1):
+                return True
+            if axis in ("child", "attribute"):
+                break
+        return False
 
     def keys(self, node: Node, scope: Scope, reads: Reads) -> Keys:
         if self.test is not None and not self.test(node, scope, reads, reads):
             return ()
         if self.key is None:
             return MEMBER
-        return as_keys(self.key(node, scope, reads, reads), self.pattern.numeric)
+        return as_keys(self.key(node, scope, reads, reads), self.numeric)
 
     def passing(self, nodes: Collection[Node], scope: Scope, reads: Reads) -> list[Node]:
         if (test := self.test) is None:
@@ -62,7 +80,7 @@ class PathIndex(Index[Node]):
         # While its tests only compare values with literals, no other change of value concerns it.
         if self.only_test and len(rule.caches) == 1:
             rule.literals = matcher.literals | {None}
-        self.last_step = matcher.pattern.steps[-1][1]
+        self.last_step = matcher.steps[-1][1]
 
     def detached(self) -> bool:
         return self.anchor.deleted  # `..` and `/` record no reads
@@ -100,7 +118,7 @@ class PathIndex(Index[Node]):
             ):
                 self.members[True], self.untested = self.untested, {}  # there is nothing to test
                 self.rule.engine.work += self.size
-        pattern, test = self.matcher.pattern, self.last_step
+        matcher, test = self.matcher, self.last_step
         for subtree in self.subtrees:
             nodes = walk(subtree) if subtree.children else [subtree]
             if test.kind == "attribute":
@@ -108,7 +126,7 @@ class PathIndex(Index[Node]):
             for node in nodes:
                 if node.name != test.name and "*" not in test.name:
                     continue
-                if pattern.reaches(self.anchor, node, len(pattern.steps)):
+                if matcher.reaches(self.anchor, node, len(matcher.steps)):
                     self.add(node)
                 else:
                     self.remove(node)
@@ -161,7 +179,7 @@ def _index(
     if index is None and (
         long
         or len(anchor.children) >= FEW
-        or matcher.pattern.steps[0][0].startswith("descendant")
+        or matcher.steps[0][0].startswith("descendant")
         or len(matcher.candidates(anchor, scope)) >= FEW
     ):
         index = kind(rule, matcher, anchor, scope.model.scope)
@@ -214,7 +232,7 @@ def select_beside(
     def place(node: Node) -> int:
         return places[node.below(parent)]
 
-    if matcher.pattern.steps[0][0] == "following-sibling":
+    if matcher.steps[0][0] == "following-sibling":
         nodes = nodes[bisect(nodes, places[anchor], key=place) :]
     else:
         nodes = nodes[: bisect_left(nodes, places[anchor], key=place)]

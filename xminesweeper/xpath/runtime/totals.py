@@ -9,22 +9,12 @@ from typing import NamedTuple, TypeVar, cast
 
 from ...data.nodes import ELEMENTS, Node
 from ...engine import CacheRule, Memo, Reads
-from ..functions.core import LIBRARY
 from .scope import Scope
 from .values import numbers, strings
 
 V = TypeVar("V")
 
 MANY = 48  # a total that reads fewer cells than this is not worth sharing
-
-# How each function's result for some numbers takes in the next.
-FOLDS: dict[str, Callable[[float, float], float]] = {
-    "sum": add,
-    "min": LIBRARY["min of two"].call,
-    "max": LIBRARY["max of two"].call,
-    "least of": lambda a, b: min(a, b) if a == a else b,
-    "greatest of": lambda a, b: max(a, b) if a == a else b,
-}
 
 
 class _Total(Memo[V]):
@@ -64,7 +54,9 @@ class Totals(NamedTuple):
     keys, the rows are those that have them.
     """
 
-    function: str | None  # None counts
+    function: Callable[[list[str]], float]
+    fold: Callable[[float, float], float]  # takes one more number into the function's result
+    counts: bool  # each node stands for 1
     nodes: Callable[..., list[Node]]  # what all the rows hold, in document order
     rows: Callable[..., list[Node]]
     name: str  # of the rows
@@ -74,8 +66,8 @@ class Totals(NamedTuple):
         self, parent: Node, scope: Scope, reads: Reads, tests: Reads, *keys: Hashable
     ) -> dict[Node, float]:
         nodes, rows = (code(parent, scope, reads, tests, *keys) for code in (self.nodes, self.rows))
-        texts = strings(nodes, reads) if self.function else ["1"] * len(nodes)
-        call, fold = LIBRARY[self.function or "sum"].call, FOLDS[self.function or "sum"]
+        texts = ["1"] * len(nodes) if self.counts else strings(nodes, reads)
+        call, fold = self.function, self.fold
         if self.forward:
             nodes, rows, texts = nodes[::-1], rows[::-1], texts[::-1]
         values = [call(texts[:1]), *numbers(texts[1:])]

@@ -6,13 +6,11 @@ from collections.abc import Sequence
 
 from ...data.nodes import Node, string_value
 from ...engine import Reads
-from ..functions.library import function
-from ..plan.patterns import Pattern
-from ..resolve.terms import constant
 from ..runtime.axes import Test, along
 from ..runtime.lookups import Matcher, select
 from ..runtime.scope import Scope
 from ..runtime.values import SPACE, Value, in_order, to_strings
+from .library import function
 
 _STEP = "descendant-or-self", Test("element")
 
@@ -25,13 +23,7 @@ def _ids(element: Node, scope: Scope, reads: Reads, tests: Reads) -> list[str]:
     ]
 
 
-_INDEX = Matcher(
-    Pattern((_STEP,), constant(True)),
-    lambda top, scope, reads, tests: list(along(*_STEP, top, reads)),
-    None,
-    _ids,
-    None,
-)
+_INDEX = Matcher((_STEP,), lambda top, scope, reads, tests: [*along(*_STEP, top, reads)], key=_ids)
 
 
 @function("id(any, list?) nodes", "node values", scoped=True)
