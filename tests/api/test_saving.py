@@ -1,16 +1,16 @@
 import random
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
 from helpers.stateful import DATA, MODEL, VIEW, play
-from helpers.support import build, source, values
+from helpers.support import build, button, source, values
 from lxml import etree
 
 import xminesweeper
 from xminesweeper import FormError
 from xminesweeper.api.saving import sign
-from xminesweeper.api.state import FormState
 
 
 def state(form):
@@ -285,19 +285,45 @@ def test_messages_keep_their_levels(again):
     assert [(text, text.level) for text in again(form).messages] == [("Hello", "ephemeral")]
 
 
-def test_the_time_of_day_does_not_go_back():
+@each_way
+def test_the_time_of_day_does_not_go_back(again):
     form = build(view='<output value="now()"/>')
     form.wait(86_400_000)
-    assert form.copy().string("now()") == form.string("now()")
+    assert again(again(form)).test(f"seconds-from-dateTime(now()) > {time.time() + 86_000}")
+
+
+def waiting_for_recalculation(more=""):
+    model = """<bind ref="door" relevant="../key = 1"/>
+      <action ev:event="xforms-recalculate" ev:defaultAction="cancel"/>"""
+    view = button('<setvalue ref="key" value="1 - ."/>', "Turn") + button("<recalculate/>", "Go")
+    view += '<trigger ref="door" label="Door"><setvalue ev:event="DOMActivate" ref=".">in</setvalue></trigger>'
+    return build("<key>0</key><door/><sum>0</sum>", model + more, view)
 
 
 @each_way
-def test_a_cancelled_recalculation_stays_cancelled(again):
-    model = """<bind ref="at" calculate="index('rows')"/>
-      <action ev:event="xforms-recalculate" ev:defaultAction="cancel"/>"""
-    form = build("<at/><n/><r/><r/>", model, '<repeat id="rows" ref="r"><input ref="."/></repeat>')
-    form.set("n", 1)
-    assert FormState.of(again(form).internals).declined == [0]
+def test_what_a_cancelled_recalculation_left_is_kept(again):
+    form = waiting_for_recalculation('<bind ref="sum" calculate=". + ../key"/>')
+    form.control("Turn").activate()
+    for each in again(form), form:
+        each.internals.session.invariant()
+        assert "Door" not in each.text() and values(each, "sum") == ["0"]
+        each.control("Go").activate()
+        assert "Door" in each.text() and values(each, "sum") == ["1"]
+
+
+def test_a_search_tells_apart_what_cancelled_recalculations_left():
+    found = xminesweeper.explore(waiting_for_recalculation(), goal="door = 'in' and key = 0")
+    assert len(found.steps) == 4
+    # The door is shown only after Go, so it is not the data that makes this a new state.
+    assert found.steps[:2] == ["press Turn", "press Go"]
+
+
+def test_a_search_tells_apart_which_node_has_the_upload():
+    swap = button('<insert ref="f[2]" origin="f[2]"/><delete ref="f[2]"/>')
+    form = build("<f/><f/>", view=f'<upload ref="f[2]" label="File"/>{swap}')
+    assert xminesweeper.explore(form).states == 1
+    form.control("File").upload(b"bytes")
+    assert xminesweeper.explore(form).states == 2
 
 
 @each_way

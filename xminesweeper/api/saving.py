@@ -22,13 +22,14 @@ from ..limits import Limits
 from ..network.transport import Gateway
 from ..xforms.actions.events import Message
 from ..xforms.model.clock import Delayed
+from ..xforms.source.vocabulary import PROPERTIES
 from ..xforms.view.parts import Part
 from ..xforms.view.view import Key, Setting
 from ..xforms.view.widgets import Control
 from .addresses import AddressReader, AddressWriter, quoted, unquoted
 from .internals import Internals
 from .sources import XmlFile, bundled_forms
-from .state import FormState, present
+from .state import FormState, Outdated, present
 
 T = TypeVar("T")
 
@@ -100,7 +101,9 @@ def _encode(form: Internals) -> Xml:
         return {"element": processor.document.numbers[element], "items": addresses}
 
     add("random", seed=processor.dice.seed, drawn=state.dice[0], round=state.dice[1])
-    add("clock", now=state.clock[0])
+    # Only a form that has asked can tell the time of day, and others save the same bytes each time.
+    now, origin = state.clock
+    add("clock", now=now, origin=round(origin * 1000) if now and processor.clock.asked else None)
     for root in state.instances:
         export(root.element, add("instance", number=root.serial))
         export(processor.initial_data(root), add("initial", number=root.serial))
@@ -132,6 +135,10 @@ def _encode(form: Internals) -> Xml:
             add("upload", node=writer.address(node), sha256=digest, filename=name, mediatype=type)
     for number in state.declined:
         add("declined", model=number)
+    for node, name, value in state.outdated:
+        if name in PROPERTIES and not node.deleted:
+            held = int(value) if isinstance(value, bool) else None
+            add("outdated", node=writer.address(node), property=name, value=held)
     for text in state.messages:
         add("message", NOT_XML.sub("\ufffd", text), level=getattr(text, "level", None))
     for text in state.addresses:
@@ -247,7 +254,7 @@ class SavedGame:
         form = self._build(source, gateway)
         processor, view, number = form.processor, form.processor.view, self._number
         reader = AddressReader(self.game, list(processor.roots), processor.budget)
-        elements, dice = processor.document.elements, self._only("random")
+        elements, dice, clock = processor.document.elements, *map(self._only, ("random", "clock"))
 
         def key(entry: Xml) -> Key:
             part = view.parts.around(elements[number(entry, "element")])
@@ -271,20 +278,29 @@ class SavedGame:
             name, type = (unquoted(entry.get(each, "")) for each in ("filename", "mediatype"))
             return reader.find(entry.get("node", "")), (entry.get("sha256", ""), name, type)
 
+        def outdated(entry: Xml) -> Outdated:
+            if (name := entry.get("property")) not in PROPERTIES:
+                raise LookupError
+            value = bool(number(entry, "value")) if "value" in entry.attrib else None
+            return reader.find(entry.get("node", "")), name, value
+
         def choice(entry: Xml) -> tuple[Key, list[int]]:
             return key(entry), [abs(int(at)) for at in entry.get("value", "").split()]
 
         with form.session.look():
-            now = number(self._only("clock"), "now")
+            now = number(clock, "now")
+            processor.clock.asked = "origin" in clock.attrib
+            origin = number(clock, "origin") / 1000 if processor.clock.asked else 0
             FormState(
                 processor.roots,
                 dict(self._each(setting, "index", "case", "dialog")),
                 next(self._each(key, "focus"), None),
                 dict(self._each(upload, "upload")),
                 (number(dice, "drawn"), number(dice, "round")),
-                (now, time() - now / 1000),
+                (now, max(origin, time() - now / 1000)),
                 list(self._each(delayed, "delayed")),
                 [number(entry, "model") for entry in self.game.findall("declined")],
+                list(self._each(outdated, "outdated")),
                 None,
                 [Message(e.text or "", e.get("level", "")) for e in self.game.findall("message")],
                 [entry.text or "" for entry in self.game.findall("address")],

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ..data.nodes import Node, Root
 from ..engine import Cell
 from ..xforms.actions.resuming import resume
+from ..xforms.model.binds import Claim, claim_of
 from ..xforms.model.clock import Delayed
+from ..xforms.model.model import Model
+from ..xforms.model.selections import BindSelection
 from ..xforms.submission.protocol import Response
 from ..xforms.view.view import Key, Setting
 from .internals import Internals
+
+Outdated = tuple[Node, str, object]  # a node, an attribute of a bind, and the value it last gave
 
 
 class FormState(NamedTuple):
@@ -29,6 +34,7 @@ class FormState(NamedTuple):
     clock: tuple[int, float]  # the milliseconds waited, and the time of day when they were 0
     delayed: Sequence[Delayed]
     declined: Sequence[int]  # the models, from 0, whose last recalculation was cancelled
+    outdated: Sequence[Outdated]  # what is therefore not yet recalculated
     replaced: Response | None
     messages: Sequence[str]
     addresses: Sequence[str]
@@ -37,6 +43,7 @@ class FormState(NamedTuple):
     def of(cls, form: Internals) -> FormState:
         processor = form.processor
         view, dice, clock = processor.view, processor.dice, processor.clock
+        declined = {at: m for at, m in enumerate(processor.models.values()) if m.declined.value}
         return cls(
             processor.roots,
             view.state,
@@ -45,7 +52,8 @@ class FormState(NamedTuple):
             (dice.drawn.value, dice.round.value),
             (clock.value, clock.origin),
             clock.delayed,
-            [at for at, model in enumerate(processor.models.values()) if model.declined.value],
+            list(declined),
+            [each for model in declined.values() for each in _outdated(model)],
             form.outcomes.replaced.value,
             processor.messages,
             processor.addresses,
@@ -69,6 +77,20 @@ class FormState(NamedTuple):
         resume(form.session)
         for at, model in enumerate(processor.models.values()):
             model.declined.value |= at in self.declined
+        for node, name, value in self.outdated:
+            if claim := claim_of(node, name):
+                if name != "calculate":
+                    claim.cell.set(value)
+                claim.wake()
+
+
+def _outdated(model: Model) -> Iterator[Outdated]:
+    """A plain `calculate` is left out: its node has its value, and it loses nothing by a rerun."""
+    for task in model.schedule.waiting():
+        if isinstance(task, BindSelection):
+            yield from ((node, "ref", task.bind.element) for node in task.members)
+        elif isinstance(task, Claim) and (task.history or not task.rule.stored):
+            yield task.node, task.rule.name, task.cell.value
 
 
 def present(items: Sequence[Node]) -> bool:

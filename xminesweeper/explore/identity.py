@@ -191,10 +191,11 @@ class Identity:
             "instances": None,  # these two are large, so their numbers are kept up to date
             "settings": self._view(),
             "focus": focus and focus[0] in observed.focus and present(focus[1]) and focus,
-            "uploads": [item for item in state.uploads.items() if not item[0].deleted],
+            "uploads": {node: file for node, file in state.uploads.items() if not node.deleted},
             "dice": observed.dice and self._table[state.dice],
             "clock": observed.clock and now,
             "delayed": [e._replace(due=e.due - now) for e in state.delayed if present(e.items)],
+            "outdated": frozenset(state.outdated),
             "replaced": response and (response.media_type.name, response.body),
             "messages": None,  # a form cannot read these two
             "addresses": None,

@@ -126,7 +126,7 @@ class Offers:
         self.typing = False  # whether it has met a field that could be typed in
         self._verbs: dict[Part, list[str]] = {}
         self._use = lru_cache(1000)(Use)  # many waiting states have the same move
-        self._room = 100  # for controls, before those that have gone are dropped
+        self._room = 100  # how many controls it may hold before it drops those that have gone
 
     def update(self) -> None:
         """A fault in the view is raised here, as it is by a step of `run`."""

@@ -60,6 +60,7 @@ class Trail:
 
 
 def _prune(vertex: Vertex) -> None:
+    """Drop the branch that ends here, if no state on it is still to be expanded."""
     while not vertex.children and vertex.parent is not None:
         vertex.parent.children.remove(vertex)
         vertex = vertex.parent
@@ -70,6 +71,7 @@ def _prune(vertex: Vertex) -> None:
 
 
 def _bypass(vertex: Vertex) -> None:
+    """If it has just one child, join the two edges and leave it out."""
     if len(vertex.children) != 1 or (way := (child := vertex.children[0]).way) is None:
         return
     child.parent = vertex.parent

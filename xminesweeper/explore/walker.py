@@ -34,7 +34,7 @@ class MoveFailed(Exception):
 
 
 class Way:
-    """It leads from the present state to another. Once it has been followed, it leads back."""
+    """The journal's changes from the present state to another. Once followed, it leads back."""
 
     __slots__ = ("_changes",)
 
@@ -48,7 +48,7 @@ class Way:
         return not changes.edits and len(changes.values) + 2 * len(changes.states) <= 10
 
     def pack(self, known: dict[State, State]) -> None:
-        """Make it small, for a long wait. It shares what tasks had read with other ways."""
+        """Flatten it into a tuple, to save memory. Equal states of tasks are shared by `known`."""
         if isinstance(changes := self._changes, Changes):
             if len(known) > 10_000:
                 known.clear()
@@ -104,7 +104,7 @@ class Walker:
         self.keys = [] if moves else keys_named(processor)
         self._keys = [_move(f"key {key}") for key in self.keys]
         self._task_states: dict[State, State] = {}
-        self.notice: str | None = None  # the first word of a submission that went wrong
+        self.notice: str | None = None  # why the first submission that failed did so
         self.said: list[str] = []  # the messages of the last move
         self.untaken = {step.text: "" for step in self._steps}  # never yet possible, and why not
         targets = [step.arguments[1] for step in self._steps if step.verb == "dispatch"]
@@ -125,7 +125,7 @@ class Walker:
             self._offers = Offers(processor.view, processor.dialogs)
             self._offers.update()
             self.state = self._key()  # after `take`, the key of the state that it led to
-        self._cells = 0
+        self._cells = 0  # of the view's state, before the last move
 
     @property
     def typing_left_out(self) -> bool:

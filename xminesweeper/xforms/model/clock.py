@@ -35,9 +35,11 @@ class Clock(Cell[int]):
         self.delayed: list[Delayed] = []  # soonest first
         self._keys: set[object] = set()
         self.origin = time()  # the time of day when its value was 0
+        self.asked = False  # for the time of day
 
     def now(self) -> float:
         """The time of day, in seconds since 1970: the real one, unless waiting has outrun it."""
+        self.asked = True
         return float(max(time(), self.origin + self.value / 1000))
 
     def until_next(self) -> int | None:
