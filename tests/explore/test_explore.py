@@ -193,6 +193,8 @@ def saved_state(form):
     kept = game.xpath(
         "instance | random | dialog | delayed | fragment | case[@value != $s]", s=shut
     )
+    if form._processor.model.draws:  # an index that moves then changes the random numbers
+        kept += game.xpath("index[@value != 1]")
     texts = frozenset(etree.tostring(entry, method="c14n") for entry in kept)
     return texts, form.replaced and form.replaced.body
 

@@ -1,27 +1,21 @@
-"""Finding all the XPath in a form, and the faults in its syntax and its names."""
+"""The faults in the syntax and the names of a form's XPath."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lxml import etree
-
 from ..data.xmlio import Xml
 from ..errors import FormError, excerpt
 from ..xforms.source.document import function_parts, kind
-from ..xforms.source.vocabulary import ACTIONS, ATTRIBUTES, MODEL, PROPERTIES, XFORMS
-from ..xforms.view.binding import Template, verbatim
-from ..xforms.view.selects import is_expression
+from ..xforms.source.expressions import has_own_expressions, holds, split_template
+from ..xforms.source.vocabulary import ATTRIBUTES, PROPERTIES, XFORMS
 from ..xpath import Names, Term
 from ..xpath.resolve.binders import Place
-from ..xpath.resolve.resolver import Resolver, convert
+from ..xpath.resolve.coercion import convert
+from ..xpath.resolve.resolver import Resolver
 from ..xpath.syntax.parser import Syntax, XPathError, parse
 from .draft import NOTHING, Draft
-
-_SELECTING = {"ref", "nodeset", "context", "iterate", "origin", "targetref", "caseref"}
-_REPEATING = {"repeat-ref", "repeat-nodeset", "repeat-context"}
-_COMPUTING = {"value", "if", "while", "at", "index", "initial", *PROPERTIES[1:]}
 
 
 class Site(NamedTuple):
@@ -76,44 +70,15 @@ class _Lenient(Resolver):
 def check_expressions(draft: Draft) -> Sites:
     """Note the faults, mend them, and return every expression that at least parses."""
     sites: Sites = {}
-    bodies = set()
     # Functions come first, so that a fault in one is not blamed on its callers as well.
     for element, definition in zip(draft.of_kind("function"), draft.functions, strict=True):
         for part, names in function_parts(element, definition, draft.functions):
             sites[part] = list(_check_element(draft, part, names))
     draft.redefine_functions()
-    for element in draft.elements:
-        if kind(element) == "function" or element.getparent() in bodies:
-            bodies.add(element)
-        elif etree.QName(element).localname not in ("script", "style", "schema", "extension"):
-            with draft.noting():
-                sites[element] = list(_check_element(draft, element, None))
+    for element in filter(has_own_expressions, draft.elements):
+        with draft.noting():
+            sites[element] = list(_check_element(draft, element, None))
     return sites
-
-
-def takes_values(element: Xml, name: str) -> bool:
-    """Whether an attribute gives a sequence of any items, each to be the context in turn."""
-    if kind(element) in ("repeat", "itemset") and name in ("ref", "nodeset"):
-        return True
-    return name in ("repeat-ref", "repeat-nodeset") or (name == "iterate" and bool(kind(element)))
-
-
-def _role(element: Xml, name: str, text: str) -> str | None:
-    """What an attribute holds: a "template", an expression of some type, or neither."""
-    own = kind(element)
-    if takes_values(element, name):
-        return "any"
-    if name in _REPEATING or (own and name in _SELECTING):
-        return "list"
-    if (
-        own
-        and name in _COMPUTING
-        and not (name == "value" and own.startswith("item") and not is_expression(element))
-    ):
-        return "any"
-    fixed = own in MODEL or verbatim(name, text)
-    caption = own and (own in ACTIONS or name in ("label", "hint", "help", "alert", "value"))
-    return "template" if not fixed and ("{" in text or (caption and "}" in text)) else None
 
 
 def _check_element(draft: Draft, element: Xml, local: Names | None) -> Iterator[Site]:
@@ -121,7 +86,7 @@ def _check_element(draft: Draft, element: Xml, local: Names | None) -> Iterator[
         return
     for key, value in element.items():
         name, value = str(key).removeprefix(f"{{{XFORMS}}}"), str(value)
-        if (role := _role(element, name, value)) is None:
+        if (role := holds(element, name, value)) is None:
             continue
         if name == "value" and local is None and not value.strip():
             continue  # the engine takes it for an empty string
@@ -144,7 +109,7 @@ def _check_element(draft: Draft, element: Xml, local: Names | None) -> Iterator[
 def mend(element: Xml, key: str) -> None:
     """Make a faulty attribute harmless."""
     name = key.removeprefix(f"{{{XFORMS}}}")
-    if name in (*PROPERTIES, "initial") or _role(element, name, "") is None:
+    if name in (*PROPERTIES, "initial") or holds(element, name, "") is None:
         element.attrib.pop(key, "")
     else:
         element.set(key, NOTHING)
@@ -152,7 +117,7 @@ def mend(element: Xml, key: str) -> None:
 
 def _pieces(draft: Draft, element: Xml, name: str, value: str) -> list[str] | None:
     try:
-        return [piece.text for piece in Template(draft, element, value).expressions()]
+        return [p.text for p in split_template(draft, element, value) if not isinstance(p, str)]
     except FormError as error:
         if not name.startswith("data-"):
             draft.note(error)

@@ -24,6 +24,7 @@ from ..xforms.source.attributes import (
     xforms_attribute,
 )
 from ..xforms.source.document import children, kind, role
+from ..xforms.source.expressions import takes_values
 from ..xforms.source.vocabulary import ACTIONS, XFORMS
 from ..xpath.functions.core import LIBRARY
 from ..xpath.resolve.binders import HIGHER_ORDER
@@ -31,7 +32,7 @@ from ..xpath.runtime.axes import AXES
 from ..xpath.syntax.parser import Syntax
 from .booleans import check_booleans, is_condition
 from .draft import Draft
-from .expressions import Site, Sites, mend, takes_values
+from .expressions import Site, Sites, mend
 from .outline import (
     ANY,
     Shape,

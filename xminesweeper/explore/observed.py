@@ -10,16 +10,15 @@ from ..data.nodes import walk
 from ..data.xmlio import Xml
 from ..xforms.actions.processor import Processor
 from ..xforms.source.document import child, kind
+from ..xforms.source.expressions import all_expressions, holds
+from ..xforms.source.vocabulary import UPDATES
 from ..xforms.view.parts import Part
+from ..xpath import Term
+from ..xpath.resolve.reach import called_with, literal, reached, sees_attribute_order
 
-_INDEX = re.compile(r"""(?<![\w.-])index\s*\(\s*(?:'([^']*)'\s*\)|"([^"]*)"\s*\))?""")
-_CASE = re.compile(r"""(?<![\w.-])case\s*\(\s*(?:'([^']*)'\s*\)|"([^"]*)"\s*\))?""")
-_CLOCK = re.compile(r"(?<![\w.-])(now|(local|current)-date(Time)?)\s*\(")
-_ATTRIBUTE_ORDER = re.compile(r"@\s*(\w+:)?(\*|node\s*\()|attribute\s*::|serialize\s*\(")
 _KEY_NAME = re.compile(
     r"\b(?:Arrow(?:Left|Up|Right|Down)|Enter|Escape|Backspace|Delete|Home|End|Page(?:Up|Down))\b"
 )
-_LITERAL = re.compile("'[^']*'|\"[^\"]*\"")
 _FOCUS_EVENTS = ("DOMFocusIn", "DOMFocusOut", "xforms-focus")
 # The actions that name an element of the view, which inside a repeat is that of the current item.
 _TARGETS = {
@@ -38,32 +37,39 @@ class Observed(NamedTuple):
     clock: bool
     attribute_order: bool
     random: bool  # whether it calls random()
-    dice: bool = True  # whether the state of the random numbers counts
+    dice: bool  # whether the state of the random numbers counts
 
 
 def observed(
-    processor: Processor, asked: Sequence[str], targets: Sequence[str], keys: bool
+    processor: Processor, asked: Sequence[Term], targets: Sequence[str], keys: bool, dice: bool
 ) -> Observed:
     """`asked` has a caller's own expressions, and `targets` the ids that it sends events to.
 
     `keys` says whether it presses any.
     """
     document, parts = processor.document, processor.view.parts
-    texts = [str(text) for element in document.elements for text in element.values()]
-    texts += [element.text or "" for element in document.of_kind("result")]
-    text = "\n".join([*texts, *asked])
+    terms = [*(written.expression.term for written in all_expressions(document)), *asked]
+    uses = {use for term in terms for use in term.uses}
 
     def named(id: str | None) -> list[Xml]:
         """An id that is calculated might be any."""
         return [element for known, element in document.ids.items() if id in (None, known)]
 
     indexes: set[Part] = set()
-    for call in (*_INDEX.finditer(text), *_CASE.finditer(text)):
-        for element in named(call[1] or call[2]):
-            indexes.update(parts.around(element).lineage())
-    for id in targets:
+    ids = {id for term in terms for name in ("index", "case") for id in called_with(term, name)}
+    for id in (*ids, *targets):
         for element in named(id):
             indexes.update(parts.around(element).lineage())
+    # An index that moves starts an update, which has its events and its own random numbers.
+    draws = dice and any(model.draws for model in processor.models.values())
+    if draws or not document.listeners.keys().isdisjoint(UPDATES):
+        indexes.update(parts.values())
+    # A handler that is named from outside its repeat runs in the current item.
+    for groups in document.listeners.values():
+        for observer, listeners in groups.items():
+            inner = (parts.around(each.handler) for each in listeners if each.observer is None)
+            outer = set(parts.around(observer).lineage())
+            indexes.update(part for handler in inner for part in set(handler.lineage()) - outer)
     scrolls = any(event.startswith("xforms-scroll") for event in document.listeners)
     focus = _focus_matters(processor, keys)
     holders = {outer for part in focus for outer in part.lineage()}
@@ -79,9 +85,10 @@ def observed(
     return Observed(
         frozenset(part for part in indexes if part.kind == "repeat"),
         focus,
-        bool(_CLOCK.search(text)),
-        bool(_ATTRIBUTE_ORDER.search(text)),
-        bool(re.search(r"random\s*\(", text)),
+        "clock" in uses,
+        any(map(sees_attribute_order, terms)),
+        "random" in uses,
+        dice,
     )
 
 
@@ -113,19 +120,32 @@ def keys_named(processor: Processor) -> list[str]:
         return []
     nodes = [node for root in processor.roots for node in walk(root)]
     nodes += [attribute for node in nodes for attribute in node.attributes]
-    source = [str(text) for element in document.elements for text in element.values()]
-    keys = _KEY_NAME.findall(" ".join([*source, *(node.value or "" for node in nodes)]))
-    keys += [n.value for n in nodes if n.value and len(n.value) == 1 and "key" in n.local_name]
-    for element in (part for each in listeners for part in each.handler.iter("{*}*")):
-        for text in map(str, element.values()):
-            for literal in _LITERAL.findall(text) if "key" in text else ():
-                # A longer one may be a set of keys, as in contains('wasd', event('key')).
-                if len(literal) == 3 or re.search(rf"contains\(\s*{re.escape(literal)}", text):
-                    keys += literal[1:-1]
+    expressions = list(all_expressions(document))
+    texts = [literal(part) or "" for each in expressions for part in reached(each.expression.term)]
     # A name may be put together, as in 'Arrow' || @way.
-    if not keys or any(re.search("['\"]Arrow['\"]", text) for text in source):
+    arrows = "Arrow" in texts
+    for element in document.elements:
+        texts += [str(v) for k, v in element.items() if not holds(element, str(k), str(v))]
+    keys = _KEY_NAME.findall(" ".join([*texts, *(node.value or "" for node in nodes)]))
+    keys += [n.value for n in nodes if n.value and len(n.value) == 1 and "key" in n.local_name]
+    handlers = {part for each in listeners for part in each.handler.iter("{*}*")}
+    for each in expressions:
+        keys += _characters(each.expression.term) if each.element in handlers else ()
+    if arrows or not keys:
         keys += "ArrowLeft", "ArrowUp", "ArrowRight", "ArrowDown"
     return ["Space" if key == " " else key for key in dict.fromkeys(keys) if key.isprintable()]
+
+
+def _characters(term: Term) -> list[str]:
+    """Those that an expression may compare a key with, if it has event('key'), $key or the like."""
+    parts = list(reached(term))
+    names = (p.value[1].name if p.op == "step" else p.value for p in parts)
+    if not any(isinstance(name, str) and "key" in name for name in names):
+        return []
+    # A longer string may be a set of keys, as in contains('wasd', event('key')).
+    sets = called_with(term, "contains")
+    texts = filter(None, map(literal, parts))
+    return [key for text in texts if len(text) == 1 or text in sets for key in text]
 
 
 def _references(elements: list[Xml]) -> Iterator[tuple[Xml, str | None]]:

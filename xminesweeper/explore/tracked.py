@@ -26,7 +26,7 @@ class Tracked(Observer, Generic[V]):
         if self.outdated():
             model = self.processor.model
             reads: Reads = [model.default.group("*")]
-            if "clock" in self.expression.term.uses:
+            if self.expression.term.uses & {"clock", "scope"}:  # a variable may call now()
                 reads.append(self.processor.clock)
             with model.aside():
                 self._value = cast(V, self.expression(model.scope, reads))

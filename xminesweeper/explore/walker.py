@@ -109,10 +109,11 @@ class Walker:
         self.untaken = {step.text: "" for step in self._steps}  # never yet possible, and why not
         targets = [step.arguments[1] for step in self._steps if step.verb == "dispatch"]
         keys = any(step.verb == "key" for step in (*self._steps, *self._keys))
-        self.observed = observed(processor, [test or "", *moves], targets, keys)
-        if RANDOM in ignore:
-            self.observed = self.observed._replace(dice=False)
-            ignore = [text for text in ignore if text != RANDOM]
+        dice, ignore = RANDOM not in ignore, [text for text in ignore if text != RANDOM]
+        paths = [step.arguments[0] for step in self._steps if step.verb in (*CLICKS, "set")]
+        paths = [text for text in (test, *ignore, *paths) if text and not POSITIONS.fullmatch(text)]
+        asked = [inner.queries.compile(text, "any").term for text in paths]
+        self.observed = observed(processor, asked, targets, keys, dice)
         with self._session.look():
             self._test = None if test is None else Tracked[bool](inner.queries, test, "boolean")
             self._ignored = [Tracked[list[Node]](inner.queries, x, "list") for x in ignore]

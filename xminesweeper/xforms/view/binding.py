@@ -20,6 +20,7 @@ from ..model.model import Model
 from ..model.scope import Scope, declare
 from ..source.attributes import binding_attributes, role, xforms_attribute
 from ..source.document import Document, child, kind, members
+from ..source.expressions import split_template, verbatim
 from ..source.vocabulary import CONTAINERS, CONTROLS, TEXTS
 
 Models = Mapping[Xml | None, Model]
@@ -27,18 +28,7 @@ Models = Mapping[Xml | None, Model]
 # These only show what they are bound to, or can be read-only, so it need not be a node.
 _SHOWING = {*CONTROLS, *CONTAINERS, *TEXTS, "value", "message"}
 _MAYBE_NODES = ("nodes", "items", "any")
-_LITERAL = re.compile(r"\{\{|\}\}|[^{}]+")
-_BRACE = re.compile(r"""'[^']*'|"[^"]*"|\(:.*?:\)|[{}]""", re.S)
 _NOT_A_VALUE = re.compile(r"""[;:{}!\\"'\n]|/(?=\*)""")
-
-
-def verbatim(name: str, text: str) -> bool:
-    """Whether the braces in an attribute belong to another language."""
-    return bool(
-        re.fullmatch(r"on[a-z]+|pattern|srcdoc|.*repeat-.*", name)
-        or re.match(r"\s*javascript:", text, re.I)
-        or (name == "style" and re.fullmatch(r"\s*\{\s*[\w-]+\s*:[^:{}(]*\}\s*", text))
-    )
 
 
 class Binding:
@@ -128,35 +118,11 @@ def as_context(item: Item, scope: Scope) -> Node:
     return item if isinstance(item, Node) else Atom(item, scope.node)
 
 
-def _closing_brace(text: str, start: int) -> int | None:
-    """Where the brace at `start` is closed. An inline function has braces of its own."""
-    depth = 0
-    for found in _BRACE.finditer(text, start):
-        depth += {"{": 1, "}": -1}.get(found[0], 0)
-        if depth <= 0:
-            return found.start() if depth == 0 else None
-    return None
-
-
 class Template:
     """An attribute value template: text with expressions in braces."""
 
     def __init__(self, document: Document, element: Xml, text: str) -> None:
-        self.pieces: list[str | Expression] = []
-        at = 0
-        while at < len(text):
-            if literal := _LITERAL.match(text, at):
-                self.pieces.append(text[at] if text[at] in "{}" else literal[0])
-                at = literal.end()
-            elif (end := _closing_brace(text, at)) is not None:
-                self.pieces.append(document.expression(element, text[at + 1 : end], "string"))
-                at = end + 1
-            else:
-                stray = text[at]
-                message = (
-                    f"a '{stray}' in \"{text}\" has no partner; write '{stray * 2}' for a brace"
-                )
-                raise document.error(element, message)
+        self.pieces = split_template(document, element, text)
 
     def __call__(self, scope: Scope, reads: Reads) -> str:
         text = ""

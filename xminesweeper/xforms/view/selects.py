@@ -13,6 +13,7 @@ from ...xpath import Expression
 from ...xpath.runtime.values import SPACE, SPACES
 from ..model.scope import Scope, declare
 from ..source.document import Document, child, kind, members
+from ..source.expressions import is_expression
 from .binding import Binding, Caption, Markup, Models, as_context, flatten, text_of, tidy
 
 KINDS = ("item", "itemset", "choices")
@@ -41,12 +42,6 @@ class Choice(NamedTuple):
     def identity(self) -> Identity:
         """The same for the same item, though its label or its place has changed."""
         return self.element, self.value, self.copy
-
-
-def is_expression(element: Xml) -> bool:
-    """Whether the `value` attribute is XPath, as on an itemset, and not a template."""
-    text = element.get("value", "")
-    return kind(element) == "itemset" and bool(text.strip()) and "{" not in text
 
 
 class Choices:

@@ -8,6 +8,8 @@ from functools import cached_property
 from .terms import Term
 
 EFFECTS = frozenset({"random", "clock", "fresh"})
+_OF_ATTRIBUTES = ("attribute", "namespace")
+_ORDERING = ("union", "nodes", "path of", "order of")  # they can put two nodes in document order
 
 
 class Body:
@@ -48,3 +50,22 @@ def called_with(term: Term, function: str) -> list[str | None]:
     """The first argument of each call of a library function. None where it is calculated."""
     calls = (part for part in reached(term) if part.op == "call" and part.value == function)
     return [literal(call.args[0]) for call in calls]
+
+
+def sees_attribute_order(term: Term) -> bool:
+    """Whether its value might depend on the order in which an element was given its attributes."""
+    for part in reached(term):
+        if part.op == "step" and part.value[0] in _OF_ATTRIBUTES and "*" in part.value[1].name:
+            return True
+        op = part.value if part.op == "call" else part.op
+        if op == "serialize" or (op in _ORDERING and any(map(_may_be_attribute, part.args))):
+            return True
+    return False
+
+
+def _may_be_attribute(term: Term) -> bool:
+    while term.op in ("where", "pick", "sort", "list"):
+        term = term.args[0]
+    if term.op in ("step", "nth"):
+        return bool(term.value[0] in _OF_ATTRIBUTES or "self" in term.value[0])
+    return term.op not in ("constant", "instance")
