@@ -10,7 +10,7 @@ from ..errors import FormError, brief, suggest
 from ..xforms.actions.focus import focus
 from ..xforms.actions.selects import commit, store_selection
 from ..xforms.actions.session import Session
-from ..xforms.model.scope import declare
+from ..xforms.model.variables import declare
 from ..xforms.source.document import children
 from ..xforms.source.vocabulary import BUTTONS
 from ..xforms.view import widgets

@@ -24,8 +24,7 @@ from ..xforms.actions.events import Message
 from ..xforms.model.clock import Delayed
 from ..xforms.source.vocabulary import PROPERTIES
 from ..xforms.view.parts import Part
-from ..xforms.view.view import Key, Setting
-from ..xforms.view.widgets import Control
+from ..xforms.view.widgets import Control, Key, Setting
 from .addresses import AddressReader, AddressWriter, quoted, unquoted
 from .internals import Internals
 from .sources import XmlFile, bundled_forms

@@ -13,7 +13,7 @@ from ..xforms.model.clock import Delayed
 from ..xforms.model.model import Model
 from ..xforms.model.selections import BindSelection
 from ..xforms.submission.protocol import Response
-from ..xforms.view.view import Key, Setting
+from ..xforms.view.widgets import Key, Setting
 from .internals import Internals
 
 Outdated = tuple[Node, str, object]  # a node, an attribute of a bind, and the value it last gave

@@ -16,7 +16,7 @@ from ..api.state import FormState, present
 from ..data.nodes import Element, Node, document_order, walk
 from ..engine import Changes, Source
 from ..xforms.view.parts import Part, Parts
-from ..xforms.view.view import Key
+from ..xforms.view.widgets import Key
 from .observed import Observed
 
 _BLOCK = 12  # many children are numbered in blocks of this size, and so are many blocks

@@ -19,7 +19,7 @@ from ..xforms.actions.keys import press_key
 from ..xforms.source.vocabulary import CONTROLS, DIALOG_CLOSE
 from ..xforms.view import widgets
 from ..xforms.view.selects import Choice
-from ..xforms.view.view import Key
+from ..xforms.view.widgets import Key
 from ..xpath.runtime.values import NUMBERS, TRUTHS
 
 Change = Callable[[], None]

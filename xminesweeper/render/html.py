@@ -14,8 +14,8 @@ from ..xforms.source.document import kind, own_text
 from ..xforms.source.vocabulary import BUTTONS
 from ..xforms.view.binding import Markup, Run, tidy
 from ..xforms.view.parts import Parts
-from ..xforms.view.view import Key, View
-from ..xforms.view.widgets import Control, Item, Repeat, Widget
+from ..xforms.view.view import View
+from ..xforms.view.widgets import Control, Item, Key, Repeat, Widget
 from . import css, fields
 from .assets import Assets
 from .host import (

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
-from ..data.xmlio import Xml
-from ..xforms.actions.events import route
+from ..xforms.actions.keys import key_handlers
 from ..xforms.view.view import View
 from ..xforms.view.widgets import Control, Item, Repeat, Widget
 from .html import Renderer
@@ -32,11 +31,7 @@ class LiveRenderer(Renderer):
         self._touched: dict[Widget, None] = {}
         self._room = 0  # the size that the tables may reach before `_forget` prunes them
         view.touched = self._touched
-        self._key_handlers = cache(self._find_key_handlers)
-
-    def _find_key_handlers(self, target: Xml) -> set[Xml]:
-        stops = route(self.view.document, "keydown", target, bubbles=True)
-        return {listener.handler for listeners in stops for listener in listeners}
+        self._key_handlers = cache(partial(key_handlers, view.document))
 
     @property
     def hears_keys(self) -> bool:

@@ -19,8 +19,8 @@ from ...xpath import Atom, Expression
 from ...xpath.functions.sequences import check_items
 from ...xpath.runtime.values import NAN, SPACE, Item, to_string
 from ..model.clock import Delayed
-from ..model.model import Model
-from ..model.scope import Scope, declare
+from ..model.model import Model, Scope
+from ..model.variables import declare
 from ..source.attributes import is_true
 from ..source.document import children, kind, members, own_text
 from ..source.vocabulary import ACTIONS, DIALOG_CLOSE, DIALOG_OPEN, UPDATES

@@ -6,8 +6,8 @@ The cell of an open dialog holds its level in the stack, from 1.
 from __future__ import annotations
 
 from ...errors import FormError, brief
-from ..view.view import Key, View
-from ..view.widgets import Widget
+from ..view.view import View
+from ..view.widgets import Key, Widget
 
 
 class Dialogs:

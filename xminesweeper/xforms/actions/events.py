@@ -9,7 +9,8 @@ from ...data.nodes import EMPTY
 from ...data.xmlio import Xml, line_of, local_name
 from ...errors import FormError
 from ...xpath import Member
-from ..model.scope import Declared, Scope, declare
+from ..model.model import Scope
+from ..model.variables import Declared, declare
 from ..source.document import Document, Listener, kind, role
 from ..source.vocabulary import ACTIONS, CANCELABLE, DIALOG_OPEN, NOT_BUBBLING, PREDEFINED
 from ..view.view import View

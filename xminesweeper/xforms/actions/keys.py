@@ -21,7 +21,7 @@ def press_key(sender: Sender, key: str, modal: bool = True) -> None:
     if modal and (front := sender.dialogs.uppermost()):
         # Typing a name in a dialog must not play the game behind it.
         target = control if control and reachable(control, front) else front[-1]
-        if _handlers(document, target.part.element) - _handlers(document, body):
+        if key_handlers(document, target.part.element) - key_handlers(document, body):
             sender.send("keydown", target.part.element, target.item, {"key": key})
         if key == "Escape" and (dialog := view.find(front[-1].key)) and dialog.relevant:
             sender.send(DIALOG_CLOSE, dialog.part.element, dialog.item)
@@ -31,5 +31,5 @@ def press_key(sender: Sender, key: str, modal: bool = True) -> None:
         sender.send("keydown", body, None, {"key": key})
 
 
-def _handlers(document: Document, target: Xml) -> set[Xml]:
+def key_handlers(document: Document, target: Xml) -> set[Xml]:
     return {each.handler for stop in route(document, "keydown", target, True) for each in stop}

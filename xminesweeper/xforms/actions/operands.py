@@ -14,7 +14,7 @@ from ...xpath import Atom, Expression
 from ...xpath.runtime.values import Value, to_string
 from ...xpath.syntax.parser import operands
 from ..model.dice import Dice
-from ..model.scope import Scope
+from ..model.model import Scope
 
 _ITEMS = 4  # shown of one sequence
 _SECONDS = 5.0  # for all the operands of one step, on top of the step's own time

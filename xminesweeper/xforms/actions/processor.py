@@ -53,10 +53,8 @@ class Processor(Sender):
         models: dict[Xml | None, Model] = {}
         for element in declared or [None]:
             serial = sum(len(model.instances) for model in models.values())
-            models[element] = Model(
-                document, element, tree, self.dice, clock, self._index, data, serial
-            )
-        super().__init__(View(document, models, tree.journal, self.dice), clock, submit)
+            models[element] = Model(document, element, tree, self.dice, clock, self, data, serial)
+        super().__init__(View(document, models), clock, submit)
         self.uploads: dict[Node, tuple[str, str, str]] = {}  # text, file name and media type
         self.actions = self._untraced = Actions(self)
         self.tracer: Tracer | None = None
@@ -69,8 +67,11 @@ class Processor(Sender):
         self.actions = self._untraced if tracer is None else tracer
         self.on_event = None if tracer is None else tracer.event
 
-    def _index(self, model: Model, id: str, scope: xpath.Scope, reads: Reads) -> float:
+    def index_of(self, model: Model, id: str, scope: xpath.Scope, reads: Reads) -> float:
         return self.view.index_of(model, id, scope, reads)
+
+    def case_of(self, model: Model, id: str, scope: xpath.Scope, reads: Reads) -> str:
+        return self.view.case_of(model, id, scope, reads)
 
     def _make_lazy_instances(self) -> None:
         for part in self.view.parts.values():

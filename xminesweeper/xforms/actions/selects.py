@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ...data.nodes import Element, path, string_value
 from ...errors import BINDING
-from ..model.scope import Scope
+from ..model.model import Scope
 from ..view.selects import Choice, key_of, stored
 from ..view.widgets import Control
 from .updates import Updater

@@ -10,8 +10,7 @@ from ...data.nodes import EMPTY, Node, path
 from ...data.xmlio import Xml, line_of
 from ...errors import brief
 from ...xpath import Expression
-from ..model.model import Model
-from ..model.scope import Scope
+from ..model.model import Model, Scope
 from .actions import Action, Actions
 from .events import event_text
 from .log import Line, Log, Loop, Wording

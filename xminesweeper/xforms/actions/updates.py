@@ -9,6 +9,7 @@ from ...data.nodes import Element, Node, Root
 from ...data.xmlio import Xml, build
 from ..model.model import Model
 from ..source.vocabulary import UPDATES
+from ..view.notifications import notifications
 from ..view.view import View
 from ..view.widgets import Repeat
 from .events import Dispatcher
@@ -139,7 +140,7 @@ class Updater(Dispatcher):
 
     def _refresh(self, model: Model | None) -> None:
         self.view.refresh()
-        for widget, event, choice in self.view.notifications(model):
+        for widget, event, choice in notifications(self.view, model):
             if not widget.disposed:
                 target, within = (
                     (choice.element, choice.scope) if choice else (widget.part.element, None)
@@ -162,4 +163,4 @@ class Updater(Dispatcher):
 
     def refresh_quietly(self) -> None:
         self.view.refresh()
-        self.view.notifications(None)
+        notifications(self.view, None)

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from ... import xpath
 from ...data.nodes import Node, path, placed
 from ...data.xmlio import Xml
 from ...engine import Calculation, Cell, Formula, Reads, Rule, Source
 from ...errors import COMPUTE, FormError
-from ...xpath import Expression
+from ...xpath import Expression, Scope
 from ...xpath.plan.rewriting import join
 from ...xpath.printer.generate import index_for
 from ...xpath.resolve.terms import PLACE, Term, context
@@ -19,11 +18,9 @@ from ...xpath.runtime.lookups import Code
 from ..source.document import children
 from ..source.vocabulary import PROPERTIES
 from .datatypes import Datatype
-from .scope import Scope, declare
+from .instances import Instances
 from .state import OwnPaths
-
-if TYPE_CHECKING:
-    from .model import Model
+from .variables import S, declare
 
 
 class Facts(Source):
@@ -73,7 +70,7 @@ class Property(Formula):
     def own_paths(self) -> OwnPaths:
         return OwnPaths(self.bind.model.document, self.bind.element, self.source)
 
-    def _compile(self, node: Node, scope: xpath.Scope, reads: Reads, tests: Reads) -> object:
+    def _compile(self, node: Node, scope: Scope, reads: Reads, tests: Reads) -> object:
         """Stands in until the first evaluation, so a bind with no nodes costs little to load."""
         self.evaluate = self.bind.drawing(self.source, self.name)
         self.literals = self.source.function.literals | {None}  # an element's, once it has children
@@ -115,14 +112,14 @@ def claim_of(node: Node, name: str) -> Claim | None:
 
 
 class Bind:
-    def __init__(self, model: Model, element: Xml, parent: Bind | None) -> None:
+    def __init__(self, model: Instances, element: Xml, parent: Bind | None) -> None:
         self.model, self.element, self.parent = model, element, parent
         text = element.get("ref", element.get("nodeset", "."))
         if (context := element.get("context")) is not None:
             text = f"({context})[1]/{text}" if text != "." else context
         self.ref = model.document.expression(element, text, "list")
         self.rule = Rule(model.schedule)
-        self.rule.follow(parent.rule if parent else model.top.rule)
+        self.rule.follow(parent.rule if parent else model.rule)
         type = element.get("type")
         self.typing = Typing(model.schemas.require(element, type), self) if type else None
         self.properties = {n: Property(self, n) for n in PROPERTIES[1:] if n in element.attrib}
@@ -170,7 +167,7 @@ class Bind:
             return function
         dice, place = self.model.dice, f"{self.model.document.numbers[self.element]}/{name}"
 
-        def evaluate(node: Node, scope: xpath.Scope, reads: Reads, tests: Reads) -> object:
+        def evaluate(node: Node, scope: Scope, reads: Reads, tests: Reads) -> object:
             # Only a value is saved, so a selection or a property must come out the same each time.
             round = dice.round.value if name == "calculate" else ""
             where = path(node) if name == "calculate" else placed(node, reads)
@@ -179,7 +176,7 @@ class Bind:
 
         return evaluate
 
-    def scope(self, outer: Scope) -> Scope:
+    def scope(self, outer: S) -> S:
         around = self.element.getparent() if self.parent else self.model.element
         return declare(self.model.document, outer, self.element, around)
 
@@ -189,7 +186,7 @@ class Bind:
             if root := self.model.instance(term.args[0].value):
                 reads.append(root.group("*"))
             return root and root.element
-        starts = {"context": self.model.scope.node, "home": self.model.default}
+        starts = {"context": self.model.default.element, "home": self.model.default}
         return starts.get(term.op if term else "")
 
     def walk(self) -> Iterator[Bind]:

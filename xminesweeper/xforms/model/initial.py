@@ -7,8 +7,7 @@ from collections.abc import Collection, Iterator
 from ...data.nodes import Node
 from ...errors import COMPUTE
 from .binds import Bind
-from .model import Model
-from .scope import Scope
+from .model import Model, Scope
 
 
 def initialise(model: Model, given: Collection[Node]) -> None:
@@ -23,10 +22,10 @@ def initialise(model: Model, given: Collection[Node]) -> None:
         for bind in binds
         if "calculate" in bind.properties
         or (bind.typing and bind.typing.datatype.family == "boolean")
-        for scope in _scopes(bind)
+        for scope in _scopes(model, bind)
     }
     for bind, source in sources.items():
-        for scope in list(_scopes(bind)) if source else ():
+        for scope in list(_scopes(model, bind)) if source else ():
             assert source is not None
             model.budget.tick()
             if scope.node in given:
@@ -36,8 +35,8 @@ def initialise(model: Model, given: Collection[Node]) -> None:
             model.tree.write(scope.node, source(scope))
 
 
-def _scopes(bind: Bind) -> Iterator[Scope]:
+def _scopes(model: Model, bind: Bind) -> Iterator[Scope]:
     """The context of each of a bind's nodes."""
-    for scope in map(bind.scope, _scopes(bind.parent) if bind.parent else [bind.model.scope]):
+    for scope in map(bind.scope, _scopes(model, bind.parent) if bind.parent else [model.scope]):
         nodes = list(bind.ref(scope))
         yield from (scope.at(node, at, len(nodes)) for at, node in enumerate(nodes, 1))

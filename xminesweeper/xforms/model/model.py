@@ -2,39 +2,48 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, suppress
 from functools import partial
-from typing import cast
-
-from lxml import etree
+from typing import Protocol, cast
 
 from ... import xpath
 from ...data.nodes import SUBTREE, XML, Element, Namespace, Node, Root, path, string_value, walk
 from ...data.tree import XSI_TYPE, Tree
-from ...data.xmlio import Xml, build_root, line_of, parse
-from ...engine import UNTRACKED, Cell, Memo, Reads, Rule, Schedule, Unsettled
-from ...errors import BINDING, COMPUTE, LINK, FormError, brief
+from ...data.xmlio import Xml
+from ...engine import UNTRACKED, Cell, Memo, Reads, Unsettled
+from ...errors import BINDING, COMPUTE, FormError, brief
 from ...xpath.resolve.resolver import Resolver
 from ...xpath.runtime.lookups import group_of
 from ...xpath.runtime.values import SPACE, in_order
-from ..source.document import Document, children, own_text
+from ..source.document import Document, children
 from .binds import Bind, Claim, Typing, claim_of, facts, typing_of
 from .clock import Clock
 from .datatypes import Datatype
 from .dice import Dice
-from .schemas import Schemas
-from .scope import Scope
+from .instances import Instances
 from .selections import BindSelection, Top, retype
+from .variables import Declared, declare
 
 XSI_NIL = XSI_TYPE.replace("}type", "}nil")
 
 
-class Model:
-    """`element` is None for a form that declares no model."""
+class Scope(xpath.Scope):
+    """XPath sees only an `Environment` in `model`. The layers above it need the whole model."""
 
-    case: Callable[[str, xpath.Scope, Reads], str]  # the function case(), which the view supplies
+    __slots__ = ()
 
+    model: Model
+
+
+class ViewFunctions(Protocol):
+    """The functions index() and case(), which ask about the view."""
+
+    def index_of(self, model: Model, id: str, scope: xpath.Scope, reads: Reads) -> float: ...
+    def case_of(self, model: Model, id: str, scope: xpath.Scope, reads: Reads) -> str: ...
+
+
+class Model(Instances):
     def __init__(
         self,
         document: Document,
@@ -42,41 +51,26 @@ class Model:
         tree: Tree,
         dice: Dice,
         clock: Clock,
-        index: Callable[[Model, str, xpath.Scope, Reads], float],
+        view: ViewFunctions,
         data: dict[int, Xml],
         serial: int,
     ) -> None:
-        self.document, self.element, self.tree, self.dice = document, element, tree, dice
-        self.budget, self.random, self.index = tree.budget, dice.roll, partial(index, self)
-        self.root_of, self.now = tree.root_of, clock.now
-        self.engine, self.schedule = tree.engine, Schedule(tree.engine)
+        super().__init__(document, element, tree, dice, data, serial)
+        self.index, self.case = partial(view.index_of, self), partial(view.case_of, self)
+        self.random, self.now, self.root_of = dice.roll, clock.now, tree.root_of
         self.caches = self.schedule.caches
         self.flags: set[str] = set()  # the deferred updates, by the names of their events
-        self.stated: set[str] = set()  # the properties that some bind gives
-        self.draws = False
         self.declined = Cell(False)  # a listener cancelled the last recalculation
-        # Binds that would give a node a property that it has. An error, unless the first bind
-        # stops selecting the node in the same recalculation.
-        self.contested: dict[tuple[str, Node], tuple[tuple[BindSelection, Node], ...]] = {}
         self.untyped: list[Node] = []  # inserted since the last recalculation
         self._typed_early: dict[Node, bool] = {}
         if element is not None:
             self._check_requirements(element)
-        self.schemas = Schemas(document, element)
-        declared = [] if element is None else children(element, "instance")
-        self.lazy = not declared and serial not in data
-        self.instances: dict[Root, Xml | None] = {
-            self._load(source, data.pop(number, None), number): source
-            for number, source in enumerate(declared or [None], serial)
-        }
-        self._roots = {root.id or "": root for root in reversed(self.instances)}
-        self.default = self._roots[""] = next(iter(self.instances))
         self.variables: dict[str, xpath.Variable] = {}  # those of all models, by `Document.keys`
         self._scope = Scope(self, self.default.element, variables=self.variables)
-        self.top = Top(Rule(self.schedule), self)
         self.binds = (
             [] if element is None else [Bind(self, e, None) for e in children(element, "bind")]
         )
+        self.top = Top(self, self.binds, self._scope)
         self.by_element = {bind.element: bind for top in self.binds for bind in top.walk()}
         self.families = {b.typing.datatype.family for b in self.by_element.values() if b.typing}
 
@@ -86,31 +80,6 @@ class Model:
             if not resolver.has_function(name):
                 message = f"the model needs the function {name}(), which does not exist"
                 raise self.document.error(element, message, COMPUTE)
-
-    def _load(self, instance: Xml | None, data: Xml | None, serial: int) -> Root:
-        if instance is None:
-            return build_root(
-                etree.Element("instanceData") if data is None else data, self.tree, None, serial
-            )
-        try:
-            alone = False
-            if data is None:
-                data = self._initial_data(instance)
-                alone = data.getparent() not in (None, instance)  # from elsewhere in the form
-            return build_root(data, self.tree, instance.get("id"), serial, alone)
-        except FormError as error:
-            raise error.locate(self.document.file, line_of(instance), LINK) from None
-
-    def _initial_data(self, instance: Xml) -> Xml:
-        document, inline = self.document, list(instance.iterchildren(etree.Element))
-        address = instance.get("src", None if inline else instance.get("resource"))
-        if address is None:
-            if len(inline) != 1 or own_text(instance).strip(SPACE):
-                raise FormError("an instance holds exactly one element, and no text beside it")
-            return inline[0]
-        if address.startswith("#") and address[1:] in document.ids:
-            return document.ids[address[1:]]
-        return parse(document.folder.read_data(address), address, document.limits)
 
     # Updates
 
@@ -173,7 +142,7 @@ class Model:
             self.schedule.settle()
         except Unsettled as cycle:
             raise self._report(cycle) from None
-        for (name, _), ((selection, node), *_) in self.contested.items():
+        for (name, _), ((selection, node), *_) in self.top.contested.items():
             claim = claim_of(node, name)
             other = claim.rule.source if claim else cast(Typing, node.type).bind.ref
             message = f"{path(node)} already has '{name}', from the bind on line {other.line}"
@@ -196,7 +165,7 @@ class Model:
     def invariant(self) -> None:
         self.schedule.invariant()
         if not self.declined.value:
-            assert not (self.schedule.pending() or self.contested or self._typed_early)
+            assert not (self.schedule.pending() or self.top.contested or self._typed_early)
             with self.aside():
                 for task in (*self.top.walk(), *self.claims()):
                     task.invariant()
@@ -206,9 +175,6 @@ class Model:
     def aside(self) -> AbstractContextManager[object]:
         """Within it, random() draws nothing from the game's own sequence."""
         return self.dice.at("aside")
-
-    def instance(self, id: str) -> Root | None:
-        return self._roots.get(id)
 
     def bound(self, id: str, node: Node, reads: Reads) -> list[Node]:
         return self.select(self._bind(id), node, reads)
@@ -330,3 +296,26 @@ class Model:
 
         rule = self.caches[self.schemas]
         return Memo.of(rule, root, validate).read(reads) if rule.usable else validate(reads)
+
+
+class ModelVariable:
+    """A model's `var` as functions and queries read it: in that model, whoever is the caller."""
+
+    def __init__(self, model: Model, element: Xml) -> None:
+        self.model, self.element = model, element
+        self._last: tuple[Scope, Declared] | None = None
+
+    def _declared(self) -> Declared:
+        document, top = self.model.document, self.model.scope
+        if self._last is None or self._last[0] is not top:
+            scope = declare(document, top, self.element, None)
+            self._last = top, Declared(document, self.element, scope)
+        return self._last[1]
+
+    @property
+    def scope(self) -> Scope:
+        return cast(Scope, self._declared().scope)
+
+    def read(self, reads: Reads) -> object:
+        reads.append(self.model.default.group("*"))
+        return self._declared().read(reads)

@@ -3,25 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ...data.nodes import Node, path
 from ...data.tree import declares_boolean
 from ...engine import MEMBER, Cell, Journal, Reads, Rule, Source, State, Task, frozen
 from ...errors import BINDING, FormError
+from ...xpath import Scope
 from ...xpath.runtime.lookups import select
 from ...xpath.runtime.values import in_order
 from .binds import Bind, Claim, Typing, claim_of, facts, typing_of
-from .scope import Scope
+from .instances import Instances
 
-if TYPE_CHECKING:
-    from .model import Model
+# Binds that would give a node a property that it has, by that property and node. It is an error,
+# unless the first bind stops selecting the node in the same recalculation.
+Contested = dict[tuple[str, Node], tuple[tuple["BindSelection", Node], ...]]
 
 
 class Selection(Task):
     """Some nodes, each with the selections that are nested in it."""
 
-    def __init__(self, rule: Rule, model: Model) -> None:
+    def __init__(self, rule: Rule, model: Instances) -> None:
         super().__init__(rule)
         self.model, self.journal = model, rule.engine.journal
         self.members: dict[Node, tuple[Selection, ...]] = {}
@@ -96,6 +98,11 @@ class Selection(Task):
 class Top(Selection):
     """The context of a model's outermost binds. They all start again if it is replaced."""
 
+    def __init__(self, model: Instances, binds: list[Bind], scope: Scope) -> None:
+        self.binds, self.scope = binds, scope
+        self.contested: Contested = {}
+        super().__init__(model.rule, model)
+
     def select(self, reads: Reads) -> Collection[Node]:
         reads.append(self.model.default.group("*"))
         return [self.model.default.element]
@@ -103,8 +110,8 @@ class Top(Selection):
     def adopt(self, nodes: list[Node], selected: Collection[Node]) -> None:
         for node in nodes:
             inner = (
-                BindSelection(bind, top.scope(self.model.scope))
-                for top in self.model.binds
+                BindSelection(bind, top.scope(self.scope.at(node)), self.contested)
+                for top in self.binds
                 for bind in top.walk()
                 if (bind is top or bind.matcher) and (bind.typing or bind.properties or bind.nested)
             )
@@ -114,8 +121,8 @@ class Top(Selection):
 class BindSelection(Selection):
     """One bind in one context."""
 
-    def __init__(self, bind: Bind, scope: Scope) -> None:
-        self.bind, self.scope = bind, scope
+    def __init__(self, bind: Bind, scope: Scope, contested: Contested) -> None:
+        self.bind, self.scope, self.contested = bind, scope, contested
         self.positions = Cell[dict[Node, int]]({}) if bind.placed else None
         super().__init__(bind.rule, bind.model)
 
@@ -148,13 +155,17 @@ class BindSelection(Selection):
             inner: tuple[Selection, ...] = ()
             if bind.nested:
                 scope = self._scope_of(node) if bind.placed else self.scope.at(node)
-                inner = tuple([BindSelection(b, b.scope(scope)) for b in bind.nested])
+                inner = tuple(
+                    [BindSelection(b, b.scope(scope), self.contested) for b in bind.nested]
+                )
             put(self.members, node, inner)
 
     def _scope_of(self, node: Node) -> Scope:
         if self.positions is None:
             return self.scope
-        return Scope(self.model, node, 0, 0, self.scope.variables, _Member(self.positions, node))
+        scope = self.scope.at(node, 0, 0)
+        scope.item = _Member(self.positions, node)
+        return scope
 
     def _make_leaf(self, node: Node) -> None:
         if node.group("*").nodes:
@@ -176,11 +187,11 @@ class BindSelection(Selection):
             claim = Claim(self.bind.properties[name], node, self._scope_of(node), None)
             _state(self.journal, node, name, claim)
         else:
-            contested, key = self.model.contested, (name, node.holder)
+            contested, key = self.contested, (name, node.holder)
             self.journal.put(contested, key, (*contested.get(key, ()), (self, node)))
 
     def release(self, node: Node) -> None:
-        bind, contested = self.bind, self.model.contested
+        bind, contested = self.bind, self.contested
         holder = node.holder
         for name in ("type", *bind.properties) if bind.typing else bind.properties:
             waiting = list(contested.get((name, holder), ()))

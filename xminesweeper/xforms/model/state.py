@@ -14,14 +14,14 @@ from typing import cast
 from ...data.nodes import Node
 from ...data.xmlio import Xml
 from ...engine import UNTRACKED
-from ...xpath import Expression, Term
+from ...xpath import Expression, Scope, Term
 from ...xpath.printer.generate import generate
 from ...xpath.resolve.coercion import FIRST, convert
 from ...xpath.resolve.reach import Body
 from ...xpath.resolve.resolver import as_written, step
 from ...xpath.resolve.terms import LOCAL, SINGLE, context
 from ..source.document import Document
-from .scope import Declared, Scope
+from .variables import Declared
 
 # The paths from the bound node, with no predicate, whose nodes an expression may give.
 Paths = tuple[Term, ...]

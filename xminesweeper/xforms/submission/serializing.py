@@ -156,8 +156,6 @@ def accepted(options: Options) -> dict[str, str]:
 
 
 def _multipart(type: str, parts: list[Entity]) -> Entity:
-    from hashlib import sha256
-
     written = [
         "".join(f"{name}: {one_line(value)}\r\n" for name, value in headers.items()).encode()
         + b"\r\n"

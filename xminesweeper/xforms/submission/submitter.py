@@ -16,7 +16,8 @@ from ...data.xmlio import Xml, line_of
 from ...errors import FormError, brief
 from ..actions.processor import Processor
 from ..actions.updates import REBUILD, RECALCULATE
-from ..model.scope import Scope, declare
+from ..model.model import Scope
+from ..model.variables import declare
 from ..source.document import children
 from ..view.binding import Binding, Caption, Content, Template, flatten, text_of
 from .options import NAMES, Options, content_faults, only_validates, operation

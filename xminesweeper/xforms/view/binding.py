@@ -16,8 +16,8 @@ from ...xpath import Atom, Expression
 from ...xpath.runtime.values import SPACES, Item, as_items
 from ..model.binds import Bind
 from ..model.datatypes import BINARY
-from ..model.model import Model
-from ..model.scope import Scope, declare
+from ..model.model import Model, Scope
+from ..model.variables import declare
 from ..source.attributes import binding_attributes, role, xforms_attribute
 from ..source.document import Document, child, kind, members
 from ..source.expressions import split_template, verbatim
@@ -43,23 +43,23 @@ class Binding:
         def expression(text: str, type: str) -> Expression:
             return document.expression(element, text, type)
 
-        def bind_of(name: str) -> Bind:
+        def bind_of(name: str) -> tuple[Model, Bind]:
             target = document.find(element, get(name), "bind")
-            return next(m.by_element[target] for m in models.values() if target in m.by_element)
+            model = next(model for model in models.values() if target in model.by_element)
+            return model, model.by_element[target]
 
         names = binding_attributes(element, prefix)
         self.model = self.bind = self.ref = self.context = None
         if names.model:
             self.model = models[document.find(element, get(names.model), "model")]
         if names.context == ("bind",):
-            self.model = bind_of("bind").model
+            self.model = bind_of("bind")[0]
             self.context = expression(f"bind({get('bind').strip()!r})", "first")
         elif names.context:
             *outer, inner = map(get, names.context)
             self.context = expression("".join(f"({text})[1]/" for text in outer) + inner, "first")
         if names.bind:
-            self.bind = bind_of(names.bind)
-            self.model = self.bind.model
+            self.model, self.bind = bind_of(names.bind)
         elif names.ref and get(names.ref):
             self._any = expression(get(names.ref), "any")
             self.ref = expression(get(names.ref), "list" if many else "first")
@@ -90,8 +90,8 @@ class Binding:
 
     def nodes(self, scope: Scope, reads: Reads) -> list[Node]:
         """The list may be the instance's own: copy it to keep it across an edit."""
-        if self.bind is not None:
-            return self.bind.model.select(self.bind, scope.node, reads)
+        if self.bind is not None and self.model is not None:
+            return self.model.select(self.bind, scope.node, reads)
         return [] if self.ref is None else self.ref(scope, reads)
 
     def mixed(self, scope: Scope) -> bool:

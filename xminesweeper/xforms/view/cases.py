@@ -9,7 +9,8 @@ from ...data.xmlio import Xml
 from ...engine import Reads
 from ...xpath import Expression
 from ...xpath.runtime.values import SPACE
-from ..model.scope import Scope, declare
+from ..model.model import Scope
+from ..model.variables import declare
 from ..source.attributes import is_true
 from ..source.document import Document, members
 from .binding import Template

@@ -11,7 +11,8 @@ from ...data.xmlio import Xml
 from ...engine import Reads
 from ...xpath import Expression
 from ...xpath.runtime.values import SPACE, SPACES
-from ..model.scope import Scope, declare
+from ..model.model import Scope
+from ..model.variables import declare
 from ..source.document import Document, child, kind, members
 from ..source.expressions import is_expression
 from .binding import Binding, Caption, Markup, Models, as_context, flatten, text_of, tidy

@@ -5,96 +5,44 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, Literal, TypeVar, overload
+from typing import TypeVar
 
 from ... import xpath
 from ...data.nodes import Element, Node, walk
-from ...engine import Cell, Journal, Memo, Reads, Source
+from ...engine import Cell, Memo, Reads, Source
 from ...errors import BINDING, FormError, LimitError
 from ...xpath.runtime.values import NAN, NUMBERS
-from ..model.dice import Dice
-from ..model.model import Model
-from ..model.scope import Declared, ModelVariable, Scope, declare
+from ..model.model import Model, ModelVariable
 from ..source.document import Document
-from ..source.vocabulary import BUTTONS, CONTROLS, OUTPUT_ERROR
+from ..source.vocabulary import BUTTONS
 from .binding import Models
-from .parts import Part, Parts
-from .selects import Choice, Identity
-from .widgets import Control, Item, Notified, Repeat, Switch, Widget
+from .parts import Part
+from .widgets import Control, Item, Key, Repeat, Switch, Widget, WidgetTree
 
 # The `event` of a caller's one-off query, by which index() knows not to pin any widgets.
 ASKED: Mapping[str, object] = {}
 
 T = TypeVar("T")
-Key = tuple[Part, tuple[Node, ...]]  # names a widget, whether or not it has been built
-Setting = int | Part | frozenset[Identity] | None  # the value of a cell of `View.state`
 
 
-class View:
-    def __init__(self, document: Document, models: Models, journal: Journal, dice: Dice) -> None:
-        self.document, self.journal, self.dice = document, journal, dice
-        self.models = models
-        self.model = next(iter(models.values()))
-        self.parts = Parts(document, models)
+class View(WidgetTree):
+    def __init__(self, document: Document, models: Models) -> None:
+        super().__init__(document, models)
         self.indexed = [part for part in self.parts.values() if part.indexed]
         self.triggers = [part for part in self.parts.values() if part.kind in BUTTONS]
-        # All that the view keeps beside the data: "index", "case", open "dialog", "pending" choice.
-        self.state: dict[tuple[str, Key], Cell[Setting]] = {}
         # Insertions that the indexes have yet to follow, by parent and name, the latest last.
         self.inserted: dict[tuple[Node, str], list[list[Node]]] = {}
         self.written: dict[Node, Model] = {}  # given a new value since their model's last refresh
         self.focus = Cell[Key | None](None)
         self.started = Cell(False)
-        self.updating = 0  # how many widgets are in the midst of an update
         self.caches = [model.caches for model in models.values()]
         variables = {
             key: ModelVariable(models[var.getparent()], var) for var, key in document.keys.items()
         }
         for model in models.values():
-            model.case = partial(self.case_of, model)
             model.variables.update(variables)
-        self.root = Widget(self, self.parts.root, None)
-        self.due: dict[Widget, None] = {self.root: None}  # to be updated by the next refresh
-        self.changed: dict[Widget, None] = {}  # updated since their listeners were last notified
-        self.touched: dict[Widget, None] | None = None  # woken, for whoever keeps a rendering
-        self.unchecked: dict[Widget, None] | None = None  # see `check_each_step`
-        self.shared_reads: Reads | None = None  # see `unchanging`
-
-    @overload
-    def cell(self, name: Literal["index", "dialog"], key: Key) -> Cell[int | None]: ...
-    @overload
-    def cell(self, name: Literal["case"], key: Key) -> Cell[Part | None]: ...
-    @overload
-    def cell(self, name: Literal["pending"], key: Key) -> Cell[frozenset[Identity] | None]: ...
-    def cell(self, name: str, key: Key) -> Cell[Any]:
-        return self.state.get((name, key)) or self.state.setdefault((name, key), Cell(None))
-
-    def top_scope(self, reads: Reads) -> Scope:
-        """The outermost context: the default model's, with the variables of every model."""
-        reads.append(self.model.default.group("*"))
-        scope, declared = self.model.scope, dict[Model, Scope]()
-        for variable in self.document.variables[self.document.root]:
-            model = self.models[variable.getparent()]
-            reads.append(model.default.group("*"))
-            # Each is evaluated in its own model, where it sees those before it.
-            own = declared.get(model) or declare(self.document, model.scope, variable, None)
-            var = Declared(self.document, variable, own)
-            scope, declared[model] = scope.declare(var.name, var), own.declare(var.name, var)
-        return scope
 
     # Refreshing
-
-    def woken(self, widget: Widget) -> None:
-        if widget.part.eager or widget.pinned:
-            self.due[widget] = None
-        if self.touched is not None:
-            self.touched[widget] = None
-        if self.unchecked is not None:
-            self.unchecked[widget] = None
-
-    def regrouped(self, repeat: Repeat) -> None:
-        if repeat.part.eager:
-            self.due[repeat] = None
 
     def outdated(self) -> bool:
         self.follow_inserts()
@@ -106,15 +54,16 @@ class View:
     def unchanging(self) -> Iterator[None]:
         """For work that updates many widgets and changes nothing, such as a rendering.
 
-        The widgets take turns with one list of reads. A variable keeps its value for as long as
-        it is given the same list, so one that is outside a repeat is not evaluated for each item.
+        Variables keep their values, so one outside a repeat is not evaluated for each item.
         """
         if self.model.engine.shortcuts and self.document.steady_variables:
-            self.shared_reads = []
+            for model in self.models.values():
+                model.occasion = object()
         try:
             yield
         finally:
-            self.shared_reads = None
+            for model in self.models.values():
+                model.occasion = None
 
     def check_each_step(self) -> None:
         if self.unchecked is None:
@@ -175,52 +124,7 @@ class View:
                 self._build(widget.child(part))
             widget.expanded = True
 
-    def notifications(self, model: Model | None) -> list[tuple[Widget, str, Choice | None]]:
-        """The events that a refresh of one model, or of all, must send to the controls."""
-        owed: list[tuple[Widget, str, Choice | None]] = []
-        for widget in sorted(self.changed, key=_order) if self.changed else ():
-            scope = widget.inner or widget.last_scope
-            if model is None or scope is None or scope.model is model:
-                del self.changed[widget]
-                if widget.part.kind == "case" and not widget.disposed:
-                    # A case hears that it is deselected before another hears that it is selected.
-                    at = len(owed) if widget.relevant else 0
-                    owed[at:at] = [(widget, event, None) for event in _case_news(widget)]
-                elif not widget.disposed:
-                    events = _news(widget, self._value_changed(widget))
-                    if widget.unrenderable and "xforms-value-changed" in events:
-                        events.append(OUTPUT_ERROR)
-                    if isinstance(widget, Control) and widget.relevant:
-                        owed += [(widget, *event) for event in widget.reselections(widget.selected)]
-                    elif isinstance(widget, Control):
-                        widget.announced = None
-                    owed += [(widget, event, None) for event in events]
-        self.written = {node: m for node, m in self.written.items() if model not in (None, m)}
-        return owed
-
-    def _value_changed(self, widget: Widget) -> bool:
-        """Whether its node has changed, even if back again. Moving to another node is no change."""
-        node, before, changes = widget.node, widget.notified, self.journal.changes
-        if node is None or not before or before.node is None:
-            return False
-        if node in self.written:
-            return True
-        if before.node is node or self.model.tree.successor(before.node) is node:
-            return before.value != widget.value
-        earlier = {} if changes is None or node.writer is None else changes.values
-        return earlier.get(node, node.value) != node.value
-
     # State
-
-    def case(self, switch: Switch, reads: Reads) -> Part | None:
-        """The selected case of a switch."""
-        cell, chosen = self.cell("case", switch.key), switch.chosen
-        reads += (cell, chosen)
-        return cell.value or (None if chosen.value is None else self.parts.get(chosen.value))
-
-    def is_open(self, dialog: Widget, reads: Reads) -> bool:
-        reads.append(cell := self.cell("dialog", dialog.key))
-        return bool(cell.value)
 
     def trim_pending(self) -> None:
         """A waiting choice lasts only while its control and its items are shown."""
@@ -480,57 +384,3 @@ def _last_among(repeat: Repeat, inserted: list[Node]) -> int:
 def _start(repeat: Part) -> int:
     start = NUMBERS[repeat.attribute("startindex") or "1"]
     return int(min(start, 1e9)) if start >= 1 else 1
-
-
-def _order(widget: Widget) -> list[int]:
-    """Sorts widgets into document order."""
-    key = []
-    while (parent := widget.parent) is not None:
-        key.append(
-            widget.parent.position(widget.node) if isinstance(widget, Item) else widget.part.index
-        )
-        widget = parent
-    return key[::-1]
-
-
-_PAIRS = (
-    ("xforms-invalid", "xforms-valid"),
-    ("xforms-readwrite", "xforms-readonly"),
-    ("xforms-optional", "xforms-required"),
-    ("xforms-out-of-range", "xforms-in-range"),
-)
-
-
-def _case_news(case: Widget) -> list[str]:
-    """The event for a case that the data has selected or deselected, in a switch that stays."""
-    before, switch = case.was_selected, case.switch()
-    case.was_selected = case.relevant if switch and switch.relevant else None
-    if None in (before, case.was_selected) or before == case.was_selected:
-        return []
-    return ["xforms-select" if case.relevant else "xforms-deselect"]
-
-
-def _news(widget: Widget, value_changed: bool) -> list[str]:
-    """The notification events for what has changed since the widget's last ones."""
-    before = widget.notified
-    now = widget.valid, widget.readonly, widget.required, widget.in_range
-    widget.notified = Notified(widget.node, widget.value, now) if widget.relevant else ()
-    if before is None or (before == widget.notified and not value_changed):
-        return []
-    if not widget.relevant:
-        return ["xforms-disabled"]
-    core = widget.part.kind in CONTROLS
-    if not before and not (core and widget.node):
-        return ["xforms-enabled"]
-    # A change of value is told together with every property; of range, only when that changes.
-    rewritten = not before or (core and value_changed)
-    events = [
-        pair[state]
-        for at, (pair, state) in enumerate(zip(_PAIRS, now, strict=True))
-        if not before or before.properties[at] != state or (rewritten and at < 3)
-    ]
-    if not before:
-        return ["xforms-enabled", "xforms-value-changed", *events]
-    return (
-        ["xforms-value-changed", events[0], "xforms-enabled", *events[1:]] if rewritten else events
-    )

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self, overload
 
 from ...data.nodes import EMPTY, Group, Nested, Node, path, string_value
 from ...engine import Cell, Observer, Reads, Source
@@ -16,16 +16,18 @@ from ...errors import BINDING, FormError, brief
 from ...xpath.runtime.lookups import group_of
 from ...xpath.runtime.values import Item as XPathItem
 from ..model.datatypes import BINARY, ORDERED
-from ..model.scope import Scope, declare
+from ..model.model import Model, Scope
+from ..model.variables import Declared, declare
 from ..source.attributes import is_true
+from ..source.document import Document
 from ..source.vocabulary import BUTTONS, CONTROLS
-from .binding import Markup, as_context, read_image, tidy
+from .binding import Markup, Models, as_context, read_image, tidy
 from .entries import Entry, identify, whereabouts
-from .parts import Part
+from .parts import Part, Parts
 from .selects import Choice, Identity, key_of, stored
 
-if TYPE_CHECKING:
-    from .view import View
+Key = tuple[Part, tuple[Node, ...]]  # names a widget, whether or not it has been built
+Setting = int | Part | frozenset[Identity] | None  # the value of a cell of the view's state
 
 _TYPED = ("input", "secret", "textarea")
 _RESTRICTED = {"range": ORDERED, "upload": (*BINARY, "anyURI")}
@@ -35,6 +37,64 @@ class Notified(NamedTuple):
     node: Node | None
     value: str
     properties: tuple[bool, ...]  # valid, readonly, required and in range
+
+
+class WidgetTree:
+    """What the widgets of a form share: the view's state, and the lists of those that need work."""
+
+    def __init__(self, document: Document, models: Models) -> None:
+        self.document, self.models = document, models
+        self.model = model = next(iter(models.values()))
+        self.journal, self.dice = model.tree.journal, model.dice
+        self.parts = Parts(document, models)
+        # All that the view keeps beside the data: "index", "case", open "dialog", "pending" choice.
+        self.state: dict[tuple[str, Key], Cell[Setting]] = {}
+        self.updating = 0  # how many widgets are in the midst of an update
+        self.root = Widget(self, self.parts.root, None)
+        self.due: dict[Widget, None] = {self.root: None}  # to be updated by the next refresh
+        self.changed: dict[Widget, None] = {}  # updated since their listeners were last notified
+        self.touched: dict[Widget, None] | None = None  # woken, for whoever keeps a rendering
+        self.unchecked: dict[Widget, None] | None = None  # see `View.check_each_step`
+
+    @overload
+    def cell(self, name: Literal["index", "dialog"], key: Key) -> Cell[int | None]: ...
+    @overload
+    def cell(self, name: Literal["case"], key: Key) -> Cell[Part | None]: ...
+    @overload
+    def cell(self, name: Literal["pending"], key: Key) -> Cell[frozenset[Identity] | None]: ...
+    def cell(self, name: str, key: Key) -> Cell[Any]:
+        return self.state.get((name, key)) or self.state.setdefault((name, key), Cell(None))
+
+    def top_scope(self, reads: Reads) -> Scope:
+        """The outermost context: the default model's, with the variables of every model."""
+        reads.append(self.model.default.group("*"))
+        scope, declared = self.model.scope, dict[Model, Scope]()
+        for variable in self.document.variables[self.document.root]:
+            model = self.models[variable.getparent()]
+            reads.append(model.default.group("*"))
+            # Each is evaluated in its own model, where it sees those before it.
+            own = declared.get(model) or declare(self.document, model.scope, variable, None)
+            var = Declared(self.document, variable, own)
+            scope, declared[model] = scope.declare(var.name, var), own.declare(var.name, var)
+        return scope
+
+    def case(self, switch: Switch, reads: Reads) -> Part | None:
+        """The selected case of a switch."""
+        cell, chosen = self.cell("case", switch.key), switch.chosen
+        reads += (cell, chosen)
+        return cell.value or (None if chosen.value is None else self.parts.get(chosen.value))
+
+    def is_open(self, dialog: Widget, reads: Reads) -> bool:
+        reads.append(cell := self.cell("dialog", dialog.key))
+        return bool(cell.value)
+
+    def woken(self, widget: Widget) -> None:
+        if widget.part.eager or widget.pinned:
+            self.due[widget] = None
+        if self.touched is not None:
+            self.touched[widget] = None
+        if self.unchecked is not None:
+            self.unchecked[widget] = None
 
 
 class Widget(Observer, Nested):
@@ -64,7 +124,7 @@ class Widget(Observer, Nested):
     was_selected: bool | None = None
     _children: list[Widget] | None = None
 
-    def __init__(self, view: View, part: Part, parent: Widget | None) -> None:
+    def __init__(self, view: WidgetTree, part: Part, parent: Widget | None) -> None:
         self.view, self.part, self.parent = view, part, parent
         self.item: Item | None = parent.item if parent else None
         self.reads = ()
@@ -82,7 +142,7 @@ class Widget(Observer, Nested):
         return self.item.nodes if self.item else ()
 
     @property
-    def key(self) -> tuple[Part, tuple[Node, ...]]:
+    def key(self) -> Key:
         return self.part, self.items
 
     def text(self, name: str) -> str | None:
@@ -117,8 +177,7 @@ class Widget(Observer, Nested):
         if not (self.dirty or self.outdated()):
             return
         view, before = self.view, self.inner
-        reads = [] if view.shared_reads is None or view.updating else view.shared_reads
-        reads.clear()
+        reads: Reads = []
         view.model.budget.tick()
         self.dirty = False
         view.updating += 1
@@ -130,7 +189,7 @@ class Widget(Observer, Nested):
             else:
                 self.evaluate(reads)
             if len(reads) > 8:  # a variable gives its reads again each time that it is used
-                reads[:] = set(reads)
+                reads = list(set(reads))
                 if len(reads) > 64:
                     view.model.budget.keep_links(len(reads) - len(self.reads))
         except BaseException:
@@ -346,7 +405,7 @@ class Control(Widget):
 
 
 class Switch(Widget):
-    def __init__(self, view: View, part: Part, parent: Widget | None) -> None:
+    def __init__(self, view: WidgetTree, part: Part, parent: Widget | None) -> None:
         super().__init__(view, part, parent)
         assert part.cases is not None
         self.cases = part.cases
@@ -371,7 +430,7 @@ class Repeat(Widget):
 
     selecting = False  # they are being found
 
-    def __init__(self, view: View, part: Part, parent: Widget | None) -> None:
+    def __init__(self, view: WidgetTree, part: Part, parent: Widget | None) -> None:
         super().__init__(view, part, parent)
         self.nodes: list[Node] = []
         self.collection = Source()  # wakes its readers when `nodes` changes
@@ -401,7 +460,8 @@ class Repeat(Widget):
                 self._items.pop(node).dispose()
         self.version += 1
         self.collection.notify()
-        self.view.regrouped(self)
+        if self.part.eager:
+            self.view.due[self] = None
 
     def _select(self, scope: Scope, reads: Reads) -> list[Node]:
         """The node of each item, or else the entry that stands for it."""
@@ -436,9 +496,7 @@ class Repeat(Widget):
     def member(self, node: Node) -> Item:
         item = self._items.get(node)
         if item is None:
-            if (
-                type(node) is Entry
-            ):  # one from a saved game or an earlier step is only equal to ours
+            if type(node) is Entry:  # one from an earlier step is only equal to ours
                 node = self.nodes[self.position(node) - 1]
             self.view.model.budget.keep_object("repeat items")
             item = self._items[node] = Item(self, node)
@@ -498,5 +556,5 @@ _CLASSES: dict[str, type[Widget]] = {
 }
 
 
-def _create(view: View, part: Part, parent: Widget) -> Widget:
+def _create(view: WidgetTree, part: Part, parent: Widget) -> Widget:
     return _CLASSES.get(part.kind, Widget)(view, part, parent)

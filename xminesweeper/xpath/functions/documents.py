@@ -42,6 +42,7 @@ def _expand(name: str, prefixes: Prefixes) -> tuple[str, dict[str, str]]:
 def _tree(scope: Scope, source: xmlio.Xml) -> Root:
     budget = scope.model.budget
     budget.tick()
+    budget.keep_nodes(2)  # for the root
     for part in source.iter():
         budget.keep_nodes(1 + len(part.attrib))
         budget.keep_text(sum(map(len, (part.text or "", part.tail or "", *part.attrib.values()))))
