@@ -50,14 +50,15 @@ class Evaluator(Agenda):
             read = self.last_read
         self.last_read = read
         tested = () if on_cycle or tests is reads else frozen(tests)
-        before = len(calculation.reads) + len(calculation.watched)
-        new = calculation.link(read) if read != calculation.reads else ()
-        if tested != calculation.watched:
-            new = (*new, *calculation.watch(tested))
-        if not -64 <= (growth := len(read) + len(tested) - before) <= 64:
-            self.engine.budget.keep_links(growth)
-        if new:
-            self._depend(calculation, new)
+        if (relinked := read != calculation.reads) or tested != calculation.watched:
+            growth = len(read) + len(tested) - len(calculation.reads) - len(calculation.watched)
+            new = calculation.link(read) if relinked else ()
+            if tested != calculation.watched:
+                new = (*new, *calculation.watch(tested))
+            if not -64 <= growth <= 64:
+                self.engine.budget.keep_links(growth)
+            if new:
+                self._depend(calculation, new)
         if self.unsorted:
             raise Reranked
         calculation.dirty = False

@@ -148,6 +148,7 @@ class Action:
             items = list(self.iterate(scope))
             for position, item in enumerate(items, 1):
                 self.processor.budget.tick()
+                self.processor.check_record()
                 node = item if isinstance(item, Node) else Atom(item, scope.node)
                 self._repeat(scope.at(node, position, len(items)))
         except FormError as error:
@@ -162,10 +163,10 @@ class Action:
             if (loop and not loop(scope)) or (condition and not condition(scope)):
                 return
             scope.model.caches.sweep()
-            self.processor.check_record()
             self.do(scope)
             if loop is None:
                 return
+            self.processor.check_record()
             self.processor.budget.iterate("a 'while' loop has made too many passes")
 
     @cached_property

@@ -78,6 +78,7 @@ class Dispatcher:
     def __init__(self, view: View) -> None:
         self.view, self.document, self.budget = view, view.document, view.model.budget
         self.models, self.model = view.models, view.model  # all, and the default one
+        self.journal = view.journal
         self.trace: list[tuple[str, Xml]] | None = None  # the events of this step
         self.on_event: Callable[[str, Xml, Mapping[str, object]], None] | None = None  # a tracer's
         self.handling = 0  # how many handlers are under way
@@ -86,6 +87,11 @@ class Dispatcher:
     def update(self) -> None:
         """What follows each outermost handler."""
         raise NotImplementedError
+
+    def check_record(self) -> None:
+        """A step remembers its events and its edits, so a loop can fill the memory with them."""
+        if (changes := self.journal.changes) is not None:
+            self.budget.check_record(len(changes.edits) + len(self.trace or ()))
 
     def dispatch(
         self,
@@ -182,6 +188,7 @@ class Dispatcher:
             context.node.freeze()
         try:
             self.budget.descend("events are")
+            self.check_record()
             self.handling += 1
             self.actions.perform(handler, scope)
             self.handling -= 1

@@ -23,16 +23,11 @@ _AFTER_WRITE = _AFTER_EDIT - {REBUILD}
 class Updater(Dispatcher):
     def __init__(self, view: View) -> None:
         super().__init__(view)
-        self.tree, self.journal = view.model.tree, view.journal
+        self.tree = view.model.tree
         self.roots = {root: model for model in self.models.values() for root in model.instances}
         self.authors = Authors()  # of the step under way
         self.initial: dict[int, Xml] = {}  # in a resumed game, what `reset` returns to
         self.updating = False  # the listeners of an update are running
-
-    def check_record(self) -> None:
-        """A step remembers its events and its edits, so a loop can fill the memory with them."""
-        if (changes := self.journal.changes) is not None:
-            self.budget.check_record(len(changes.edits) + len(self.trace or ()))
 
     # Changing data
 
