@@ -274,7 +274,7 @@ def test_long_work_shows_progress_and_ctrl_c_clears_it():
 @pytest.mark.parametrize(
     ("line", "unwanted"),
     [
-        ("run", "numpy flask prompt_toolkit regex._regex decimal xminesweeper.check"),
+        ("run", "numpy flask prompt_toolkit decimal xminesweeper.check"),
         ("forms", "lark xminesweeper.form"),
     ],
 )

@@ -108,7 +108,6 @@ class Loading(NamedTuple):
         from .. import load, resume
         from ..api.steps import first_replies, seed_of
 
-        _import_lark()
         limits = self.limits
         if self.resume is not None:
             return resume(self.resume, limits=limits, allow=self.allow)
@@ -122,16 +121,6 @@ class Loading(NamedTuple):
             replies=first_replies(steps),
             trace=trace,
         )
-
-
-def _import_lark() -> None:
-    """Left to itself, Lark imports `regex` for an option that our grammar does not use."""
-    if "lark" not in sys.modules and "regex" not in sys.modules:
-        sys.modules["regex"] = None  # type: ignore[assignment]
-        try:
-            import lark  # noqa: F401
-        finally:
-            del sys.modules["regex"]
 
 
 def spare_files(form: Form, file: str) -> None:
