@@ -44,7 +44,7 @@ parts, names = USUAL | SLOW, sys.argv[1:] or USUAL
 if not parts.keys() >= set(names):
     sys.exit(f"{__doc__}\nThe parts: {', '.join(USUAL)}. The slow ones: {', '.join(SLOW)}.")
 compileall.compile_dir(Path(xminesweeper.__file__).parent, quiet=1)  # as installing it does
-os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # so the first command keeps the parser's tables
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # so the first command caches the bytecode
 for name in names:
     parts[name]()
 print("", *(f"Missed: {what}" for what in missed), sep="\n")

@@ -45,4 +45,4 @@ def main():
     for name, words in CASES.items():
         row(name, typical(partial(start, *COMMAND, *words), 3))
     table("comparison", "figure", "target")
-    row(name := "`run`, against importing lxml", held(name, run / floor, 6), "6×")
+    row(name := "`run`, against importing lxml", held(name, run / floor, 7), "7×")

@@ -91,7 +91,10 @@ SPELLINGS = {
     f"boolean({PREVIOUS}[{SAME}])": [],
     f"string(preceding::r[{SAME}][1]/@id)": [],
     f"string(following::r[{SAME}][1]/@id)": [],
-    "count(preceding::r[@to = $me/@to])": [],
+    "count(preceding::r[@to = $me/@to])": [
+        f"count({PREVIOUS}/@to[. = $me/@to])",
+        f"count({PREVIOUS}[@v]/@to[. >= 0][. = $me/@to])",
+    ],
     f"count({PREVIOUS}[{SAME}])": [],
     f"sum({PREVIOUS}[@to = $me/@to]/@v)": [f"sum({PREVIOUS}[@v > 0][@to eq $me/@to]/@v)"],
     f"@k = {PREVIOUS}/@k": [f"count({PREVIOUS}[{SAME}]) > 0", "preceding::r/k = k"],

@@ -27,6 +27,7 @@ def sought(rng, depth):
     if not depth or rng.random() < 0.3:
         return rng.choice([f"$me/{field}", f"$me/{field}", f"$me/{field} + 1", "'1'", "2"])
     nodes = f"{rows(rng, depth - 1)}/{field}"
+    nodes += f"[. = {sought(rng, depth - 1)}]" * (rng.random() < 0.2)
     return rng.choice(["{}", "{}", "{}", "string({})", "count({})", "sum({})"]).format(nodes)
 
 

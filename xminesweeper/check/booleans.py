@@ -20,7 +20,9 @@ def is_condition(syntax: Syntax, at: int) -> bool:
     if syntax.op in ("=", "!="):
         return any(arg.op == "call" and arg.value in ("true", "false") for arg in syntax.args)
     name = syntax.value if syntax.op == "call" else syntax.op
-    return name in ("and", "or") or (at == 0 and name in ("not", "boolean", "if", "choose"))
+    if name in ("if", "choose"):
+        return at < len(syntax.args) // 2
+    return name in ("and", "or", "not", "boolean")
 
 
 def check_booleans(draft: Draft, bound: Mapping[Xml, Shapes], tested: Mapping[Shape, Site]) -> None:
@@ -50,7 +52,7 @@ def check_booleans(draft: Draft, bound: Mapping[Xml, Shapes], tested: Mapping[Sh
 
 def _gives_boolean(term: Term) -> bool:
     if term.op in ("choose", "string"):
-        return any(map(_gives_boolean, term.args[term.op == "choose" :]))
+        return any(map(_gives_boolean, term.args[len(term.args) // 2 :]))
     return (
         term.type == "boolean"
         or "truth" in term.shape

@@ -286,7 +286,7 @@ class Paths:
             case "|" | "sequence":
                 return set().union(*args)
             case "if":
-                return args[1] | args[2]
+                return set().union(*args[len(args) // 2 :])
             case "intersect" | "except":
                 return args[0]
         return set()

@@ -204,7 +204,7 @@ class Model(Instances):
         for scope in map(bind.scope, self._contexts(bind.parent, near, reads)):
             self.budget.pace(reads)
             nodes = bind.ref(scope, reads)
-            places = group_of(nodes, reads).number()
+            places = group_of(nodes).number()
             chosen = [node for node in near if node in places] or nodes
             found += [scope.at(node, places[node] + 1, len(nodes)) for node in chosen]
         return [scope for scope in found if scope.node in near] or found

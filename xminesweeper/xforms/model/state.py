@@ -121,8 +121,9 @@ class _Survey:
                 self.listed.update(paths := self._either(args, known))
                 return paths
             case "choose":
-                self.take(args[0], known)
-                return self._either(args[1:], known)
+                for condition in args[: len(args) // 2]:
+                    self.take(condition, known)
+                return self._either(args[len(args) // 2 :], known)
             case "let" | "for" | "focus" | "satisfies":
                 name = term.value if op == "let" else "." if op == "focus" else term.value[0]
                 return self.given(args[1], {**known, name: self.given(args[0], known)})

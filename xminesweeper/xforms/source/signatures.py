@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from ...xpath.syntax.parser import NCNAME, trimmed
+from ...xpath.syntax.parser import NCNAME
 
 _QNAME = rf"{NCNAME}(?::{NCNAME})?"
 TYPE = rf"{_QNAME}(?:\s*\([^()]*\))?(?:\s*[?*+])?"
@@ -23,8 +23,8 @@ class Signature(NamedTuple):
 
 
 def parse_signature(text: str) -> Signature | None:
-    found = re.fullmatch(trimmed(_SIGNATURE, text), text)
+    found = re.fullmatch(_SIGNATURE, text)
     if found is None:
         return None
-    parameters = re.findall(trimmed(_PARAMETER, text), found["all"] or "")
+    parameters = re.findall(_PARAMETER, found["all"] or "")
     return Signature(found["name"], parameters, found["result"] or "")

@@ -447,7 +447,7 @@ class Repeat(Widget):
         finally:
             self.selecting = False
         # A list that the data keeps is shared, so that an append costs no pass over the rest.
-        group = group_of(nodes, reads)
+        group = group_of(nodes)
         self.inner = scope
         if scope is not None:
             self.describe(scope, reads)

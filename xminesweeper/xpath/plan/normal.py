@@ -46,6 +46,9 @@ def normal(term: Term, names: Iterator[str]) -> Term:
         term = term.over(*args)
     if term.op in COMPARING and term.value == "=" and (search := _as_search(term, names)):
         return search
+    if term.op == "where" and (found := _by_row(term)) and (key := _implied(found[1])):
+        # `preceding::r/line[@sku = $x]` need only look in the rows with that key.
+        return join(filtered(found[0], key), found[1], context()) or term
     if term.op == "nodes" and "ordered" not in term.shape and (path := _as_path(term.args[0])):
         return path
     return _floated(term)

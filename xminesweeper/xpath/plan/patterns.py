@@ -17,17 +17,13 @@ OWN = frozenset({"node", "values", "home"})  # all that a member's test may depe
 class Pattern(NamedTuple):
     """Steps down from an anchor, then a test of each node reached, and perhaps its key.
 
-    If it goes `sideways`, the first step is on a preceding or following axis.
+    If it was matched `sideways`, the first step may be on a preceding or following axis.
     """
 
     steps: tuple[tuple[str, Test], ...]
     test: Term
     key: Term | None = None  # a list of strings, or one string or number
     numeric: bool = False  # keys are compared as numbers
-
-    @property
-    def sideways(self) -> bool:
-        return self.steps[0][0].startswith(SIDEWAYS)
 
     def untested(self) -> Pattern:
         return self._replace(test=constant(True))

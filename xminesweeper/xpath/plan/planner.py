@@ -25,7 +25,6 @@ from itertools import count
 from typing import NamedTuple
 
 from ..resolve.coercion import ATOMIC, convert
-from ..resolve.resolver import step
 from ..resolve.terms import (
     FOCUS,
     ORDERED,
@@ -35,12 +34,11 @@ from ..resolve.terms import (
     conjunction,
     conjuncts,
     constant,
-    context,
 )
 from . import lookups, memos
 from .lookups import Lookup
 from .normal import normal
-from .patterns import SIDEWAYS, Pattern, conditions, match, on_long_axis, worth_sharing
+from .patterns import Pattern, conditions, match, on_long_axis, worth_sharing
 
 # These find their nodes one at a time, as they are asked for.
 LAZY = ("beside", "from_end", "along", "members")
@@ -76,7 +74,7 @@ class _Planner(NamedTuple):
         first = term.args[0]
         match term.op:
             case "step":
-                return self._look_up(term) or self._from_each(term)
+                return self._look_up(term)
             case "where":
                 if found := self._look_up(term):
                     return found
@@ -114,10 +112,10 @@ class _Planner(NamedTuple):
     def _look_up(self, term: Term, ordered: bool = True, tested: bool = True) -> Term | None:
         if self.plain or term.single:
             return None
-        if keyed := lookups.match_key(term, sideways=self.share):
-            if keyed.pattern.steps[0][0] in SIDEWAYS:
-                return self._in_turn(term, forward=True)
+        if keyed := lookups.match_key(term):
             return self._select(keyed, ordered, tested)
+        if self.share and on_long_axis(term) and lookups.match_key(term, sideways=True):
+            return self._in_turn(term, forward=True)
         if (found := match(term)) and worth_sharing(*found):
             return self._select(Lookup(*found), ordered)
         if either := lookups.match_either(term):
@@ -142,14 +140,6 @@ class _Planner(NamedTuple):
         if (test := conjunction([*tests])) == constant(True):
             return nodes
         return Term("where", "nodes", (nodes, self.plan(test)), at=nodes.at, shape=nodes.shape)
-
-    def _from_each(self, nodes: Term) -> Term | None:
-        """`rows//c`, with an index below each row."""
-        (axis, test), rows = nodes.value, nodes.args[0]
-        if rows.single or not axis.startswith("descendant"):
-            return None
-        body = step(context(), axis, test, nodes.at)
-        return self._inside(Term("each", "nodes", (rows, body), axis, nodes.at, shape=nodes.shape))
 
     def _count(self, term: Term) -> Term:
         return term.over(self._look_up(term.args[0], ordered=False) or self.plan(term.args[0]))

@@ -7,7 +7,7 @@ or a node or None where its term is `single`. Each method returns the code for i
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import Any, Protocol
 
@@ -34,7 +34,6 @@ _ARITHMETIC = {
     "*": "({} * {})",
     "div": "divide({}, {})",
     "mod": "modulo({}, {})",
-    "negate": "(-{})",
 }
 _CONVERSIONS = {
     ("boolean", "number"): "float({0})",
@@ -47,6 +46,7 @@ _CONVERSIONS = {
     ("any", "number"): "{0} if type({0}) is float else to_number({0}, R)",
     ("any", "string"): "to_string({0}, R)",
     ("any", "nodes"): "to_nodes({0})",
+    ("any", "items"): "all_nodes({0})",
     ("any", "any"): "{0}",
 }
 
@@ -64,16 +64,7 @@ def generate(term: Term, share: bool = True, plain: bool = False) -> Compiled:
 
     A `plain` one records just the cells that decide its value, whether they are on or off.
     """
-    return _printed(plan(term, share, plain) if Engine.shortcuts else term, plain)
-
-
-def _printed(plan: Term, plain: bool = False) -> Compiled:
-    generator = Generator(plain)
-    focus = Focus("n", "S.place(R)[0]", "S.place(R)[1]")
-    generator.emit("return " + generator.value(plan, focus))
-    function: Compiled = generator.finish("n, S, R, T")
-    function.literals = frozenset(generator.literals)
-    return function
+    return Generator(plain).function(plan(term, share, plain) if Engine.shortcuts else term)
 
 
 def index_for(path: Term) -> tuple[Term, Matcher] | None:
@@ -86,20 +77,17 @@ def index_for(path: Term) -> tuple[Term, Matcher] | None:
 
 @lru_cache(maxsize=2000)
 def _matcher(pattern: Pattern) -> Matcher:
-    test = None if pattern == pattern.untested() else _printed(pattern.test)
-    key = _printed(pattern.key) if pattern.key else None
+    test = None if pattern == pattern.untested() else Generator().function(pattern.test)
+    key = Generator().function(pattern.key) if pattern.key else None
     by_key = _matcher(pattern.untested()) if test and key else None
-    path, literals = _printed(pattern.path()), test.literals if test else frozenset()
+    path, literals = Generator().function(pattern.path()), test.literals if test else frozenset()
     return Matcher(pattern.steps, path, test, key, pattern.numeric, by_key, literals)
 
 
 @lru_cache(maxsize=2000)
-def _memo_function(plan: Term, keys: int) -> Any:
+def _memo_function(plan: Term, keys: int) -> Compiled:
     """What works out a memo from its anchor and its keys."""
-    generator = Generator()
-    generator.locals = {f"$key{i}": f"args[{i}]" for i in range(keys)}
-    generator.emit("return " + generator.value(plan, Focus("n", "1.0", "1.0")))
-    return generator.finish("n, S, R, T, *args")
+    return Generator().function(plan, locals=[f"$key{i}" for i in range(keys)])
 
 
 def _body(
@@ -109,14 +97,8 @@ def _body(
         term = Resolver(names, limits).function(definition, types)
     except XPathError:  # perhaps in a branch that arguments of these types never take
         term = Resolver(names, limits).function(definition, ("any",) * len(types))
-    generator = Generator()
-    generator.origin = "o"
-    generator.locals = {f"${i}": f"a{i}" for i in range(len(types))}
-    parameters = ", ".join(["n, S, R, T, o", *generator.locals.values()])
-    generator.emit(
-        "return " + generator.value(plan(term) if planned else term, Focus("n", "1.0", "1.0"))
-    )
-    return generator.finish(parameters)
+    arguments = [f"${i}" for i in range(len(types))]
+    return Generator().function(plan(term) if planned else term, ("o",), arguments)
 
 
 @lru_cache(maxsize=500)
@@ -143,7 +125,21 @@ class Generator(Loops):
     def __init__(self, plain: bool = False) -> None:
         super().__init__(plain)
         self.literals: set[str] = set()
-        self.origin = "n"  # the variable that holds current()
+
+    def function(
+        self, plan: Term, more: Sequence[str] = (), locals: Iterable[str] = ()
+    ) -> Compiled:
+        """After its usual parameters come `more`, and then the values of the local variables.
+
+        Of those, `o` holds current(), and `p` and `z` the context position and size.
+        """
+        self.origin = "o" if "o" in more else "n"
+        self.locals = {name: f"a{index}" for index, name in enumerate(locals)}
+        place = ("p", "z") if "p" in more else ("S.place(R)[0]", "S.place(R)[1]")
+        self.emit("return " + self.value(plan, Focus("n", *place)))
+        function: Compiled = self.finish(", ".join(["n, S, R, T", *more, *self.locals.values()]))
+        function.literals = frozenset(self.literals)
+        return function
 
     def value(self, term: Term, focus: Focus) -> str:
         identity = None if term.uses & {"random", "fresh"} else self.identity(term, focus)
@@ -167,15 +163,12 @@ class Generator(Loops):
 
     def _outline(self, term: Term, focus: Focus) -> str:
         """Go on in a function of its own, because Python bounds the nesting of blocks."""
-        inner = Generator(self.plain)
-        inner.literals, inner.origin = self.literals, "o"
-        inner.locals = {name: f"args[{index}]" for index, name in enumerate(self.locals)}
-        inner.emit("return " + inner.value(term, Focus("n", "p", "z")))
-        function = self.constant(inner.finish("n, p, z, S, R, T, o, *args"))
-        place = ", ".join(focus[1:]) if term.uses & PLACE else "0, 0"
+        function = Generator(self.plain).function(term, ("o", "p", "z"), self.locals)
+        self.literals |= function.literals
         self.costly = True
-        args = ", ".join([self.origin, *self.locals.values()])
-        return f"{function}({focus.node}, {place}, S, R, T, {args})"
+        place = focus[1:] if term.uses & PLACE else ("0", "0")
+        args = ", ".join([focus.node, "S, R, T", self.origin, *place, *self.locals.values()])
+        return f"{self.constant(function)}({args})"
 
     # Memos
 
@@ -286,14 +279,25 @@ class Generator(Loops):
         return f"not {self.value(term.args[0], focus)}"
 
     def _choose(self, term: Term, focus: Focus) -> str:
-        result, condition = self.name(), self.value(term.args[0], focus)
-        for header, branch in zip((f"if {condition}", "else"), term.args[1:], strict=True):
-            with self.block(header):
-                self.emit(f"{result} = {self.value(branch, focus)}")
+        """A block that is left by `break`, since each `else` would nest a level deeper."""
+        result, count = self.name(), len(term.args) // 2
+        # The first stands outside the block, where later code can use its parts.
+        first = self.value(term.args[0], focus)
+        with self.bounded_block("while True"):
+            for at, branch in enumerate(term.args[count:-1]):
+                with self.block(f"if {self.value(term.args[at], focus) if at else first}"):
+                    self.emit(f"{result} = {self.value(branch, focus)}; break")
+            self.emit(f"{result} = {self.value(term.args[-1], focus)}; break")
         return result
 
     def _arithmetic(self, term: Term, focus: Focus) -> str:
-        return _ARITHMETIC[term.value].format(*self.values(term, focus))
+        result = self.value(term.args[0], focus)
+        for operator, operand in zip(term.value, term.args[1:], strict=True):
+            result = self.let(_ARITHMETIC[operator].format(result, self.value(operand, focus)))
+        return result
+
+    def _negate(self, term: Term, focus: Focus) -> str:
+        return "-" + self.value(term.args[0], focus)
 
     def _compare(self, term: Term, focus: Focus) -> str:
         return f" {OPERATORS[term.value]} ".join(self.values(term, focus))
@@ -325,7 +329,7 @@ class Generator(Loops):
 
     def _number(self, term: Term, focus: Focus) -> str:
         given = term.args[0].type if term.args[0].type in ATOMIC else "any"
-        self.costly |= term.type == "nodes"
+        self.costly |= term.op == "nodes"
         return _CONVERSIONS[given, term.type].format(self.value(term.args[0], focus))
 
     _nodes = _same = _number

@@ -141,9 +141,6 @@ class NodeSets(Writer):
         pattern, ordered, share, tested = term.value
         keys, start = self._sought(term, focus), self.value(term.args[0], focus)
         matcher, self.costly = self.constant(self.matcher(pattern)), True
-        if pattern.sideways:
-            whole = self.constant(self.matcher(pattern.both_sides()))
-            return f"select_beside({matcher}, {whole}, {start}, {keys}, S, R)"
         return f"select({matcher}, {start}, {keys}, {ordered}, {share}, S, R, {tested})"
 
     def _combined(self, term: Term, focus: Focus) -> str:
@@ -152,9 +149,10 @@ class NodeSets(Writer):
 
     def _keys(self, term: Term, focus: Focus) -> str:
         (side, kinds), result, self.costly = term.value, self.name(), True
-        with self.attempt(f"{result} = {self.constant(UNKNOWN[side])}"):
+        with self.bounded_block("try"):
             values = ", ".join(self.values(term, focus))
             self.emit(f"{result} = keys_{side}({self.constant(kinds)}, ({values},), R)")
+        self.emit(f"except XPathError: {result} = {self.constant(UNKNOWN[side])}")
         return result
 
     def _list(self, term: Term, focus: Focus) -> str:
@@ -183,7 +181,8 @@ class NodeSets(Writer):
         if term.op == "constant":
             return self.constant(int(term.value))
         if term.op == "arithmetic":
-            return f"({f' {term.value} '.join(self._whole(arg, focus) for arg in term.args)})"
+            signed = zip(("", *term.value), term.args, strict=True)
+            return f"({''.join(sign + self._whole(arg, focus) for sign, arg in signed)})"
         (axis, test), start = term.args[0].value, self.value(term.args[0].args[0], focus)
         siblings, before, after = self._place(start, name := self.constant(test.name))
         if axis[0] == "p":
@@ -350,7 +349,7 @@ def _among_siblings(nodes: Term) -> bool:
 def _is_whole(term: Term) -> bool:
     """Whether a number only adds and subtracts counts of siblings and small whole numbers."""
     if term.op == "arithmetic":
-        return term.value in ("+", "-") and all(map(_is_whole, term.args))
+        return term.small and {*term.value} <= {"+", "-"} and all(map(_is_whole, term.args))
     if term.op == "constant":
         return bool(term.value.is_integer() and abs(term.value) < 2**31)
     return term.op == "count" and _among_siblings(term.args[0])

@@ -25,11 +25,12 @@ _CALLED: tuple[Callable[..., object], ...] = (
     *(Node, XPathError, count, product, string_value),
     *(axes.along, axes.children, axes.first_child, axes.numbered, axes.past_end, axes.place),
     *(axes.siblings, axes.window, chains.beside, chains.from_end, keys.keys_held, keys.keys_sought),
-    *(lookups.as_keys, lookups.select, lookups.select_beside, totals.aggregate, totals.running),
+    *(lookups.as_keys, lookups.select, totals.aggregate, totals.running),
     *(sequences.SortKeys, sequences.check_collation, sequences.check_items, sequences.check_size),
     *(sequences.chosen, sequences.one_item, sequences.passes),
-    *(values.compare, values.compare_lists, values.compare_values, values.divide, values.modulo),
-    *(values.first_node, values.in_order, values.overlap, values.strings, values.to_boolean),
+    *(values.all_nodes, values.compare, values.compare_lists, values.compare_values, values.divide),
+    *(values.first_node, values.in_order, values.modulo, values.overlap, values.strings),
+    values.to_boolean,
     *(values.to_nodes, values.to_number, values.to_numbers, values.to_string, values.to_strings),
 )
 _RUNTIME = {
@@ -111,12 +112,12 @@ class Writer:
         self.known.pop()
 
     @contextmanager
-    def attempt(self, otherwise: str) -> Iterator[None]:
-        self.loops += 1  # Python bounds the nesting of these along with that of loops
-        with self.block("try"):
+    def bounded_block(self, header: str) -> Iterator[None]:
+        """A loop or a `try`, of which Python lets only twenty nest."""
+        self.loops += 1
+        with self.block(header):
             yield
         self.loops -= 1
-        self.emit(f"except XPathError: {otherwise}")
 
     @contextmanager
     def binding(self, variables: dict[str, str]) -> Iterator[None]:
@@ -136,15 +137,13 @@ class Writer:
 
     @contextmanager
     def loop(self, header: str) -> Iterator[None]:
-        self.loops += 1
         self.costly = False
-        with self.block(header):
+        with self.bounded_block(header):
             start = len(self.lines)
             yield
             if self.costly:
                 self.lines.insert(start, " " * len(self.known) + "S.model.budget.pace(R, T)")
                 self.offsets.insert(start, self.at)
-        self.loops -= 1
         self.costly = True
 
     def identity(self, term: Term, focus: Focus) -> Any:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ..syntax.parser import Syntax, XPathError
 from .coercion import ITEM_TYPES, as_declared, as_predicate, convert, filtered, sequence_type
-from .terms import FOCUS, ITEM, LOCAL, NOTHING, SINGLE, UNREPEATABLE, Term, context
+from .terms import FOCUS, ITEM, LOCAL, NOTHING, ORDERED, SINGLE, UNREPEATABLE, Term, context
 
 # The functions that take an inline function, with their least and most arguments.
 HIGHER_ORDER = {
@@ -127,12 +127,15 @@ class Binders:
 
     def _map(self, syntax: Syntax, place: Place) -> Term:
         """`a ! b`, or `a/b` where b is not an axis step."""
-        items, at = self.resolve(syntax.args[0], place), syntax.at
-        items = convert(convert(items, "nodes") if syntax.op == "path" else items, "items")
+        source, at = self.resolve(syntax.args[0], place), syntax.at
+        items = convert(convert(source, "nodes") if syntax.op == "path" else source, "items")
+        visited = items
+        if syntax.op == "path" and source.type != "nodes":  # keep its order and its duplicates
+            visited = Term("nodes", "items", (source,), at=at, uses={"unsafe"}, shape=ORDERED)
 
         def build(place: Place, held: Held) -> Term:
             body, keys = self._over(items, syntax.args[1], place)
-            term = _mapped(items, body, keys, at)
+            term = _mapped(visited, body, keys, at)
             if syntax.op == "!" or body.type not in ("nodes", "items", "any"):
                 return term
             if body.type == "nodes":

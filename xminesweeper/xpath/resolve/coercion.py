@@ -113,15 +113,17 @@ def sequence(parts: list[Term], at: int) -> Term:
     return Term("sequence", sequence_type(parts), tuple(convert(p, "any") for p in parts), at=at)
 
 
-def choice(condition: Term, one: Term, other: Term, at: int) -> Term:
-    types = {branch.type for branch in (one, other) if not is_empty(branch)}
-    type = one.type if one.type == other.type else "any"
+def choice(conditions: list[Term], branches: list[Term], at: int) -> Term:
+    """The branch of the first condition that holds, or else the last branch."""
+    types = {branch.type for branch in branches if not is_empty(branch)}
+    type = branches[0].type if all(b.type == branches[0].type for b in branches) else "any"
     if types == {"nodes"} or (types <= {*ITEM_TYPES} and len(types) == 1):
         type = types.pop()  # the empty sequence is one of these too
     wanted = "list" if type == "nodes" else type
-    branches = (b if is_empty(b) else convert(b, wanted) for b in (one, other))
-    shape = one.shape & other.shape & LOCAL | ORDERED
-    return Term("choose", type, (convert(condition, "boolean"), *branches), at=at, shape=shape)
+    args = [convert(condition, "boolean") for condition in conditions]
+    args += [branch if is_empty(branch) else convert(branch, wanted) for branch in branches]
+    shape = LOCAL.intersection(*(branch.shape for branch in branches)) | ORDERED
+    return Term("choose", type, tuple(args), at=at, shape=shape)
 
 
 def as_predicate(term: Term) -> Term:

@@ -164,7 +164,7 @@ class Resolver(Binders):
                 return self._map(syntax, place)
             case "function":
                 raise XPathError(unsupported.FUNCTION_VALUE, at)
-        return _operation(op, [self.resolve(arg, place) for arg in syntax.args], at)
+        return _operation(op, value, [self.resolve(arg, place) for arg in syntax.args], at)
 
     def _expand(self, name: str, at: int, place: Place) -> tuple[str, str]:
         prefix, _, local = name.rpartition(":")
@@ -294,7 +294,9 @@ class Resolver(Binders):
         first = self._local(args[0].type, args[0].shape, at)
         present = comparison(">", _count(first, at), constant(0.0), at)
         return let(
-            first, args[0], choice(present, _library(name, [first, *args[1:]], at), otherwise, at)
+            first,
+            args[0],
+            choice([present], [_library(name, [first, *args[1:]], at), otherwise], at),
         )
 
     def _start(self, op: str, atom: str, at: int) -> Term:
@@ -340,7 +342,7 @@ class Resolver(Binders):
         condition, one, other = args
         if name == "if":
             one, other = convert(one, "string"), convert(other, "string")
-        return choice(condition, one, other, at)
+        return choice([condition], [one, other], at)
 
     def _defined(self, definition: Definition, args: list[Term], at: int, place: Place) -> Term:
         size = 50 + len(definition.result) + sum(len(text) for _, text, _ in definition.variables)
@@ -437,7 +439,7 @@ def _library(name: str, args: list[Term], at: int) -> Term:
     return Term("call", type, converted, name, at, function.uses, ORDERED)
 
 
-def _operation(op: str, args: list[Term], at: int) -> Term:
+def _operation(op: str, operators: tuple[str, ...], args: list[Term], at: int) -> Term:
     if op in MIRRORED:
         return comparison(op, args[0], args[1], at)
     if op == "|":
@@ -450,7 +452,7 @@ def _operation(op: str, args: list[Term], at: int) -> Term:
         case "sequence":
             return sequence(args, at)
         case "if":
-            return choice(args[0], args[1], args[2], at)
+            return choice(args[: len(args) // 2], args[len(args) // 2 :], at)
         case "plus":
             return convert(args[0], "number")
         case "||":
@@ -472,7 +474,7 @@ def _operation(op: str, args: list[Term], at: int) -> Term:
             return Term("call", "any", term.args, term.value, at, term.uses, TRUTH)
     if op in VALUE_COMPARISONS:
         return value_comparison(VALUE_COMPARISONS[op], args[0], args[1], at)
-    return Term("arithmetic", "number", tuple(convert(a, "number") for a in args), op, at)
+    return Term(op, "number", tuple(convert(arg, "number") for arg in args), operators, at)
 
 
 def location(start: Term, axis: str, test: Test, predicates: list[Term], at: int) -> Term:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from bisect import bisect, bisect_left
+from bisect import bisect
 from collections.abc import Callable, Collection, Hashable
 from typing import Any, NamedTuple, TypeVar, cast
+from weakref import WeakValueDictionary
 
 from ...data.nodes import EDITS, ELEMENTS, FEW, Group, Node, document_order, walk
 from ...engine import MEMBER, UNTRACKED, CacheRule, Cell, Index, Keys, Reads, Source
@@ -67,6 +68,19 @@ def as_keys(value: str | float | list[Any], numeric: bool) -> Keys:
     if numeric and value:
         keys = only_numbers(value) if type(value[0]) is str else [n for n in value if n == n]
     return tuple(keys) if len(keys) < 2 else set(keys)
+
+
+_answers = WeakValueDictionary[int, Group]()  # by the identity of its list, for `group_of`
+
+
+class _Ordered(Group):
+    """An index's answer, in document order."""
+
+    __slots__ = ("__weakref__",)
+
+    def __init__(self, nodes: list[Node]) -> None:
+        super().__init__(nodes)
+        _answers[id(nodes)] = self
 
 
 class PathIndex(Index[Node]):
@@ -161,9 +175,9 @@ class PathIndex(Index[Node]):
             if len(members) < 2:
                 return list(members)
             if len(members) * 8 < self.size:
-                answer.value = Group(in_order(members))
+                answer.value = _Ordered(in_order(members))
             else:
-                answer.value = Group([node for node in self.candidates() if node in members])
+                answer.value = _Ordered([node for node in self.candidates() if node in members])
         return cast(Group, answer.value).nodes
 
 
@@ -215,30 +229,6 @@ def select(
     return matcher.passing(nodes, scope, reads) if tested else nodes
 
 
-def select_beside(
-    matcher: Matcher, whole: Matcher, anchor: Node | None, keys: Keys, scope: Scope, reads: Reads
-) -> list[Node]:
-    """`select` among the siblings on one side, using the index of all of them, `whole`."""
-    if anchor is None or (parent := anchor.parent) is None:
-        return []
-    index = None
-    if anchor.kind == "element" and len(parent.group(anchor.name).nodes) >= FEW:
-        index = either_index(PathIndex, whole, parent, True, scope)
-    if index is None:
-        return scan(matcher, anchor, keys, scope, reads)
-    nodes = cast("list[Node]", index.find(keys, True, reads))
-    places = parent.group(ELEMENTS).number()
-
-    def place(node: Node) -> int:
-        return places[node.below(parent)]
-
-    if matcher.steps[0][0] == "following-sibling":
-        nodes = nodes[bisect(nodes, places[anchor], key=place) :]
-    else:
-        nodes = nodes[: bisect_left(nodes, places[anchor], key=place)]
-    return nodes if index.matcher is whole else matcher.passing(nodes, scope, reads)
-
-
 def scan_and_share(
     kind: type[PathIndex],
     matcher: Matcher,
@@ -273,8 +263,10 @@ def scan(matcher: Matcher, anchor: Node, keys: Keys, scope: Scope, reads: Reads)
     return [n for n in candidates if not wanted.isdisjoint(matcher.keys(n, scope, reads))]
 
 
-def group_of(nodes: list[Node], reads: Reads) -> Group:
-    """The group that keeps this very list up to date, if that was read last; or else a new one."""
-    last = reads[-1] if reads else None
-    group = last.value if isinstance(last, Cell) else last
-    return group if isinstance(group, Group) and group.nodes is nodes else Group(list(nodes))
+def group_of(nodes: list[Node]) -> Group:
+    """The group of a parent or an index that keeps this very list up to date, or else a new one."""
+    if nodes and (parent := nodes[0].parent):
+        for group in map(parent.groups.get, (nodes[0].name, ELEMENTS)):
+            if group and group.nodes is nodes:
+                return group
+    return _answers.get(id(nodes)) or Group(list(nodes))

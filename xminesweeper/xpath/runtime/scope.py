@@ -13,9 +13,7 @@ from ...limits import Budget
 from .values import KINDS, Atomic, to_string
 
 
-class Source(Protocol):
-    """The form as written."""
-
+class WrittenForm(Protocol):
     @property
     def folder(self) -> Folder: ...
 
@@ -31,7 +29,7 @@ class Environment(Protocol):
     @property
     def scope(self) -> Scope: ...
     @property
-    def document(self) -> Source: ...
+    def document(self) -> WrittenForm: ...
 
     def instance(self, id: str) -> Root | None: ...
     def root_of(self, node: Node) -> Node: ...

@@ -182,9 +182,13 @@ def _as_node(item: Item) -> Node:
     return item
 
 
+def all_nodes(value: Value) -> list[Node]:
+    return list(map(_as_node, as_items(value)))
+
+
 def to_nodes(value: Value) -> list[Node]:
     """Each node once, in the order given."""
-    return list(dict.fromkeys(map(_as_node, as_items(value))))
+    return list(dict.fromkeys(all_nodes(value)))
 
 
 def first_node(value: Value) -> Node | None:

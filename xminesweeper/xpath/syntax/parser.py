@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import os
 import re
-import sys
 from collections.abc import Callable
 from functools import cache, lru_cache
 from itertools import accumulate
@@ -100,6 +98,12 @@ class XPathError(FormError):
 
 
 class Syntax(NamedTuple):
+    """A long chain is one node, so that it does not count as deep.
+
+    "arithmetic" applies the operators in its value from left to right. An "if" has the condition
+    of each `else if` too, and then all the branches.
+    """
+
     op: str
     value: Any
     args: tuple[Syntax, ...]
@@ -136,7 +140,9 @@ class _Builder:
         if call.value != "if" or not call.args:
             raise XPathError("bad XPath: 'then' belongs after 'if (condition)'", call.at)
         condition = self._sequence(*call.args) if call.args[1:] else call.args[0]
-        return Syntax("if", None, (condition, one, other), call.at)
+        rest = other.args if other.op == "if" else (other,)
+        tests, branches = rest[: len(rest) // 2], rest[len(rest) // 2 :]
+        return Syntax("if", None, (condition, *tests, one, *branches), call.at)
 
     def _operation(self, first: Syntax, *rest: Any) -> Syntax:
         operands, waiting = [first], list[Any]()
@@ -153,7 +159,10 @@ class _Builder:
             return left._replace(args=(self._binary(left.args[0], token, right),))
         if op == left.op and op in ("or", "and", "|", "||"):
             return Syntax(op, None, (*left.args, right), left.at)
-        return Syntax(op, None, (left, right), token.start_pos)
+        if op not in ("+", "-", "*", "div", "mod"):
+            return Syntax(op, None, (left, right), token.start_pos)
+        operators, args = (left.value, left.args) if left.op == "arithmetic" else ((), (left,))
+        return Syntax("arithmetic", (*operators, op), (*args, right), token.start_pos)
 
     def _arrow(self, first: Syntax, call: Syntax) -> Syntax:
         return call._replace(args=(first, *call.args))
@@ -250,29 +259,13 @@ def _without_comments(text: str) -> str:
     return "".join(kept)
 
 
-def trimmed(pattern: str, text: str) -> str:
-    """A pattern made with NCNAME, less the marks if `text` has none: they are slow to compile."""
-    marked = not text.isascii() and re.search(f"[{_MARKS}]", text)
-    return pattern if marked else pattern.replace(_MARKS, "")
-
-
-def _parser(text: str) -> Any:
-    return _built(trimmed(NCNAME, text))
-
-
 @cache
-def _built(name: str) -> Any:
+def _parser() -> Any:
     from lark import Lark
 
     words = "|".join(filter(str.isalpha, _PRECEDENCE))
-    grammar = GRAMMAR.replace("NCNAME", name).replace("WORDS", words)
-    # Building the tables is an eighth of start-up. Lark keeps them in a pickle, which must be as
-    # safe from strangers as this module's bytecode, so it goes beside that and not in /tmp.
-    file = f"{__spec__.cached}.{len(name)}.lark"
-    kept = __spec__.cached and (os.path.exists(file) or not sys.dont_write_bytecode)
-    return Lark(
-        grammar, start="expr", parser="lalr", transformer=_Builder(), cache=file if kept else False
-    )
+    grammar = GRAMMAR.replace("NCNAME", NCNAME).replace("WORDS", words)
+    return Lark(grammar, start="expr", parser="lalr", transformer=_Builder())
 
 
 @lru_cache(maxsize=4000)
@@ -281,7 +274,7 @@ def parse(text: str) -> Syntax:
 
     text = _without_comments(text)
     try:
-        return _parser(text).parse(text)  # type: ignore[no-any-return]
+        return _parser().parse(text)  # type: ignore[no-any-return]
     except UnexpectedInput as error:
         token = getattr(error, "token", None)
         if token is not None and token.type == "$END":
@@ -294,7 +287,7 @@ def parse(text: str) -> Syntax:
 def operands(text: str) -> list[str]:
     """The text of the outermost operands of the comparisons, `and` and `or` in a test."""
     text = _without_comments(text)
-    tokens = list(_parser(text).parse_interactive(text).iter_parse())
+    tokens = list(_parser().parse_interactive(text).iter_parse())
     steps = (1 if t.type == "SIGNATURE" else _NESTING.get(t, 0) for t in tokens)
     depths = [*accumulate(steps)]
     outermost = [token for token, depth in zip(tokens, depths, strict=True) if not depth]
