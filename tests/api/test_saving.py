@@ -252,6 +252,14 @@ def test_a_file_that_was_removed_is_not_saved_but_is_known_again(again):
     assert b"1.txt" in sent(twin)
 
 
+@each_way
+def test_a_page_still_names_the_file(again):
+    form = again(with_upload(name="<b>\udce9.txt"))
+    assert "&lt;b&gt;\ufffd.txt, 11 bytes" in form.html()
+    form.set("f[2]", "QUJD")
+    assert "A file, 3 bytes" in form.html()
+
+
 def test_a_game_saved_in_format_3_opens():
     assert b'<saved-game format="3"' in with_upload().saved_game()
     form = xminesweeper.resume(Path(__file__).parents[1] / "saved" / "format-3.xml")

@@ -15,6 +15,7 @@ from ..xforms.source.document import children
 from ..xforms.source.vocabulary import BUTTONS
 from ..xforms.view import widgets
 from ..xforms.view.binding import Binding
+from ..xforms.view.uploads import FileInfo, digest
 from ..xpath import Atom
 
 
@@ -156,8 +157,6 @@ class Control:
 
     def upload(self, data: bytes, filename: str = "", mediatype: str = "") -> None:
         """Give an upload a file."""
-        from ..xforms.submission.serializing import digest
-
         if self.kind != "upload":
             raise FormError(f"the {self.kind} {brief(self.label)} takes no file")
         processor, encoded = self._processor, b64encode(data).decode()
@@ -170,9 +169,8 @@ class Control:
             processor.write(
                 scope.model, widget.node, text := texts.get(widget.family or "", encoded)
             )
-            processor.journal.put(
-                processor.uploads, widget.node, (digest(text), filename, mediatype)
-            )
+            file = FileInfo(digest(text), filename, mediatype)
+            processor.journal.put(processor.view.uploads, widget.node, file)
             for name, text in ("filename", filename), ("mediatype", mediatype):
                 for element in children(widget.part.element, name):
                     binding = Binding(processor.document, processor.models, element)

@@ -24,6 +24,7 @@ from ..xforms.actions.events import Message
 from ..xforms.model.clock import Delayed
 from ..xforms.source.vocabulary import PROPERTIES
 from ..xforms.view.parts import Part
+from ..xforms.view.uploads import FileInfo
 from ..xforms.view.widgets import Control, Key, Setting
 from .addresses import AddressReader, AddressWriter, quoted, unquoted
 from .internals import Internals
@@ -273,9 +274,9 @@ class SavedGame:
             due, name = number(entry, "due"), entry.get("name", "")
             return Delayed(due, name, *target, *flags, reader.properties(entry))
 
-        def upload(entry: Xml) -> tuple[Node, tuple[str, str, str]]:
+        def upload(entry: Xml) -> tuple[Node, FileInfo]:
             name, type = (unquoted(entry.get(each, "")) for each in ("filename", "mediatype"))
-            return reader.find(entry.get("node", "")), (entry.get("sha256", ""), name, type)
+            return reader.find(entry.get("node", "")), FileInfo(entry.get("sha256", ""), name, type)
 
         def outdated(entry: Xml) -> Outdated:
             if (name := entry.get("property")) not in PROPERTIES:

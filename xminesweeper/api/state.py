@@ -13,6 +13,7 @@ from ..xforms.model.clock import Delayed
 from ..xforms.model.model import Model
 from ..xforms.model.selections import BindSelection
 from ..xforms.submission.protocol import Response
+from ..xforms.view.uploads import FileInfo
 from ..xforms.view.widgets import Key, Setting
 from .internals import Internals
 
@@ -29,7 +30,7 @@ class FormState(NamedTuple):
     instances: Collection[Root]
     settings: Mapping[tuple[str, Key], Cell[Setting]]  # see `View.state`
     focus: Key | None
-    uploads: Mapping[Node, tuple[str, str, str]]
+    uploads: Mapping[Node, FileInfo]
     dice: tuple[int, int]  # how many numbers were drawn, and the round
     clock: tuple[int, float]  # the milliseconds waited, and the time of day when they were 0
     delayed: Sequence[Delayed]
@@ -48,7 +49,7 @@ class FormState(NamedTuple):
             processor.roots,
             view.state,
             view.focus.value,
-            processor.uploads,
+            view.uploads,
             (dice.drawn.value, dice.round.value),
             (clock.value, clock.origin),
             clock.delayed,
@@ -65,7 +66,7 @@ class FormState(NamedTuple):
         view, dice, clock = processor.view, processor.dice, processor.clock
         view.state.update(self.settings)
         view.focus.value = self.focus
-        processor.uploads.update(self.uploads)
+        view.uploads.update(self.uploads)
         dice.drawn.value, dice.round.value = self.dice
         clock.value, clock.origin = self.clock
         for event in self.delayed:

@@ -15,6 +15,7 @@ from ..xforms.actions.dialogs import Dialogs, reachable
 from ..xforms.actions.events import route
 from ..xforms.source.vocabulary import BUTTONS, FIELDS
 from ..xforms.view import widgets
+from ..xforms.view.notifications import view_order
 from ..xforms.view.parts import Part
 from ..xforms.view.view import View
 from ..xforms.view.widgets import Item, Widget
@@ -167,7 +168,7 @@ class Offers:
 
     def controls(self) -> list[widgets.Control]:
         if self._ordered is None:
-            self._ordered = sorted((w for w in self._usable if not w.disposed), key=_order)
+            self._ordered = sorted((w for w in self._usable if not w.disposed), key=view_order)
         if self.dialogs:
             return [widget for widget in self._ordered if reachable(widget, self.dialogs)]
         return self._ordered
@@ -178,7 +179,7 @@ class Offers:
         for triggers in filter(None, map(self._triggers.get, nodes)):
             shown = [w for w in triggers if not w.disposed and reachable(w, self.dialogs)]
             moves += [
-                self._use(w, verb) for w in (sorted(shown, key=_order) if shown[1:] else shown)
+                self._use(w, verb) for w in (sorted(shown, key=view_order) if shown[1:] else shown)
             ]
         return moves
 
@@ -207,10 +208,3 @@ class Offers:
             handled = route(self.view.document, "contextmenu", part.element, True)
             self._verbs[part] = list(CLICKS) if handled else ["click"]
         return self._verbs[part]
-
-
-def _order(widget: Widget) -> list[int]:
-    """Sorts widgets into document order."""
-    return [
-        w.parent.position(w.node) if isinstance(w, Item) else w.part.index for w in widget.lineage()
-    ][::-1]

@@ -140,8 +140,6 @@ class Page:
     def _upload(self, serial: str, file: Upload) -> None:
         if widget := self._find(serial):
             self._control(widget).upload(*file)
-            with self._session.look():
-                self._renderer.name_file(widget.fresh(), file[1])
 
     def _set(self, serial: str, text: str) -> None:
         if widget := self._find(serial):

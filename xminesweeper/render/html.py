@@ -9,7 +9,7 @@ from itertools import count
 from pathlib import Path
 from typing import cast
 
-from ..data.xmlio import Xml, local_name
+from ..data.xmlio import NOT_XML, Xml, local_name
 from ..xforms.source.document import kind, own_text
 from ..xforms.source.vocabulary import BUTTONS
 from ..xforms.view.binding import Markup, Run, tidy
@@ -75,7 +75,6 @@ class Renderer:
         # What follows from the form's source alone is worked out once, not for each repeat item.
         self._ends_outer, self._written = cache(ends_outer), cache(HostAttributes)
         self._pieces = cache(partial(_pieces, parts=view.parts))
-        self._file_names: dict[int, str] = {}  # of uploads, by the hash of their data
 
     def serial(self, widget: Widget) -> int:
         """The number by which the page names a widget. It stays the same after a rebuild."""
@@ -84,10 +83,6 @@ class Renderer:
             self.serials[key] = serial = next(self._numbers)
             self.keys[serial] = key
         return serial
-
-    def name_file(self, upload: Control, name: str) -> None:
-        """A form need not keep the name of an uploaded file, but its visitor expects to see it."""
-        self._file_names[hash(upload.value)] = name
 
     @cached_property
     def _stylesheets(self) -> list[str]:
@@ -293,7 +288,8 @@ class Renderer:
             label = self._text(control, "label", f"xf-{serial}")
             value = fields.field(control, own, self._inline)
             if name == "upload":
-                value += fields.held_file(control, self._file_names.get(hash(control.value), ""))
+                file = control.node and self.view.uploads.held(control.node)
+                value += fields.held_file(control, NOT_XML.sub("\ufffd", file.name) if file else "")
         value = wrap("span", {"class": "xforms-value"}, value)
         return wrap("span", outer, label + value + self._help(control) + "".join(notes.values()))
 

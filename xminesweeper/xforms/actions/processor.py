@@ -55,7 +55,6 @@ class Processor(Sender):
             serial = sum(len(model.instances) for model in models.values())
             models[element] = Model(document, element, tree, self.dice, clock, self, data, serial)
         super().__init__(View(document, models), clock, submit)
-        self.uploads: dict[Node, tuple[str, str, str]] = {}  # text, file name and media type
         self.actions = self._untraced = Actions(self)
         self.tracer: Tracer | None = None
         self._make_lazy_instances()

@@ -15,20 +15,13 @@ from lxml import etree
 from ...data.nodes import Node, string_value
 from ...data.xmlio import export
 from ..model.datatypes import BINARY
+from ..view.uploads import Uploads
 from .options import FORM_DATA, RELATED, URLENCODED, XML, Options
 from .payload import Payload
 from .protocol import MediaType, one_line
 
 _SOAP, _SOAP_11 = "application/soap+xml", "{http://schemas.xmlsoap.org/soap/envelope/}Envelope"
 _OCTETS = "application/octet-stream"
-
-# For each node that an `upload` has filled: a digest of the text that it wrote, the file's name
-# and its type. With a digest, a file that has since been removed is in no saved game.
-Uploads = Mapping[Node, tuple[str, str, str]]
-
-
-def digest(text: str) -> str:
-    return sha256(text.encode()).hexdigest()
 
 
 class Entity(NamedTuple):
@@ -136,13 +129,11 @@ class Serializer:
     def _file(self, node: Node) -> _File | None:
         """The file that a node holds. An address is never followed: it may be anyone's text."""
         text, family = node.value or "", self._family(node)
-        written, name, mediatype = self.uploads.get(node, (None, "", ""))
-        if not (uploaded := written and written == digest(text)):
-            name = mediatype = ""
+        written, name, mediatype = self.uploads.held(node) or ("", "", "")
         with suppress(ValueError):
             if family == "anyURI" and (found := re.match(r"data:([^,]*);base64,", text)):
                 return _File(a2b_base64(text[found.end() :]), name, found[1] or _OCTETS)
-            if uploaded:
+            if written:
                 data = bytes.fromhex(text) if family == "hexBinary" else a2b_base64(text)
                 return _File(data, name, mediatype or _OCTETS)
         return None

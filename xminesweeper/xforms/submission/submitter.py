@@ -204,7 +204,7 @@ class Submission:
         processor.dispatch(event, self.element, None, {"submission-body": [body]})
         if event in self.document.listeners:  # which may have edited the data
             payload = self._select(*self._data())
-        serializer = Serializer(payload, self.options, processor.uploads)
+        serializer = Serializer(payload, self.options, processor.view.uploads)
         return serializer.serialize(format, string_value(body, []))
 
     def _headers(self, defaults: dict[str, str], scope: Scope) -> Headers:

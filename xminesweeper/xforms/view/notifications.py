@@ -21,7 +21,7 @@ _PAIRS = (
 def notifications(view: View, model: Model | None) -> Owed:
     """Those of one model, or of all, in document order. They then count as sent."""
     owed: Owed = []
-    for widget in sorted(view.changed, key=_order) if view.changed else ():
+    for widget in sorted(view.changed, key=view_order) if view.changed else ():
         scope = widget.inner or widget.last_scope
         if model is not None and scope is not None and scope.model is not model:
             continue
@@ -58,7 +58,7 @@ def _value_changed(view: View, widget: Widget) -> bool:
     return earlier.get(node, node.value) != node.value
 
 
-def _order(widget: Widget) -> list[int]:
+def view_order(widget: Widget) -> list[int]:
     """Sorts widgets into document order."""
     key = []
     while (parent := widget.parent) is not None:

@@ -17,6 +17,7 @@ from ..source.document import Document
 from ..source.vocabulary import BUTTONS
 from .binding import Models
 from .parts import Part
+from .uploads import Uploads
 from .widgets import Control, Item, Key, Repeat, Switch, Widget, WidgetTree
 
 # The `event` of a caller's one-off query, by which index() knows not to pin any widgets.
@@ -33,6 +34,7 @@ class View(WidgetTree):
         # Insertions that the indexes have yet to follow, by parent and name, the latest last.
         self.inserted: dict[tuple[Node, str], list[list[Node]]] = {}
         self.written: dict[Node, Model] = {}  # given a new value since their model's last refresh
+        self.uploads = Uploads()
         self.focus = Cell[Key | None](None)
         self.started = Cell(False)
         self.caches = [model.caches for model in models.values()]
