@@ -21,7 +21,8 @@ FUNCTIONS = """<var name="at" value="{0}"/>
 ROWS = """<repeat id="rows" ref="r"><trigger id="pick" label="Pick">
 <setvalue ev:event="poke" ref="/d/out" value="context()"/></trigger>
 <setvalue id="note" ref="/d/out" value="context()"/></repeat>"""
-FLIP = """<switch id="s"><case id="one"/><case id="two"/></switch>"""
+FLIP = """<switch id="s"><case id="one"/><case id="two"/><case id="b" selected="{. = 'b'}"/>
+</switch><trigger label="Pick"/>"""
 CASES = f"""<repeat id="rows" ref="r">{FLIP}{button('<toggle case="two"/>', "Flip")}</repeat>"""
 LATER = '<dispatch name="{}" targetid="{}" delay="{}"/>'.format
 GIVE = [button(f'<insert context="bag" origin="../spare/@{name}"/>') for name in "xy"]
@@ -45,7 +46,7 @@ UNSPOKEN = [
     ("", '<trigger label="Note" ev:event="DOMActivate" ev:handler="#note"/>'),
     ('<bind ref="die" calculate="floor(random() * 99) + 0 * ../n"/>', ""),
     (
-        '<setvalue ev:event="xforms-revalidate" ref="out" value=". + 1" if="../n = 0 and . = 0"/>',
+        '<setvalue ev:event="xforms-revalidate" ref="out" value=". + 1" if="n = 0 and out = 0"/>',
         "",
     ),
 ]
@@ -113,20 +114,39 @@ def fewest_steps(text, depth):
 def test_a_search_reaches_all_that_a_replay_does(seed, monkeypatch):
     for module in clock, search:
         monkeypatch.setattr(module, "time", lambda: 1e9)
-    text = generated(seed)
+    assert_reaches_all(generated(seed))
+
+
+def assert_reaches_all(text):
     for shown, steps in fewest_steps(text, 3).items():
         found = explore(xminesweeper.load(text, seed=1), goal=f"{SHOWN} = '{shown}'", depth=3)
         assert (found.outcome, len(found.steps or ())) == ("reached", steps), shown
 
 
-def test_an_index_that_starts_a_recalculation_changes_the_random_numbers():
-    binds = """<bind ref="die" calculate="random() + 0 * ../n"/>"""
-    form = build(DATA, binds, ROWS + OTHERS[0])
-    played = form.copy()
-    for control in 1, 0, 2:
-        played.controls()[control].activate()
-    found = explore(form, goal=f"die = '{played.string('die')}'", depth=3)
-    assert found.outcome == "reached"
+@pytest.mark.parametrize(
+    "model",
+    [
+        '<bind ref="die" calculate="random() + 0 * ../n + 0 * ../out"/>',
+        '<setvalue ev:event="xforms-refresh" ref="die" value=". || 1" if="n = 1 and die != 11"/>',
+    ],
+)
+def test_an_index_counts_if_the_update_that_it_starts_can_be_seen(model):
+    once = '<action if="n = 0">{}<setvalue ref="n">1</setvalue></action>'.format
+    view = button(once('<setindex repeat="rows" index="2"/>')) + button(once(""))
+    view += """<repeat id="rows" ref="r"><trigger ref=".[. = 'b'][../n = 1]" label="B"/></repeat>"""
+    view += button('<setvalue ref="out" value="1" if="n = 1"/>') * ("random" in model)
+    assert_reaches_all(source(DATA, model, view))
+
+
+def test_an_index_counts_if_it_decides_whether_the_focus_moves():
+    view = """<repeat id="rows" ref="r"><trigger id="in" ref=".[. = 'a']" label="A"/></repeat>"""
+    view += """<trigger id="keys" label="Keys">
+        <setvalue ev:event="keydown" ref="out" value="../n"/></trigger>"""
+    view += button('<setindex repeat="rows" index="2"/>', "Second")
+    leave = '<setvalue ref="n" value="7"/><setfocus control="keys"/><setfocus control="in"/>'
+    view += button(leave, "Leave")
+    moves = ["press Second", "press Leave", "key x"]
+    assert len(explore(build(DATA, "", view), goal="out = 7", moves=moves).steps) == 3
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from ..data.xmlio import Xml
 from ..xforms.actions.processor import Processor
 from ..xforms.source.document import child, kind
 from ..xforms.source.expressions import all_expressions, holds
-from ..xforms.source.vocabulary import UPDATES
+from ..xforms.source.vocabulary import CONTROLS, UPDATES
 from ..xforms.view.parts import Part
 from ..xpath import Term
 from ..xpath.resolve.reach import called_with, literal, reached, sees_attribute_order
@@ -72,12 +72,12 @@ def observed(
             indexes.update(part for handler in inner for part in set(handler.lineage()) - outer)
     scrolls = any(event.startswith("xforms-scroll") for event in document.listeners)
     focus = _focus_matters(processor, keys)
-    holders = {outer for part in focus for outer in part.lineage()}
     for action, target in _references(document.elements):
         own = parts.around(action).repeats
         for element in named(target):
             part = parts.around(element)
-            if kind(action) == "setfocus" and part not in holders:
+            seen = part in focus or (focus and _may_lack(part, processor))
+            if kind(action) == "setfocus" and not seen:
                 continue  # in whichever item the focus lands, nothing can tell
             reached = part.repeats if kind(action) == "setindex" and not scrolls else part.lineage()
             indexes.update(repeat for repeat in reached if repeat not in own)
@@ -89,6 +89,18 @@ def observed(
         any(map(sees_attribute_order, terms)),
         "random" in uses,
         dice,
+    )
+
+
+def _may_lack(part: Part, processor: Processor) -> bool:
+    """Whether one item of a repeat might have that control to focus, and another not."""
+    if part.kind not in CONTROLS or any("relevant" in m.stated for m in processor.models.values()):
+        return True
+    return any(
+        outer.kind in ("case", "dialog")
+        or (outer.binding and (outer.binding.expressed or outer.binding.context))
+        for outer in part.lineage()
+        if outer.repeats
     )
 
 

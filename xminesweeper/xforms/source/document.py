@@ -85,14 +85,14 @@ class Document:
         self._typed: dict[tuple[Xml, str | None], tuple[str, Term | None]] = {}
         # The view sees the variables of the models. Where names clash, the first model's come last.
         models = [model for model in root.iter(PREFIX + "model") if not _inside(model, *_OPAQUE)]
-        self.shared = tuple(var for model in reversed(models) for var in children(model, "var"))
-        self._survey(root, self.shared, 1)
+        shared = tuple(var for model in reversed(models) for var in children(model, "var"))
+        # Every scope also has them under these keys, which no name can hide.
+        self.keys = {var: f"{_written(var)[0]} {at}" for at, var in enumerate(shared)}
+        self._survey(root, shared, 1)
         if not any(map(kind, self.elements)):
             raise self.error(root, f"this is not a form: no element is in the namespace {XFORMS}")
         self.numbers = {element: number for number, element in enumerate(self.elements)}
         self._binds_named = any(kind(element) == "bind" for element in self.ids.values())
-        # Every scope has the variables of the models under these keys, which no name can hide.
-        self.keys = {var: f"{_written(var)[0]} {at}" for at, var in enumerate(self.shared)}
         self.functions = self._define_functions()
         self._type_outer_variables()
         for element in self.elements:
@@ -240,7 +240,7 @@ class Document:
             raise error.locate(self.file, line_of(element)) from None
         self.elements.append(element)
         if (name := kind(element)) == "model":
-            variables = tuple(variable for variable in variables if variable not in self.shared)
+            variables = tuple(variable for variable in variables if variable not in self.keys)
         self.variables[element] = variables
         if id := element.get("id") or element.get(f"{{{XML}}}id"):
             self.ids.setdefault(id.strip(), element)
