@@ -7,6 +7,7 @@ import xminesweeper
 from xminesweeper import FormError
 from xminesweeper.api.steps import parse
 from xminesweeper.check import check
+from xminesweeper.engine import UNTRACKED
 
 DATA = "<n>3</n><n>1</n><n>2</n><at>2</at><no>false</no><yes> 1 </yes><out/>"
 
@@ -158,3 +159,11 @@ def test_a_recursive_function_is_random_only_if_it_reaches_random(end, drawn):
     model += function("unused()", "random()") + '<bind ref="out" calculate="f(2)"/>'
     form = build("<random>1</random><out/>", model, button("<rebuild/>"))
     assert (xminesweeper.explore(form, depth=3).states > 1) == drawn
+
+
+def test_a_var_that_is_read_untracked_is_never_out_of_date():
+    form = build(DATA, WIDTH)
+    (variable,) = form._processor.model.variables.values()
+    assert variable.read(UNTRACKED) == 2
+    form.set("at", "5")
+    assert variable.read(UNTRACKED) == 5

@@ -450,7 +450,7 @@ class Action:
     def _content(self) -> Content:
         content = Content(self.document, self.processor.models, self.element, self.element)
         assert content.binding is not None
-        content.binding.context = None  # `run` has applied it
+        content.binding.context = None  # `run` has already moved to that context
         return content
 
     def _message(self, scope: Scope) -> None:

@@ -42,7 +42,7 @@ class Dialogs:
             return []
         found = ((self._view.find(key), level) for key, level in self._levels().items())
         own = {dialog: level for dialog, level in found if dialog and dialog.relevant}
-        # One that is inside another appears no sooner than that one, and covers it.
+        # A dialog inside another is hidden until the outer one opens, and is then in front of it.
         levels = {dialog: max(own.get(outer, 0) for outer in dialog.lineage()) for dialog in own}
         top = max(levels.values(), default=0)
         last = [dialog for dialog, level in levels.items() if level == top]

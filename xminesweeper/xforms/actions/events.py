@@ -73,7 +73,7 @@ class Performer(Protocol):
 
 
 class Dispatcher:
-    actions: Performer  # a subclass has them, because they use all that it can do
+    actions: Performer  # made by `Processor`, since actions need its updates and its sending
 
     def __init__(self, view: View) -> None:
         self.view, self.document, self.budget = view, view.document, view.model.budget

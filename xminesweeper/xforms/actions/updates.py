@@ -88,7 +88,7 @@ class Updater(Dispatcher):
         if self.updating or not self.view.started.value:
             return
         for rounds in count():
-            if rounds > 8:  # every action may need a few, even in a loop that is sure to end
+            if rounds > 8:  # the first few are free, or a finite loop of toggles would count
                 self.budget.iterate("the handlers of updates keep changing the data")
             self.view.follow_inserts()
             if model := self._next_to_update():

@@ -42,7 +42,7 @@ class Part(Nested):
             self.repeats = (*parent.repeats, parent) if parent.kind == "repeat" else parent.repeats
             variables = document.variables
             self.declares = len(variables[element]) > len(variables[parent.element])
-        own = kind != "label" and element.tag == f"{{{XFORMS}}}{kind}"  # not by host attributes
+        own = kind != "label" and element.tag == f"{{{XFORMS}}}{kind}"  # an XForms element itself
         self._read_binding(document, parts.models, own)
         self._read_content(document, parts.models, own)
         self.draws = document.draws_unseen or any(

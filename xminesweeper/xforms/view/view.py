@@ -261,7 +261,7 @@ class View(WidgetTree):
     def locate(self, part: Part, near: xpath.Member | None, reads: Reads) -> Widget | None:
         """The widget that an id reference means: in the repeat item `near`, or the current one."""
         if part.kind == "repeat" or part.repeats:
-            self.follow_inserts()  # now, and not from an index() in the midst of its update
+            self.follow_inserts()  # or index() would move the index while the repeat is updating
         known = {}
         while isinstance(near, Item):
             known[near.part] = near.node
