@@ -8,7 +8,11 @@ import xminesweeper
 PACKAGE = Path(xminesweeper.__file__).parent
 LAYERS = """errors process limits grids engine data xpath xforms render network api
     check explore live server publish cli pytest_plugin __main__"""
-ORDERS = {(): LAYERS.split(), ("xforms",): ["source", "model", "view", "actions", "submission"]}
+ORDERS = {
+    (): LAYERS.split(),
+    ("xpath",): "errors syntax runtime functions resolve plan printer expression".split(),
+    ("xforms",): ["source", "model", "view", "actions", "submission"],
+}
 MODULES = sorted(set(PACKAGE.rglob("*.py")) - {PACKAGE / "__init__.py"})
 
 
@@ -29,6 +33,7 @@ def test_each_layer_imports_only_from_those_before_it():
                 if own[:depth] == other[:depth] == folder and own[depth] != "__init__":
                     assert order.index(other[depth]) <= order.index(own[depth]), (own, other)
             assert other[0] != "grids" or own[0] in ("grids", "cli")
+            assert other[:2] not in (("xpath", "plan"), ("xpath", "printer")) or own[0] == "xpath"
 
 
 def test_the_engine_knows_no_xml():

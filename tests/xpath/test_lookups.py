@@ -18,6 +18,8 @@ SPELLINGS = {
     TARGET: [
         "string(//r[$me/@to eq @id]/@v)",
         "string(../r[@id = $me/@to][1]/@v)",
+        "string(//r[@id = $me/@to][1]/@v)",
+        "string(/d/r[@id = $me/@to][last()]/@v)",
         "let $to := @to return string(//r[@id = $to]/@v)",
         "let $rows := ../r, $to := @to return string($rows[@id = $to]/@v)",
         "string(for $to in @to return //r[@id = $to]/@v)",

@@ -10,11 +10,11 @@ from ..errors import FormError, excerpt
 from ..xforms.source.document import function_parts, kind
 from ..xforms.source.expressions import has_own_expressions, holds, split_template
 from ..xforms.source.vocabulary import ATTRIBUTES, PROPERTIES, XFORMS
-from ..xpath import Names, Term
+from ..xpath import Names, Term, XPathError
 from ..xpath.resolve.binders import Place
 from ..xpath.resolve.coercion import convert
 from ..xpath.resolve.resolver import Resolver
-from ..xpath.syntax.parser import Syntax, XPathError, parse
+from ..xpath.syntax.parser import Syntax, parse
 from .draft import NOTHING, Draft
 
 

@@ -11,11 +11,11 @@ from ..data.nodes import Node
 from ..engine import Engine, Reads
 from ..errors import FormError, excerpt
 from ..limits import Limits
+from .errors import XPathError
 from .printer.generate import Compiled, generate
 from .resolve.resolver import Resolver, convert
 from .resolve.terms import Names, Term
 from .runtime.scope import Atom, Scope
-from .syntax.parser import XPathError
 
 
 @lru_cache(maxsize=4000)

@@ -10,10 +10,8 @@ from ...data.nodes import Node, path, placed
 from ...data.xmlio import Xml
 from ...engine import Calculation, Cell, Formula, Reads, Rule, Source
 from ...errors import COMPUTE, FormError
-from ...xpath import Expression, Scope
-from ...xpath.plan.rewriting import join
-from ...xpath.printer.generate import index_for
-from ...xpath.resolve.terms import PLACE, Term, context
+from ...xpath import Expression, Scope, index_for, nested_path
+from ...xpath.resolve.terms import PLACE, Term
 from ...xpath.runtime.lookups import Code
 from ..source.document import children
 from ..source.vocabulary import PROPERTIES
@@ -142,8 +140,7 @@ class Bind:
             return self.ref.term
         variables = self.model.document.variables
         if self.parent.path and variables[self.element] == variables[self.parent.element]:
-            # On these axes, no node can be reached from two of the parent's.
-            return join(self.parent.path, self.ref.term, context(), ("child", "attribute"))
+            return nested_path(self.parent.path, self.ref.term)
         return None
 
     @cached_property

@@ -14,8 +14,7 @@ from typing import cast
 from ...data.nodes import Node
 from ...data.xmlio import Xml
 from ...engine import UNTRACKED
-from ...xpath import Expression, Scope, Term
-from ...xpath.printer.generate import generate
+from ...xpath import Expression, Scope, Term, generate
 from ...xpath.resolve.coercion import FIRST, convert
 from ...xpath.resolve.reach import Body
 from ...xpath.resolve.resolver import as_written, step

@@ -15,8 +15,7 @@ from ...data.nodes import XML
 from ...data.xmlio import Xml, line_of
 from ...errors import BINDING, COMPUTE, FormError, brief, suggest
 from ...limits import Limits
-from ...xpath import Definition, Expression, Names, Term
-from ...xpath.plan.rewriting import unfold
+from ...xpath import Definition, Expression, Names, Term, unfold
 from ...xpath.resolve.coercion import ATOMIC
 from ...xpath.resolve.reach import called_with
 from ...xpath.resolve.resolver import as_written

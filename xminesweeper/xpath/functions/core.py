@@ -12,9 +12,9 @@ from operator import add
 from ...data.nodes import SUBTREE, XML, Node, walk
 from ...engine import Reads
 from ...errors import brief
+from ..errors import XPathError
 from ..runtime.scope import Scope
 from ..runtime.values import NAN, SPACES, divide, greatest, least, numbers
-from ..syntax.parser import XPathError
 from . import dates, documents, ids, numeric, regular, strings  # noqa: F401 (they fill LIBRARY)
 from .library import LIBRARY, function
 from .sequences import span

@@ -14,9 +14,10 @@ from ...data.files import Folder
 from ...data.nodes import FIRST_MADE, SUBTREE, XML, Attribute, Element, Node, Root, walk
 from ...engine import Reads
 from ...errors import FormError, brief
+from ..errors import XPathError
 from ..runtime.scope import Scope
 from ..runtime.values import SPACE, Item, to_string
-from ..syntax.parser import NCNAME, XPathError
+from ..syntax.parser import NCNAME
 from .library import function
 from .sequences import kept
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from ...data.nodes import Node
 from ...engine import Reads
 from ...errors import brief
+from ..errors import XPathError
 from ..runtime.scope import Scope
 from ..runtime.values import (
     NAN,
@@ -23,7 +24,6 @@ from ..runtime.values import (
     to_boolean,
     to_string,
 )
-from ..syntax.parser import XPathError
 from .library import function
 
 if TYPE_CHECKING:

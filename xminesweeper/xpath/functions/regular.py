@@ -15,8 +15,8 @@ from ...data.nodes import Node
 from ...engine import Reads
 from ...errors import brief
 from ...limits import Budget
+from ..errors import XPathError
 from ..runtime.scope import Scope
-from ..syntax.parser import XPathError
 from .library import function
 
 if TYPE_CHECKING:

@@ -8,6 +8,7 @@ from typing import TypeVar
 from ...data.nodes import CHILDREN, Element, Node, string_value
 from ...engine import Reads
 from ...errors import brief
+from ..errors import XPathError
 from ..runtime.scope import Scope
 from ..runtime.values import (
     INDEXES,
@@ -24,7 +25,6 @@ from ..runtime.values import (
     to_boolean,
     to_nodes,
 )
-from ..syntax.parser import XPathError
 from .library import function
 
 T = TypeVar("T")

@@ -8,9 +8,9 @@ from urllib.parse import quote
 from ...data.nodes import Node
 from ...engine import Reads
 from ...errors import brief
+from ..errors import XPathError
 from ..runtime.scope import Scope
 from ..runtime.values import SPACE, SPACES, STRINGS
-from ..syntax.parser import XPathError
 from . import regular
 from .library import function
 from .sequences import check_items, check_size, kept

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ..resolve.coercion import ATOMIC, convert, filtered
 from ..resolve.resolver import step
 from ..resolve.terms import FOCUS, Term, conjunction, conjuncts, constant, context
+from ..runtime.axes import Test
 from .normal import COMPARING, TYPED
 from .patterns import OWN, SIDEWAYS, Pattern, conditions, match, unsorted, worth_sharing
 
@@ -155,6 +156,21 @@ def by_parts(term: Term) -> Term | None:
         return None
     body = filtered(step(context(False), *nodes.value), test)
     return Term("each", "nodes", (nodes.args[0], body), nodes.value[0], nodes.at, shape=nodes.shape)
+
+
+def keyed_parents(each: Term) -> Term | None:
+    """For `parents/r[key = sought][1]`: the few parents in which there is anything to count."""
+    parents, body = each.args
+    if each.value != "child" or body.op != "pick" or "random" in each.uses:
+        return None
+    while body.op in ("where", "pick", "list"):
+        first, body = body, body.args[0]
+    if (body.op, first.op) != ("step", "where") or not (first.small and _varies(first.args[1])):
+        return None
+    axis, test = body.value
+    if parents.op == "step" and parents.value == ("descendant-or-self", Test("parent")):
+        parents, axis = parents.args[0], "descendant"
+    return step(filtered(step(parents, axis, test), first.args[1]), "parent", Test("node"))
 
 
 def match_member(test: Term) -> Lookup | None:

@@ -13,8 +13,8 @@ from ..resolve.resolver import step
 from ..resolve.terms import Term, conjunction, conjuncts, constant, context
 from .lookups import key_and_sought, sides_of, without
 from .normal import TYPED
+from .paths import rebase, with_start
 from .patterns import OWN, conditions, match, unsorted, worth_sharing
-from .rewriting import rebase, with_start
 
 
 def _summarised(term: Term) -> Term | None:

@@ -22,8 +22,8 @@ from ..resolve.terms import (
     constant,
     context,
 )
+from .paths import join
 from .patterns import DOWNWARD, match, on_long_axis, unsorted
-from .rewriting import join
 
 TYPED = ("some", "compare", "compare_nodes", "among")  # comparisons of known types
 COMPARING = (*TYPED, "compare_any", "compare_values")

@@ -95,6 +95,8 @@ class _Planner(NamedTuple):
         if self.plain:
             return None
         match term.op:
+            case "each" if parents := lookups.keyed_parents(term):
+                return self._inside(term.over(convert(parents, "list"), term.args[1]))
             case "compare":
                 return self._existence(term)
             case "count" if ranked := memos.by_rank(term):

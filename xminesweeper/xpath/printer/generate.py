@@ -14,6 +14,7 @@ from typing import Any, Protocol
 from ...data.nodes import Node, Text
 from ...engine import Engine, Reads
 from ...limits import Limits
+from ..errors import XPathError
 from ..functions.core import FOLDS, LIBRARY
 from ..plan.patterns import Pattern, match
 from ..plan.planner import plan
@@ -23,7 +24,6 @@ from ..resolve.terms import PLACE, Definition, Names, Term
 from ..runtime.lookups import Matcher
 from ..runtime.scope import Scope
 from ..runtime.totals import Totals
-from ..syntax.parser import XPathError
 from .loops import Loops
 from .nodesets import OPERATORS
 from .writer import Focus

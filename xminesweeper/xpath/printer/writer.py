@@ -15,10 +15,10 @@ from typing import Any, NamedTuple
 
 from ...data.nodes import Node, string_value
 from ...engine import UNTRACKED
+from ..errors import XPathError
 from ..functions import sequences
 from ..resolve.terms import FOCUS, PLACE, Term
 from ..runtime import axes, chains, keys, lookups, totals, values
-from ..syntax.parser import XPathError
 
 # What generated code may use, by the names that it has here.
 _CALLED: tuple[Callable[..., object], ...] = (

@@ -9,7 +9,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ..syntax.parser import Syntax, XPathError
+from ..errors import XPathError
+from ..syntax.parser import Syntax
 from .coercion import ITEM_TYPES, as_declared, as_predicate, convert, filtered, sequence_type
 from .terms import FOCUS, ITEM, LOCAL, NOTHING, ORDERED, SINGLE, UNREPEATABLE, Term, context
 

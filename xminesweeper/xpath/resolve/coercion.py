@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..syntax.parser import XPathError
+from ..errors import XPathError
 from .terms import LOCAL, NOTHING, ORDERED, PLACE, SINGLE, TRUTH, Term, conjunction, constant
 
 ATOMIC = ("boolean", "number", "string")

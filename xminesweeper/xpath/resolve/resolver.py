@@ -7,11 +7,12 @@ from functools import lru_cache, partial
 from ...data.nodes import XML
 from ...errors import suggest
 from ...limits import Limits
+from ..errors import XPathError
 from ..functions.core import LIBRARY
 from ..functions.sequences import SHORT, check_collation
 from ..runtime.axes import AXES, REVERSE, Test
 from ..syntax import unsupported
-from ..syntax.parser import Syntax, XPathError, parse
+from ..syntax.parser import Syntax, parse
 from .binders import HIGHER_ORDER, Binders, Held, Place, let
 from .coercion import (
     ATOMIC,
@@ -480,12 +481,6 @@ def _operation(op: str, operators: tuple[str, ...], args: list[Term], at: int) -
 def location(start: Term, axis: str, test: Test, predicates: list[Term], at: int) -> Term:
     """One step with its predicates."""
     counted = max((i + 1 for i, p in enumerate(predicates) if positional(p)), default=0)
-    first = predicates[0] if counted else constant(1.0)
-    keyed = not positional(first) and first.uses - {"node", "values"} and first.small
-    draws = any("random" in predicate.uses for predicate in predicates)  # in document order
-    if keyed and axis == "child" and not (start.single or draws):
-        # A look-up finds the few parents in which there is anything to count.
-        start = step(location(start, axis, test, [first], at), "parent", Test("node"), at)
     if start.op == "step" and start.value == ("descendant-or-self", Test("node")):
         if axis == "child" and not counted:
             start, axis = start.args[0], "descendant"

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from ...data.nodes import CHILDREN, FEW, Node, document_order, string_value
 from ...engine import Reads
-from ..syntax.parser import XPathError
+from ..errors import XPathError
 
 K = TypeVar("K")
 V = TypeVar("V")

@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from ...errors import FormError
+from ..errors import XPathError
 from . import unsupported
 
 _MARKS = r"\u0300-\u036f\u0900-\u0e7f\u203f\u2040"  # which a name may hold, and `\w` does not
@@ -87,14 +87,6 @@ _PRECEDENCE = {op: level for level, ops in enumerate(_LEVELS) for op in ops.spli
 _NESTING = {"(": 1, "[": 1, ")": -1, "]": -1, "}": -1}
 _TYPE = r"(?:\s+as\s+([\w:-]+(?:\([^()]*\))?[?*+]?))?"
 _PARAMETER = rf"\s*\$({NCNAME}(?::{NCNAME})?){_TYPE}\s*"
-
-
-class XPathError(FormError):
-    """A fault at offset `at` of an expression."""
-
-    def __init__(self, message: str, at: int | None = None, event: str | None = None) -> None:
-        super().__init__(message, event=event)
-        self.at = at
 
 
 class Syntax(NamedTuple):

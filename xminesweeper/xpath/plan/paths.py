@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Container
 
+from ...engine import Engine
 from ..resolve.coercion import filtered
 from ..resolve.resolver import location
-from ..resolve.terms import LOCAL, LOOPS, SINGLE, Term
+from ..resolve.terms import LOCAL, LOOPS, SINGLE, Term, context
 from ..runtime.axes import AXES
 from .patterns import OWN, match
 
@@ -30,10 +31,15 @@ def join(rows: Term, path: Term, start: Term, axes: Container[str] = AXES) -> Te
     return path.over(*parts) if path.op == "union" else parts[0]
 
 
+def nested_path(outer: Term, inner: Term) -> Term | None:
+    """`outer/inner`, if `inner` can reach each of its nodes from only one of `outer`."""
+    return join(outer, inner, context(), ("child", "attribute"))
+
+
 def unfold(name: str, value: Term, of: str = "variable") -> Term | None:
     """The path of a variable or a bind, to stand in its place, so that what is added to it can
     use an index."""
-    if not value.small or (found := match(value)) is None:
+    if not (Engine.shortcuts and value.small) or (found := match(value)) is None:
         return None
     anchor, pattern = found
     # Only the anchor is evaluated where the path was written.
