@@ -235,3 +235,12 @@ def test_a_calculated_boolean_that_is_tested_needs_a_type(view):
 def test_a_boolean_that_is_read_as_text_needs_none(test):
     view = f"""<var name="on" value="c/@on[. = 'true']"/><output value="not({test})"/>"""
     assert faults(LAMP, LIT, view) == []
+
+
+@pytest.mark.parametrize(("type", "faults"), [("xs:boolean", 0), ("node()", 3)])
+def test_a_node_that_is_declared_boolean_needs_no_type(type, faults):
+    model = f"""<bind ref="a" calculate="1 = 2"/><bind ref="b" calculate="1 = 2"/>
+        <bind ref="c" calculate="1 = 2"/><var name="v" as="{type}" value="a"/>
+        <function signature="f($x as {type})"><result value="not($x)"/></function>
+        <var name="w" as="{type}" value="c"/><bind ref="out" calculate="not($v) and f(../b) and not($w)"/>"""
+    assert len(check(source("<a/><b/><c/><out/>", model))) == faults

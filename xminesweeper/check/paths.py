@@ -28,6 +28,8 @@ from ..xforms.source.expressions import takes_values
 from ..xforms.source.vocabulary import ACTIONS, XFORMS
 from ..xpath.functions.core import LIBRARY
 from ..xpath.resolve.binders import HIGHER_ORDER
+from ..xpath.resolve.coercion import as_declared
+from ..xpath.resolve.terms import context
 from ..xpath.runtime.axes import AXES
 from ..xpath.syntax.parser import Syntax
 from .booleans import check_booleans, is_condition
@@ -72,6 +74,11 @@ class _Surroundings(NamedTuple):
         return self._replace(locals={**self.locals, name: shapes})
 
 
+def _declared(shapes: Shapes, type: str) -> Shapes:
+    """A declared type may turn nodes into values."""
+    return shapes if as_declared(context(), type).type == "nodes" else set()
+
+
 class Paths:
     def __init__(self, draft: Draft, sites: Sites, processor: Processor, unread: set[int]) -> None:
         self.draft, self.sites, self.processor = draft, sites, processor
@@ -80,10 +87,10 @@ class Paths:
         # If an instance could not be read, any name might be in it, so none is reported.
         self.blind = bool(unread)
         self.functions = {
-            definition.name: (element, definition.parameters)
+            definition.name: (element, definition)
             for element, definition in zip(draft.of_kind("function"), draft.functions, strict=True)
         }
-        self.parameters = dict(self.functions.values())
+        self.parameters = {element: d.parameters for element, d in self.functions.values()}
         # The shapes that each variable, result or bind may hold, under (element, ""). A function's
         # parameters are under (function, "$name"), and its context under (function, ".").
         self.flows: dict[tuple[Xml, str], Shapes] = defaultdict(set)
@@ -167,7 +174,7 @@ class Paths:
         if name == "bind":
             self._feed(element, "", bound)
         elif name in ("var", "result"):
-            self._feed(element, "", result)
+            self._feed(element, "", _declared(result, element.get("as", "")))
         elif name == "insert":
             parents = along(bound, "parent") if names.ref or names.bind else set()
             parents |= nodes if "context" in element.attrib else set()
@@ -366,11 +373,12 @@ class Paths:
         self, syntax: Syntax, args: list[Shapes], nodes: Shapes, place: _Surroundings
     ) -> Shapes:
         if defined := self.functions.get(expanded(place.site.element, syntax.value) or ""):
-            element, parameters = defined
+            element, definition = defined
             self._feed(element, ".", (nodes | place.current | place.context) - {self.atom})
-            for parameter, shapes in zip(parameters, args, strict=False):
-                self._feed(element, "$" + parameter, shapes)
-            return self.flows[children(element, "result")[0], ""]
+            types = definition.types
+            for parameter, shapes, type in zip(definition.parameters, args, types, strict=False):
+                self._feed(element, "$" + parameter, _declared(shapes, type))
+            return _declared(self.flows[children(element, "result")[0], ""], types[-1])
         name: str = syntax.value.rpartition(":")[2]
         first = syntax.args[0] if syntax.args else Syntax("constant", "", (), 0)
         id = first.value if first.op == "constant" and isinstance(first.value, str) else None
