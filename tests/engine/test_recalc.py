@@ -391,3 +391,25 @@ def test_a_rule_that_reads_the_first_of_a_name_hears_of_a_new_first(others):
         form.control(label).activate()
         seen += values(form, "out")
     assert seen == ["10", "2", "2", "NaN"]
+
+
+@pytest.mark.parametrize(
+    ("own", "holds"),
+    [
+        ("../n", True),
+        ("(../n)[1]", False),
+        ("(../n, 1)[1]", True),
+        ("../n[1]", False),
+        ("head(../n)", True),
+        ("head(..)/n", False),
+        (".//text()/..", True),
+        ("filter(../n, function($x) {true()})", True),
+        ("if (some $x in ../n satisfies $x = 7) then 7 else ''", True),
+        ("../n | ../none", False),
+        ("down(..)", True),
+    ],
+)
+def test_which_spellings_name_a_rules_own_node(own, holds):
+    model = f"""<function signature="down($x)"><result value="if ($x) then $x/n else down(/d)"/>
+        </function><bind ref="n" calculate="string({own})"/>"""
+    assert build("<n>7</n>", model).string("n") == ("7" if holds else "")

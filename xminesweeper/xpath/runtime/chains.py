@@ -19,7 +19,7 @@ from .lookups import Matcher, PathIndex, either_index, scan_and_share
 from .scope import Scope
 from .values import in_order
 
-Place = Callable[[Node], Any]  # sorts nodes into document order
+SortKey = Callable[[Node], Any]  # sorts nodes into document order
 
 
 class ChainIndex(PathIndex):
@@ -70,7 +70,7 @@ class ChainIndex(PathIndex):
         return changed
 
     def follow(
-        self, key: Hashable, start: Node | None, forward: bool, place: Place, reads: Reads
+        self, key: Hashable, start: Node | None, forward: bool, place: SortKey, reads: Reads
     ) -> Iterator[Node]:
         """A key's members after or before `start`, or else from one end."""
         nodes = chain.nodes if (chain := self.chains.get(key)) else []
@@ -86,7 +86,7 @@ class ChainIndex(PathIndex):
             at += 1 if forward else -1
 
     def walk(
-        self, keys: Keys, start: Node | None, forward: bool, place: Place, reads: Reads
+        self, keys: Keys, start: Node | None, forward: bool, place: SortKey, reads: Reads
     ) -> Iterator[Node]:
         self.refresh()
         chains = [self.follow(key, start, forward, place, reads) for key in keys]
@@ -135,7 +135,7 @@ def beside(
     if index is None:
         nodes = along(axis, matcher.steps[0][1], start, reads)
         return nodes if forward == following else [*nodes][::-1]
-    place: Place = parent.group(CHILDREN).number().__getitem__ if siblings else document_order
+    place: SortKey = parent.group(CHILDREN).number().__getitem__ if siblings else document_order
     nodes = index.walk(keys, start if forward == following else None, forward, place, reads)
     if forward != following:  # from the far end, as far as the start
         end = place(start)
