@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
@@ -164,10 +163,9 @@ def parse_limits(pairs: Pairs) -> Limits:
             hint = suggest(name, values) or f"; the limits are {', '.join(values)}"
             raise FormError(f"there is no limit {brief(typed)}{hint}")
         try:
-            number = float(text)
+            values[name] = int(text) if text.isdecimal() else float(text)
         except ValueError:
-            number = math.nan
-        if not 0 < number <= 1e15 or not (number.is_integer() or name == "seconds"):
-            raise FormError(f"--limit {name} takes a number such as 5000000, not {brief(text)}")
-        values[name] = int(number) if number.is_integer() else number
+            raise FormError(
+                f"--limit {name} takes a number such as 5000000, not {brief(text)}"
+            ) from None
     return Limits(**values)
