@@ -13,7 +13,8 @@ from ..errors import FormError, excerpt
 from ..limits import Limits
 from .errors import XPathError
 from .printer.generate import Compiled, generate
-from .resolve.resolver import Resolver, convert
+from .resolve.coercion import convert
+from .resolve.resolver import Resolver
 from .resolve.terms import Names, Term
 from .runtime.scope import Atom, Scope
 

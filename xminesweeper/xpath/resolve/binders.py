@@ -109,7 +109,7 @@ class Binders:
         use an index.
         """
         steps, start = [], value
-        if value.small and not value.uses & UNREPEATABLE:
+        if self.inline and value.small and not value.uses & UNREPEATABLE:
             while start.op in ("step", "where") and not start.single:
                 steps.append(start)
                 start = start.args[0]

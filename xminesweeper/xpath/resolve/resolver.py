@@ -46,8 +46,6 @@ from .terms import (
     variable,
 )
 
-__all__ = ["Resolver", "as_written", "convert", "step"]
-
 XFORMS = "http://www.w3.org/2002/xforms"
 _FN, _XS = "http://www.w3.org/2005/xpath-functions", "http://www.w3.org/2001/XMLSchema"
 # The prefixes that need no declaration.
