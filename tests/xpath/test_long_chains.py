@@ -48,6 +48,21 @@ def test_a_chain_that_nests_works_or_is_refused(link):
 
 
 @pytest.mark.parametrize(
+    "look_up",
+    [
+        "current()/preceding-sibling::n[. = {}][1]",
+        "//n[. = xs:integer({})]",
+        "//n[text() = {} and ../n = current()/../n]",
+    ],
+)
+def test_look_ups_may_nest_deeply(look_up):
+    text = "../n"
+    for _ in range(25):
+        text = look_up.format(text)
+    assert values(build("<n>2</n><out/>", bind(text)), "out") == ["2"]
+
+
+@pytest.mark.parametrize(
     ("text", "wanted"),
     [
         ("sort(n)/string()", ["1", "2", "3"]),

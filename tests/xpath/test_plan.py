@@ -18,7 +18,7 @@ FIELDS = ["@j", "@k", "t", "t/@j"]
 
 def rows(rng, depth):
     tests = "".join(f"[{condition(rng, depth)}]" for _ in range(rng.choice([0, 1, 1, 1, 2])))
-    place = rng.choice(["1", "2", "last()", "position() < 3", "position() > last() - 2"])
+    place = rng.choice(["1", "2", "last()", "position() < 3", "true()", "position() > last() - 2"])
     return rng.choice(ROWS) + tests + f"[{place}]" * (rng.random() < 0.2)
 
 

@@ -37,7 +37,10 @@ def match_key(term: Term, sideways: bool = False) -> Lookup | None:
     several = [
         sum(not (t.single or t.type in ATOMIC) for t in side) for side in zip(*exact, strict=True)
     ]
-    if len(exact) < len(pairs) or max(several) > 1:
+    inexact = len(exact) < len(pairs) or max(several) > 1
+    if (inexact or sideways) and max(map(_nesting, pairs)) > 4:
+        return None  # such a key is both sought and tested, which doubles the plan at each level
+    if inexact:
         # These keys may find too much, so every condition is still tested.
         kinds = tuple(map(_kind, pairs.values()))
         held, wanted = (tuple(convert(pair[i], "any") for pair in pairs.values()) for i in (0, 1))
@@ -57,6 +60,12 @@ def match_test(term: Term, sideways: bool = False) -> Lookup | None:
     if not tests or not (found := match(filtered(nodes, conjunction([*tests])), sideways)):
         return None
     return Lookup(*found, None, conjunction([part for part in parts if part not in tests]))
+
+
+def _nesting(term: Term) -> int:
+    """How deep predicates lie within predicates."""
+    depths = (_nesting(arg) + (term.op == "where" and at == 1) for at, arg in enumerate(term.args))
+    return max(depths, default=0)
 
 
 def _varies(part: Term) -> bool:

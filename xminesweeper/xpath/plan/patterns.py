@@ -30,9 +30,8 @@ class Pattern(NamedTuple):
 
     def both_sides(self) -> Pattern:
         """What it finds from any anchor: as seen from the parent for siblings, or from the root."""
-        axis, test = self.steps[0]
-        down = "child" if axis.endswith("sibling") else "descendant"
-        return self._replace(steps=((down, test), *self.steps[1:]))
+        ((axis, test),) = self.steps
+        return self._replace(steps=(("child" if axis.endswith("sibling") else "descendant", test),))
 
     def path(self) -> Term:
         nodes = context()

@@ -40,7 +40,7 @@ from .lookups import Lookup
 from .normal import normal
 from .patterns import Pattern, conditions, match, on_long_axis, worth_sharing
 
-# These find their nodes one at a time, as they are asked for.
+# These find their nodes one at a time, so they stand only directly under a `where` or a search.
 LAZY = ("beside", "from_end", "along", "members")
 _EXISTENCE = {(">", 0): True, ("!=", 0): True, (">=", 1): True, ("=", 0): False, ("<", 1): False}
 
@@ -59,7 +59,7 @@ def _planned(pattern: Pattern) -> Pattern:
 
 
 class _Planner(NamedTuple):
-    """Each method but `plan` gives None if it has nothing better than a scan."""
+    """A method that may give None does so if it has nothing better than a scan."""
 
     share: bool
     plain: bool
@@ -151,7 +151,8 @@ class _Planner(NamedTuple):
         union, test = nodes.args if nodes.op == "where" else (nodes, constant(True))
         if union.op != "union" or test.uses & UNREPEATABLE or not all(a.single for a in union.args):
             return None
-        return self._kept(Term("members", "nodes", self._inside(union).args, at=union.at), test)
+        members = Term("members", "nodes", union.args, at=union.at)
+        return self._inside(Term("where", "nodes", (members, test), at=nodes.at))
 
     # Searches, which stop at a match
 

@@ -69,30 +69,20 @@ class NodeSets(Writer):
         nodes, test = nodes.args if nodes.op == "where" else (nodes, _TRUE)
         if nodes.op not in LAZY:
             return self.value(nodes, focus), test
-        start = self.value(nodes.args[0], focus)
         if nodes.op == "members":
-            code = f"filter(None, ({', '.join(self.values(nodes, focus))},))"
-        elif nodes.op == "along":
+            return self.let(f"filter(None, ({', '.join(self.values(nodes, focus))},))"), test
+        start = self.value(nodes.args[0], focus)
+        if nodes.op == "along":
             axis, node_test, forward = nodes.value
             code = f"along(*{self.constant((axis, node_test))}, {start}, {reads})"
-            code = (
-                f"{code if forward != (axis in REVERSE) else f'[*{code}][::-1]'} if {start} else ()"
-            )
-        else:
-            pattern, forward = nodes.value
-            if nodes.op == "beside":
-                pattern, start = (
-                    pattern.both_sides(),
-                    f"{self.constant(pattern.steps[0][0])}, {start}",
-                )
-            matcher, keys = self.constant(self.matcher(pattern)), self._sought(nodes, focus)
-            code = f"{nodes.op}({matcher}, {start}, {keys}, {forward}, S, {reads})"
-        return self.let(code), test
-
-    def _along(self, term: Term, focus: Focus) -> str:
-        return f"[*{self._candidates(term, focus)[0]}]"
-
-    _beside = _members = _along
+            code = code if forward != (axis in REVERSE) else f"[*{code}][::-1]"
+            return self.let(f"{code} if {start} else ()"), test
+        pattern, forward = nodes.value
+        if nodes.op == "beside":
+            start = f"{self.constant(pattern.steps[0][0])}, {start}"
+            pattern = pattern.both_sides()
+        matcher, keys = self.constant(self.matcher(pattern)), self._sought(nodes, focus)
+        return self.let(f"{nodes.op}({matcher}, {start}, {keys}, {forward}, S, {reads})"), test
 
     @contextmanager
     def _visit(self, nodes: Term, focus: Focus, read: bool = False) -> Iterator[str]:
