@@ -1,4 +1,4 @@
-"""What the server puts around a form's own view."""
+"""What a live page has around a form's own view."""
 
 from __future__ import annotations
 
@@ -12,12 +12,6 @@ from .. import FormError
 from .game import Game, Notice
 
 MOST_BYTES = 16_000_000  # of a request
-
-# The script does not wait for the end of the page, so that a click on a long one counts at once.
-_HEAD = (
-    '<link rel="stylesheet" href="static/live.css">'
-    '<script type="module" src="static/live.js" async blocking="render"></script>'
-)
 
 
 class State(TypedDict):
@@ -62,9 +56,9 @@ def _meta(state: Mapping[str, object]) -> str:
     return f'<meta name="xf-state" content="{escape(json.dumps(state))}">'
 
 
-def whole(game: Game, news: Iterable[Notice], panel: str) -> str:
+def whole(game: Game, news: Iterable[Notice], panel: str, head: str) -> str:
     now = state(game)
-    head = _meta(now) + _HEAD
+    head = _meta(now) + head
     if now["next"] is not None:
         seconds = max(1, round(now["next"] / 1000))
         head += f'<noscript><meta http-equiv="refresh" content="{seconds}"></noscript>'
@@ -84,11 +78,11 @@ def whole(game: Game, news: Iterable[Notice], panel: str) -> str:
     return game.page.document(head, before, f"<noscript data-xf-own>{update}</noscript>{panel}")
 
 
-def failure(errors: Iterable[FormError], version: str) -> str:
+def failure(errors: Iterable[FormError], version: str, head: str) -> str:
     faults = notices(Notice("fault", text) for text in dict.fromkeys(map(str, errors)))
     return (
         '<!DOCTYPE html><html lang="en"><head><meta charset="utf-8">'
-        f"{_meta({'version': version, 'next': None, 'events': []})}{_HEAD}"
+        f"{_meta({'version': version, 'next': None, 'events': []})}{head}"
         '<title>The form has a fault</title></head><body class="xf-failure">'
         f"<h1>The form has a fault</h1>{faults}<p>Mend the file, and this page will load it again."
         '</p><div id="xf-notices" role="status"></div></body></html>'

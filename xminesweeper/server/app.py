@@ -8,17 +8,22 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from flask import Flask, Response, request
-from werkzeug.datastructures import FileStorage
 
 from .. import Form, FormError
-from ..live import gestures, inspector, pages
+from ..live import answers, pages
 from ..live.game import Game, Notice, Outcome
+from ..live.page import Upload
 from . import guard, replacement
 from .visitors import Visitors
 from .watch import Watch
 
 _GONE = "Your last game has gone: the server was restarted, or needed the room. This is a new one."
 _EDITED = "The form's files have changed, so this is a new game."
+# The script does not wait for the end of the page, so that a click on a long one counts at once.
+_HEAD = (
+    '<link rel="stylesheet" href="static/live.css">'
+    '<script type="module" src="static/live.js" async blocking="render"></script>'
+)
 
 
 def create_app(
@@ -67,7 +72,7 @@ class Site:
         """For a form that cannot be loaded, or cannot be shown."""
         self.watch.add_cause(error)
         version = self.watch.version()
-        return Response(pages.failure([error, *self.watch.findings * self.inspect], version), 500)
+        return Response(pages.failure([error, *(self._findings or ())], version, _HEAD), 500)
 
     def show(self) -> Response:
         token, version = _token(), self.watch.version()
@@ -88,10 +93,11 @@ class Site:
         """A plain HTML form's post. It is answered with the address of the page."""
         if game := self._game_in_play():
             # A double click posts the same page twice.
-            same = "revision" in request.form and not _files()
+            fields, files = dict(request.form.lists()), _files()
+            same = "revision" in fields and not files
             name = str(hash(tuple(request.form.items(multi=True)))) if same else None
             with self._using(game):
-                outcome, _ = game.once(name, lambda: _perform(game, whole=True))
+                outcome, _ = game.once(name, lambda: answers.perform(game, fields, files, True))
                 if not outcome.done:
                     return self._page(game, outcome.notices, _status(outcome))
         return _go_to(".")
@@ -105,31 +111,15 @@ class Site:
     def step(self) -> Response:
         """The script's post. It is answered with what has changed."""
         if (game := self._game_in_play()) is None:
-            return _json({"reload": True})
+            return _json(answers.RELOAD)
+        fields, files = dict(request.form.lists()), _files()
         with self._using(game):
-            current = request.form.get("revision") == game.revision
-            outcome, new = game.once(request.form.get("request"), lambda: _perform(game, False))
-            game.redraw()
-            answer: dict[str, object] = {
-                **pages.state(game),
-                "behind": outcome.behind,
-                "focus": outcome.focus,
-                "replaced": outcome.replaced,
-                "notices": pages.notices(outcome.notices),
-            }
-            try:
-                patches = game.page.patches() if current and new else None
-                answer |= (
-                    {"page": game.page.document()} if patches is None else {"patches": patches}
-                )
-            except FormError:
-                return _json({"reload": True})
-            if self.inspect:
-                asked = request.form.get("explain", "")
-                if picked := game.page.path(request.form.get("pick", "")):
-                    asked = answer["picked"] = picked
-                answer["inspection"] = inspector.parts(game, self.watch.findings, asked)
-            return _json(answer, _status(outcome))
+            answer, outcome = answers.step(game, fields, files, self._findings)
+        return _json(answer, _status(outcome))
+
+    @property
+    def _findings(self) -> answers.Findings:
+        return self.watch.findings if self.inspect else None
 
     @contextmanager
     def _using(self, game: Game) -> Iterator[None]:
@@ -144,12 +134,9 @@ class Site:
         return game if game and game.version == self.watch.version() else None
 
     def _page(self, game: Game, news: Sequence[Notice], status: int) -> Response:
-        asked, panel = request.values.get("explain", ""), ""
-        if self.inspect:
-            panel = inspector.panel(inspector.parts(game, self.watch.findings, asked), asked)
-        game.redraw()
+        asked = request.values.get("explain", "")
         try:
-            return Response(pages.whole(game, news, panel), status)
+            return Response(answers.document(game, news, self._findings, asked, _HEAD), status)
         finally:
             self.watch.add(game.page.files())
 
@@ -163,17 +150,9 @@ def _token() -> str:
     return request.cookies.get(_cookie(), "")
 
 
-def _files() -> dict[str, FileStorage]:
-    return {name: file for name, file in request.files.items() if file.filename}
-
-
-def _perform(game: Game, whole: bool) -> Outcome:
-    files = {name: (f.read(), f.filename or "", f.mimetype) for name, f in _files().items()}
-    outcome = gestures.perform(game, dict(request.form.lists()), files, whole)
-    # If the browser is about to leave the page, the news waits for the next that it gets.
-    if not whole and game.newly_replaced():
-        return outcome._replace(replaced=True)
-    return outcome if whole and outcome.done else outcome._replace(notices=game.news())
+def _files() -> dict[str, Upload]:
+    files = request.files.items()
+    return {name: (f.read(), f.filename, f.mimetype) for name, f in files if f.filename}
 
 
 def _status(outcome: Outcome) -> int:
@@ -184,5 +163,5 @@ def _go_to(address: str) -> Response:
     return Response(status=303, headers={"Location": address})
 
 
-def _json(body: dict[str, object], status: int = 200) -> Response:
+def _json(body: answers.Answer, status: int = 200) -> Response:
     return Response(json.dumps(body), status, mimetype="application/json")

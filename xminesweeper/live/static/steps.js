@@ -1,10 +1,10 @@
-// The visitor's gestures go to the server one at a time and in order, and each answer is shown.
+// The visitor's gestures go to the form one at a time and in order, and each answer is shown.
 import { raiseDialogs } from "./dialogs.js";
 import { bySerial, focusIn, on, one, parsed, serialOf } from "./dom.js";
 import { morphPage, morphWidgets } from "./morph.js";
 import { announce, retire, say } from "./notices.js";
 import { released } from "./pointer.js";
-import { post } from "./transport.js";
+import { connect, post, showResponse } from "./transport.js";
 
 export let state = JSON.parse(one("meta[name=xf-state]").content); // see State in pages.py
 export let updating = false; // so a move of the focus is not the visitor's
@@ -32,12 +32,11 @@ export function send(entries = [], { control, kind } = {}) {
     const more = extensions.flatMap((extension) => extension.entries());
     const answer = await post([...entries, ...more, ["revision", state.revision]], state.mostBytes);
     if (!answer) return;
-    if (answer.reload) return reload();
     await released();
     if (plays) retire(time);
     // The form's own setfocus counts, unless the visitor has moved on since.
     show(answer, gesture === gestures ? answer.focus : null);
-    if (answer.replaced) location.assign("response");
+    if (answer.replaced) showResponse(answer);
   }).catch(reportError).finally(() => --waiting || windClock());
   return queue;
 }
@@ -72,27 +71,13 @@ function show(answer, focus) {
   for (const extension of extensions) extension.show(answer);
 }
 
-// It never resolves: gestures that still wait were meant for a game that has gone.
-function reload() {
-  location.reload();
-  return new Promise(() => {});
-}
-
 // Only while nothing waits: every step moves the form's clock, and ticks must not pile up on a slow line.
 function windClock() {
   if (state.next !== null) clock = setTimeout(send, state.next);
-}
-
-// An edit of the form's files, or a restart of the server, ends every game.
-async function watchVersion() {
-  const response = document.hidden ? null : await fetch("version").catch(() => null);
-  const version = response?.ok && (await response.text().catch(() => null));
-  if (version && version !== state.version) reload();
-  else setTimeout(watchVersion, 1000);
 }
 
 parsed.then(() => raiseDialogs());
 // A browser may close a dialog without asking, but only the form can say that it is closed.
 on("close", () => raiseDialogs(), { capture: true });
 windClock();
-setTimeout(watchVersion, 1000);
+connect(state);
