@@ -60,3 +60,12 @@ def test_days_agree_with_python():
 def test_the_local_zone(zone, name, given, wanted):
     zone(name)
     assert build().string(f"adjust-dateTime-to-timezone('{given}')") == wanted
+
+
+@pytest.mark.parametrize("name", ["UTC0", "EAST-14", "WEST+12", "HALF-5:30"])
+def test_today_is_the_current_date_in_any_zone(zone, name):
+    zone(name)
+    today = date.today()
+    form = build("".join(f"<a>{date.fromordinal(today.toordinal() + n)}</a>" for n in (-1, 0, 1)))
+    counts = [form.evaluate(f"count(a[. {op} current-date()])") for op in ("=", "ge", "le", "lt")]
+    assert counts == [1, 2, 2, 1] or date.today() != today  # midnight has passed

@@ -17,7 +17,7 @@ CASES = r"""
 1 div 10000000 → 0.0000001
 power(10, 22) → 10000000000000000000000
 concat(1 div 0, ' ', -1 div 0, ' ', 0 div 0, ' ', -0, ' ', 1 div -0) → Infinity -Infinity NaN 0 -Infinity
-concat(number('1e2'), number('+1'), number('١'), number(' -.5 ')) → NaNNaNNaN-0.5
+concat(number('1e2'), number('+1'), number('١'), number(' -.5 ')) → 1001NaN-0.5
 concat(round(0.49999999999999994), ' ', round(-1.5), ' ', 1 div round(-0.2)) → 0 -1 -Infinity
 concat(5 mod -2, ' ', -5 mod 2, ' ', 1 mod 0) → 1 -1 NaN
 div div or → 3
@@ -120,8 +120,10 @@ def test_current_in_a_function_that_is_not_inlined():
     assert (values(form, "f()"), form.evaluate("g()")) == (["1", "2"], 2)
 
 
-@pytest.mark.parametrize("odd", ["2.5", " -.5\n", "", "1-2", "1 2", "1e3", "+1", "1_0", "inf", "٣"])
+@pytest.mark.parametrize(
+    "odd", ["2.5", " -.5\n", "", "1-2", "1 2", "1e3", "+1", "1_0", "inf", "٣", "e"]
+)
 def test_a_long_sum_reads_numbers_as_a_short_one_does(odd):
     form = build("<n>1</n>" * 1500 + f"<n>{odd}</n>")
     assert form.string("sum(n)") == form.string("1500 + sum(n[last()])")
-    assert (form.string("sum(n)") == "NaN") == ("." not in odd)
+    assert (form.string("sum(n)") == "NaN") == (odd not in ("2.5", " -.5\n", "1e3", "+1"))

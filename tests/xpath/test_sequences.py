@@ -71,7 +71,7 @@ def shown(value):
         ("count(element('e') | element('e')), count(new(3) | new(3))", [2.0, 2.0]),
         ("serialize(element('e', (attribute('a', 1), 1, '<', n[1])))", '<e a="1">1 &lt;<n k="b">3</n></e>'),
         ("parse('<a><b>1</b><b>2</b></a>')/a/b[2]", ["2"]),
-        ("current-date() = local-date()", True),
+        ("current-date() = substring(local-date(), 1, 10)", True),
     ],
 )  # fmt: skip
 def test_values(form, text, wanted):

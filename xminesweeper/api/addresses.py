@@ -20,6 +20,7 @@ from ..data.nodes import CHILDREN, ELEMENTS, FIRST_MADE, NAMESPACES, Element, No
 from ..data.xmlio import Xml, build, export
 from ..limits import Budget
 from ..xforms.view.entries import Entry
+from ..xpath.runtime.decimals import XsDecimal
 from ..xpath.runtime.values import KINDS, Item, Value, as_items
 
 _LEAVES = {c.kind: c for c in (nodes.Attribute, nodes.Text, nodes.Comment, nodes.Instruction)}
@@ -57,7 +58,8 @@ class AddressWriter:
                 if isinstance(item, Node):
                     etree.SubElement(holder, "node").text = self.address(item)
                 else:  # JSON keeps the type, and the characters that XML cannot hold
-                    etree.SubElement(holder, "value").text = json.dumps(item)
+                    marks = {"type": "decimal"} if type(item) is XsDecimal else {}
+                    etree.SubElement(holder, "value", marks).text = json.dumps(item)
 
 
 def _step(node: Node) -> str:
@@ -129,4 +131,4 @@ class AddressReader:
         value: Item = json.loads(part.text or "", parse_int=float)
         if type(value) not in KINDS:
             raise ValueError
-        return value
+        return XsDecimal(value) if part.get("type") and isinstance(value, float) else value

@@ -19,7 +19,7 @@ _POSITION = re.compile(r"""('[^']*'|"[^"]*")|\[([0-9]{1,9})\]""")
 _CONSTANT = re.compile(r"""[-\d.]*\d|"[^"]*"|'[^']*'|(true|false)\(\)""")
 _KEYWORDS = (
     "and|or|div|idiv|mod|to|eq|ne|lt|le|gt|ge|is|union|intersect|except"
-    "|then|else|for|let|in|return|some|every|satisfies"
+    "|then|else|for|let|in|return|some|every|satisfies|castable\\s+as\\s+[\\w:-]+"
 )
 
 
@@ -84,6 +84,8 @@ class Queries:
 
     def value(self, text: str) -> Value:
         items: list[Item] = self.evaluate(text, "items")
+        # A caller's own arithmetic must not turn decimal.
+        items = [float(item) if isinstance(item, float) else item for item in items]
         if len(items) == 1 and not isinstance(items[0], Node):
             return items[0]
         return [self.selected(item) if isinstance(item, Node) else item for item in items]

@@ -216,8 +216,9 @@ class Memo(Cache, Generic[V]):
 
 
 def _same(one: object, other: object) -> bool:
-    # Unlike `==`, repr() takes NaN for itself, and tells the two zeros apart.
-    return bool(one and one == other) or repr(one) == repr(other)
+    # Unlike `==`, repr() takes NaN for itself, and tells the two zeros apart. The type tells a
+    # decimal from a double.
+    return type(one) is type(other) and (bool(one and one == other) or repr(one) == repr(other))
 
 
 class Observer(Reader):

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import math
 import re
 from decimal import Decimal, InvalidOperation
 
 from ...xpath.functions.core import LIBRARY
+from ...xpath.runtime.values import NUMBERS
 from ..model.datatypes import NUMERIC
 
 # As in XML Schema, a partial date or a time is ordered by a moment that completes it.
@@ -33,7 +35,7 @@ def in_order(low: str, high: str, family: str) -> bool:
 
 def _magnitude(text: str, family: str) -> Decimal:
     if family in NUMERIC:
-        return Decimal(text)
+        return Decimal("NaN" if math.isnan(NUMBERS[text]) else text)
     if family == "duration":
         return Decimal(LIBRARY["months"].call(text) * _MONTH + LIBRARY["seconds"].call(text))
     local, zone = _ZONE.split(text, maxsplit=1)[:2]

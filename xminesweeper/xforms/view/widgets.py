@@ -13,6 +13,7 @@ from typing import Any, Literal, NamedTuple, Self, overload
 from ...data.nodes import EMPTY, Group, Nested, Node, path, string_value
 from ...engine import Cell, Observer, Reads, Source
 from ...errors import BINDING, FormError, brief
+from ...xpath import Atom
 from ...xpath.runtime.lookups import group_of
 from ...xpath.runtime.values import Item as XPathItem
 from ..model.datatypes import BINARY, ORDERED
@@ -477,12 +478,12 @@ class Repeat(Widget):
         known = dict(zip(self.nodes, self.nodes, strict=True))
         nodes = list(identify(items, self.part.number, scope.model, known, reads))
         for item in self._items.values():
-            if (
-                item.inner
-                and isinstance(item.subject, Node)
-                and item.subject is not item.inner.node
-            ):
-                item.wake()  # its node has been made again
+            now, then = item.subject, item.inner and item.inner.node
+            if isinstance(now, Node):
+                if then and now is not then:
+                    item.wake()  # its node has been made again
+            elif isinstance(then, Atom) and type(now) is not type(then.item):
+                item.wake()  # a double has become a decimal, or the reverse
         return nodes
 
     def position(self, node: Node, hint: int = 0) -> int:

@@ -13,6 +13,7 @@ from ...data.nodes import SUBTREE, XML, Node, walk
 from ...engine import Reads
 from ...errors import brief
 from ..errors import XPathError
+from ..runtime.decimals import XsDecimal, any_decimal, exactly
 from ..runtime.scope import Scope
 from ..runtime.values import NAN, SPACES, divide, greatest, least, numbers
 from . import dates, documents, ids, numeric, regular, strings  # noqa: F401 (they fill LIBRARY)
@@ -165,42 +166,52 @@ def _hmac(key: str, text: str, algorithm: str, encoding: str = "base64") -> str:
     return _encode(hmac.digest(key.encode(), text.encode(), _algorithm(algorithm)), encoding)
 
 
-# Dates are strings, so these are other names for two functions of XForms.
-LIBRARY["current-date"], LIBRARY["current-dateTime"] = (
-    LIBRARY["local-date"],
-    LIBRARY["local-dateTime"],
-)
-
 # Numbers
 
 function("abs(number) number")(abs)
-function("floor(number) number")(lambda x: math.copysign(math.floor(x), x) if x - x == 0 else x)
-function("ceiling(number) number")(lambda x: math.copysign(math.ceil(x), x) if x - x == 0 else x)
-function("min of two(number, number) number")(lambda a, b: _extreme(min, [a, b]))
-function("max of two(number, number) number")(lambda a, b: _extreme(max, [a, b]))
+function("floor(number) number")(lambda x: type(x)(x // 1.0) if math.isfinite(x) else x)
+function("ceiling(number) number")(lambda x: type(x)(-(x // -1.0)) if math.isfinite(x) else x)
+function("min of two(number, number) number")(lambda a, b: _either(b if b < a else a, a, b))
+function("max of two(number, number) number")(lambda a, b: _either(b if b > a else a, a, b))
 function("least of(strings) number")(least)
 function("greatest of(strings) number")(greatest)
 function("min(strings, number?) number")(lambda texts: _extreme(min, numbers(texts)))
 function("max(strings, number?) number")(lambda texts: _extreme(max, numbers(texts)))
-function("min of numbers(numbers) number")(lambda values: _extreme(min, values))
-function("max of numbers(numbers) number")(lambda values: _extreme(max, values))
-function("sum of numbers(numbers) number")(lambda values: reduce(add, values, 0.0))
-function("avg of numbers(numbers) number")(
-    lambda values: divide(reduce(add, values, 0.0), len(values))
-)
+function("min or infinity(strings) number")(lambda texts: _extreme(min, numbers(texts), math.inf))
+function("max or infinity(strings) number")(lambda texts: _extreme(max, numbers(texts), -math.inf))
+function("min of numbers(numbers) number")(lambda values: _extreme(min, _alike(values)))
+function("max of numbers(numbers) number")(lambda values: _extreme(max, _alike(values)))
+function("sum of numbers(numbers) number")(lambda values: _add_up(values))
+function("avg of numbers(numbers) number")(lambda values: divide(_add_up(values), len(values)))
 
 # How each function's result for some numbers takes in the next.
 FOLDS: dict[str, Callable[[float, float], float]] = {
     "sum": add,
-    "min": LIBRARY["min of two"].call,
-    "max": LIBRARY["max of two"].call,
+    **dict.fromkeys(("min", "min or infinity"), LIBRARY["min of two"].call),
+    **dict.fromkeys(("max", "max or infinity"), LIBRARY["max of two"].call),
     "least of": lambda a, b: min(a, b) if a == a else b,
     "greatest of": lambda a, b: max(a, b) if a == a else b,
 }
 
 
-def _extreme(choose: Callable[[list[float]], float], among: list[float]) -> float:
-    return choose(among) if among and not any(map(math.isnan, among)) else NAN
+def _extreme(
+    choose: Callable[[list[float]], float], among: list[float], none: float = NAN
+) -> float:
+    return none if not among else NAN if any(map(math.isnan, among)) else choose(among)
+
+
+def _either(chosen: float, one: float, other: float) -> float:
+    if other != other:
+        return other
+    return chosen if type(one) is type(other) else XsDecimal(chosen)
+
+
+def _alike(values: list[float]) -> list[float]:
+    return list(map(XsDecimal, values)) if any_decimal(values) else values
+
+
+def _add_up(values: list[float]) -> float:
+    return exactly("add", values) if any_decimal(values) else reduce(add, values, 0.0)
 
 
 @function("sum(strings, any?) number")

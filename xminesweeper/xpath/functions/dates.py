@@ -103,7 +103,10 @@ def _clock(name: str, write: Callable[[int], str]) -> None:
 
 _clock("now", _write)
 _clock("local-dateTime", _local)
+_clock("current-dateTime", _local)
 _clock("local-date", lambda now: re.sub("T.{8}", "", _local(now)))
+# Dates are compared as strings, and a date as people enter it has no zone.
+_clock("current-date", lambda now: _local(now).partition("T")[0])
 function("days-to-date(number) string")(lambda days: _after_epoch(_DAY, days).partition("T")[0])
 function("seconds-to-dateTime(number) string")(lambda seconds: _after_epoch(1, seconds))
 function("seconds(string) number")(lambda text: _duration(text, (0, 0, 86400, 3600, 60, 1)))

@@ -12,8 +12,11 @@ from ...data.nodes import Node
 from ...engine import Reads
 from ...errors import brief
 from ..errors import XPathError
+from ..runtime.decimals import XsDecimal
 from ..runtime.scope import Scope
 from ..runtime.values import (
+    DECIMAL,
+    DOUBLE,
     NAN,
     SPACE,
     TRUTHS,
@@ -29,11 +32,10 @@ from .library import function
 if TYPE_CHECKING:
     from elementpath import XPathToken
 
-_DECIMAL = r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)"
 _LEXICAL = {
     "integer": "[+-]?[0-9]+",
-    "decimal": _DECIMAL,
-    "double": _DECIMAL + "([eE][+-]?[0-9]+)?|[+-]?INF|NaN|-?Infinity",
+    "decimal": DECIMAL,
+    "double": DOUBLE + "|-?Infinity",
     "boolean": "true|false|1|0",
 }
 
@@ -80,13 +82,13 @@ def _round_to(number: float, places: float, mode: str) -> float:
     if not math.isfinite(number):
         return number
     unit = Decimal(1).scaleb(-int(min(max(places, -400), 400)))
-    return float(Decimal(repr(number)).quantize(unit, mode, Context(prec=1000)))
+    return type(number)(Decimal(repr(number)).quantize(unit, mode, Context(prec=1000)))
 
 
 @function("round(number, number?) number")
 def _round(number: float, places: float = 0.0) -> float:
     if not places:
-        return rounded(number)
+        return type(number)(rounded(number))
     return _round_to(number, places, "ROUND_HALF_UP" if number > 0 else "ROUND_HALF_DOWN")
 
 
@@ -124,15 +126,17 @@ def _format_number(number: float, picture: str) -> str:
 
 
 def _constructor(type: str) -> None:
+    number = XsDecimal if type == "decimal" else float
+
     def cast(scope: Scope, reads: Reads, node: Node, given: Value) -> float | bool:
         value = atomize(given, reads)[0]
         if isinstance(value, str):
             if re.fullmatch(_LEXICAL[type], text := value.strip(SPACE)):
-                return text in ("true", "1") if type == "boolean" else float(text)
+                return text in ("true", "1") if type == "boolean" else number(float(text))
         elif type == "boolean":
             return to_boolean(value, reads)
         elif type == "double" or math.isfinite(value):
-            return float(int(value) if type == "integer" else value)
+            return number(int(value) if type == "integer" else value)
         raise XPathError(f"{brief(to_string(value, reads))} is not an xs:{type}")
 
     result = "boolean" if type == "boolean" else "number"
@@ -142,6 +146,12 @@ def _constructor(type: str) -> None:
 for _name in _LEXICAL:
     _constructor(_name)
 function("xs:string(string) string?")(str)
+
+# For a declared type, and for number()
+function("decimal of(number) number")(XsDecimal)
+function("decimals of(numbers) numbers")(lambda values: list(map(XsDecimal, values)))
+function("double of(number) number")(float)
+function("doubles of(numbers) numbers")(lambda values: list(map(float, values)))
 
 
 @function("booleans of(items) items", "values", scoped=True)

@@ -9,9 +9,11 @@ from ...data.nodes import CHILDREN, Element, Node, string_value
 from ...engine import Reads
 from ...errors import brief
 from ..errors import XPathError
+from ..runtime.decimals import exactly
 from ..runtime.scope import Scope
 from ..runtime.values import (
     INDEXES,
+    KINDS,
     STRINGS,
     Atomic,
     Item,
@@ -67,14 +69,14 @@ def passes(value: Value, position: float, reads: Reads) -> bool:
     """Whether a predicate with this value keeps the item at a position."""
     if type(value) is list and len(value) == 1:
         value = value[0]
-    return value == position if type(value) is float else to_boolean(value, reads)
+    return value == position if isinstance(value, float) else to_boolean(value, reads)
 
 
 def chosen(items: list[T], value: Value, reads: Reads) -> list[T]:
     """The items that a predicate keeps, if it has this value for them all."""
     if type(value) is list and len(value) == 1:
         value = value[0]
-    if type(value) is float:
+    if isinstance(value, float):
         return items[INDEXES[value] : INDEXES[value] + 1]
     return items if to_boolean(value, reads) else []
 
@@ -125,6 +127,8 @@ def _range(scope: Scope, reads: Reads, node: Node, first: float, last: float) ->
 def _integer_divide(left: float, right: float) -> float:
     if not right:
         raise XPathError("'idiv' cannot divide by zero")
+    if type(left) is not float or type(right) is not float:
+        return exactly("divide_int", (left, right))
     quotient = left / right
     return float(int(quotient)) if math.isfinite(quotient) else quotient
 
@@ -204,7 +208,7 @@ def _distinct_values(scope: Scope, reads: Reads, node: Node, items: list[Item]) 
 
 def _identity(value: Atomic) -> object:
     """Equal for equal values. To Python, true equals 1, and NaN does not equal itself."""
-    return (type(value), value) if value == value else None
+    return (KINDS[type(value)], value) if value == value else None
 
 
 @function("index-of(items, any, collation?) numbers", "values unsafe", scoped=True)
@@ -217,7 +221,7 @@ def _index_of(
     for at, item in enumerate(items, 1):
         scope.model.budget.pace(reads)
         one, other = comparable(item, wanted[0], reads)
-        if type(one) is type(other) and one == other:
+        if one == other and KINDS[type(one)] == KINDS[type(other)]:
             found.append(float(at))
     return found
 

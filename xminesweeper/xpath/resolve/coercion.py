@@ -96,7 +96,19 @@ def as_declared(term: Term, declared: str) -> Term:
     if type == "boolean" and term.type not in ("boolean", "number"):
         args, gives = (convert(term, "items"),), "items" if each else type
         return Term("call", gives, args, type + "s" * each + " of", term.at, {"values"})
-    return convert(term, type + "s" * each)
+    term = convert(term, type + "s" * each)
+    kind = {"decimal": "decimal", "double": "double", "float": "double"}.get(name.rstrip("?*+"))
+    if kind is None or (kind == "double" and not _may_be_decimal(term)):
+        return term
+    return Term("call", term.type, (term,), kind + "s" * each + " of", term.at)
+
+
+def _may_be_decimal(number: Term) -> bool:
+    if number.op in ("number", "texts"):
+        return number.args[0].type not in ("nodes", "string", "strings", "boolean")
+    if number.op in ("arithmetic", "negate"):
+        return any(map(_may_be_decimal, number.args))
+    return number.op not in ("constant", "count", "length", "position", "size")
 
 
 def is_empty(term: Term) -> bool:

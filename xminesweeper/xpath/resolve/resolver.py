@@ -248,6 +248,8 @@ class Resolver(Binders):
         id = args[0].value if key == "bind" and args[0].op == "constant" else None
         if path := dict(self.names.binds).get(id or ""):
             return path
+        if key in ("min", "max") and len(args) == 2:
+            args = _candidates(key, args, at)
         if not args and LIBRARY[key].of_context:
             args = [place.item(at)]
         if LIBRARY[key].parameters[:1] == ("prefixes",):
@@ -320,7 +322,9 @@ class Resolver(Binders):
                 return self._start("scope", self.names.atoms[1], at)
             case "current" | "context":
                 return self._start("current", self.names.atoms[0], at)
-            case "boolean" | "string" | "number":
+            case "number":
+                return as_declared(args[0] if args else place.item(at), "xs:double")
+            case "boolean" | "string":
                 return convert(args[0] if args else place.item(at), name)
             case "not":
                 return Term("not", "boolean", (convert(args[0], "boolean"),), at=at)
@@ -411,6 +415,14 @@ def _count(term: Term, at: int) -> Term:
     if term.type == "nodes":
         return Term("count", "number", (term,), at=at)
     return Term("length", "number", (convert(term, "items"),), at=at)
+
+
+def _candidates(name: str, args: list[Term], at: int) -> list[Term]:
+    """`min(a, b)` is `min((a, b))`. Beside one value, nodes are taken apart, as a memo can be."""
+    several = [arg for arg in args if arg.type not in ATOMIC and "item" not in arg.shape]
+    if [arg.type for arg in several] not in ([], ["nodes"]):
+        return [sequence(args, at)]
+    return [_library(name + " or infinity", [arg], at) if arg in several else arg for arg in args]
 
 
 def _variant(name: str, args: list[Term]) -> str:

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 from ...data.nodes import CHILDREN, FEW, Node, document_order, string_value
 from ...engine import Reads
 from ..errors import XPathError
+from .decimals import XsDecimal, exactly
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -24,9 +25,11 @@ Value = Item | list[Item]  # a list of one item means the same as the item
 NAN = math.nan
 SPACE = " \t\r\n"
 SPACES = re.compile(f"[{SPACE}]+")
-_NUMBER = re.compile(r"[ \t\r\n]*-?([0-9]+(\.[0-9]*)?|\.[0-9]+)[ \t\r\n]*")
+DECIMAL = r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)"
+DOUBLE = DECIMAL + "([eE][+-]?[0-9]+)?|[+-]?INF|NaN"
+_NUMBER = re.compile(f"[{SPACE}]*({DOUBLE})[{SPACE}]*")
 
-KINDS: dict[type, str] = {bool: "boolean", float: "number", str: "string"}
+KINDS: dict[type, str] = {bool: "boolean", float: "number", XsDecimal: "number", str: "string"}
 COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     "=": operator.eq,
     "!=": operator.ne,
@@ -79,7 +82,7 @@ TRUTHS = Table[str, bool](lambda text: text.strip(SPACE) in ("true", "1"))
 
 def numbers(texts: list[str]) -> list[float]:
     """With only these characters, Python's syntax for a number is XPath's."""
-    if len(texts) > 1000 and not "".join(texts).encode().translate(None, b"0123456789.- \t\r\n"):
+    if len(texts) > 1000 and not "".join(texts).encode().translate(None, b"0123456789.+-eE \t\r\n"):
         with suppress(ValueError):
             return list(map(float, texts))
     return list(map(NUMBERS.__getitem__, texts))
@@ -162,7 +165,9 @@ def to_string(value: Value, reads: Reads) -> str:
 def to_number(value: Value, reads: Reads) -> float:
     if isinstance(value, list):
         value = value[0] if value else NAN
-    return float(value) if isinstance(value, (float, bool)) else NUMBERS[to_string(value, reads)]
+    if isinstance(value, float):
+        return value
+    return float(value) if isinstance(value, bool) else NUMBERS[to_string(value, reads)]
 
 
 def to_strings(value: Value, reads: Reads) -> list[str]:
@@ -209,7 +214,12 @@ def divide(left: float, right: float) -> float:
 
 
 def modulo(left: float, right: float) -> float:
-    return math.fmod(left, right) if right and not math.isinf(left) else NAN
+    if type(left) is not float or type(right) is not float:
+        return exactly("remainder", (left, right))
+    try:
+        return math.fmod(left, right)
+    except ValueError:
+        return NAN
 
 
 def compare_lists(op: str, left: list[Any], right: list[Any]) -> bool:
@@ -250,8 +260,8 @@ def compare(op: str, left: Value, right: Value, reads: Reads) -> bool:
         return bool(low and high) and COMPARISONS[op.replace(">", "<")](min(low), max(high))
     lefts, rights = (_by_kind(atomize(side, reads)) for side in sides)
     for (kind, ones), (other_kind, others) in product(lefts.items(), rights.items()):
-        if kind is not other_kind:
-            convert = to_boolean if bool in (kind, other_kind) else to_number
+        if kind != other_kind:
+            convert = to_boolean if "boolean" in (kind, other_kind) else to_number
             ones = [convert(value, reads) for value in ones]
             others = [convert(value, reads) for value in others]
         if overlap(ones, others) if op == "=" else any(v != ones[0] for v in (*ones, *others)):
@@ -259,8 +269,9 @@ def compare(op: str, left: Value, right: Value, reads: Reads) -> bool:
     return False
 
 
-def _by_kind(values: list[Atomic]) -> dict[type, list[Atomic]]:
-    return {kind: [*{v for v in values if type(v) is kind}] for kind in set(map(type, values))}
+def _by_kind(values: list[Atomic]) -> dict[str, list[Atomic]]:
+    kinds = {KINDS[kind] for kind in set(map(type, values))}
+    return {kind: [*{v for v in values if KINDS[type(v)] == kind}] for kind in kinds}
 
 
 def comparable(one: Item, other: Item, reads: Reads) -> tuple[Atomic, Atomic]:
@@ -272,7 +283,7 @@ def comparable(one: Item, other: Item, reads: Reads) -> tuple[Atomic, Atomic]:
         text = string_value(item, reads)
         return (
             NUMBERS[text]
-            if type(beside) is float
+            if isinstance(beside, float)
             else TRUTHS[text]
             if type(beside) is bool
             else text
@@ -289,7 +300,7 @@ def compare_values(op: str, left: Value, right: Value, reads: Reads) -> Value:
     if (most := max(len(lefts), len(rights))) > 1:
         raise XPathError(f"one value is needed on each side, not {most}; '{op}' compares many")
     one, other = comparable(lefts[0], rights[0], reads)
-    if type(one) is not type(other):
+    if KINDS[type(one)] != KINDS[type(other)]:
         kinds = f"a {KINDS[type(one)]} cannot be compared with a {KINDS[type(other)]}"
         raise XPathError(f"{kinds}; convert one, or use '{op}'")
     return COMPARISONS[op](one, other)
