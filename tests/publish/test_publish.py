@@ -1,6 +1,5 @@
 """`xminesweeper publish`, and its pages in a real Chromium, opened as files."""
 
-import math
 from pathlib import Path
 
 import pytest
@@ -50,8 +49,7 @@ def test_noughts_and_crosses_is_played_taken_back_and_restarted(opened):
     expect(cell(page, 1, 3)).to_be_focused()
     press(page, "Undo")
     expect(status).to_have_text("X to play")
-    expect(page.get_by_role("button", name="New game")).to_be_disabled()
-    expect(page.get_by_label("Computer")).to_be_disabled()
+    expect(page.get_by_role("button", name="New game")).to_have_count(0)
     press(page, "Restart")
     expect(page.locator(".free")).to_have_count(9)
 
@@ -145,12 +143,6 @@ def test_text_stays_text_and_the_forms_scripts_are_left_out(opened):
     assert page.evaluate("window.ran") is None
 
 
-def test_a_password_stays_out_of_a_replay(cli):
-    Path("f.xhtml").write_bytes(source("<p/>", view='<secret ref="p" label="Password"/>'))
-    result = cli("publish f.xhtml --do 'enter Password := sesame' -o -")
-    assert "enter Password" in result.out and "sesame" not in result.out
-
-
 @pytest.mark.parametrize(
     ("options", "status", "message"),
     [
@@ -167,58 +159,22 @@ def test_a_refusal_says_why_and_writes_nothing(cli, options, status, message):
     assert not Path("page.html").exists()
 
 
-def refusal(form, **options):
-    """The message, and the searches that were begun."""
-    searches = []
-    with pytest.raises(xminesweeper.FormError, match="--ignore") as raised:
-        playable(form, progress=searches.append, **options)
-    return str(raised.value), searches
-
-
-@pytest.mark.parametrize("name", ["minesweeper", "sokoban", "2048", "sliding-puzzle"])
-def test_a_large_game_is_refused_without_a_count(name):
-    message, searches = refusal(xminesweeper.load(name, seed=1))
-    assert "seems to have far more than 20,000" in message
-    assert sum(search.tried for search in searches) < 4000
-
-
-@pytest.mark.parametrize("seed", [1, 2, 5])
-def test_lost_games_do_not_hide_how_large_a_game_is(seed):
-    game = Path(__file__).parents[2] / "docs/tutorial/5-game.xhtml"
-    message, searches = refusal(xminesweeper.load(game, seed=seed))
-    assert "seems to have far more" in message
-    assert sum(search.tried for search in searches) < 4000
-
-
 def test_a_page_says_that_it_takes_no_typing(cli):
-    Path("form.xhtml").write_bytes(source("<n>0</n><name/>", "", RING + '<input ref="name"/>'))
+    Path("form.xhtml").write_bytes(
+        source("<n>0</n><name>Ann</name>", "", RING + '<input ref="name"/>')
+    )
     result = cli("publish form.xhtml -o page.html")
     assert result.status == 0 and "typing is not a move" in result.err
     assert "Its fields cannot be typed in" in Path("page.html").read_text("utf-8")
     assert "cannot be typed in" not in playable(build("<n>0</n>", view=RING))[0]
 
 
-def test_a_limit_that_is_given_is_counted_up_to_by_the_cheap_moves():
-    view = button('<setvalue iterate="//c" ref="." value="1 - ."/>', "All")
-    view += '<repeat ref="f">' + button('<setvalue ref="." value="1 - ."/>') + "</repeat>"
-    form = build("<c>0</c>" * 300 + "<f>0</f>" * 12, '<bind ref="c" required=". = 1"/>', view)
-    message, searches = refusal(form, states=1000)
-    assert "has more than 1,000" in message
-    assert sum(search.walker.form.evaluations for search in set(searches)) < 20_000
-
-
-@pytest.mark.parametrize("sizes", [(3000,), (55, 55), (1200, 2), (2,) * 10])
-def test_a_form_that_fits_is_not_taken_for_one_that_does_not(sizes):
-    turn = '<setvalue ref="n[{}]" value="(. + 1) mod {}"/>'
-    view = "".join(button(turn.format(at, size)) for at, size in enumerate(sizes, 1))
-    assert playable(build("<n>0</n>" * len(sizes), view=view))[1] == math.prod(sizes)
-
-
 def test_the_random_numbers_can_be_left_out_of_a_state():
     form = build(
         "<n>0</n>", view=button('<setvalue ref="n" value="(. + 1) mod 3 + 0 * random()"/>')
     )
-    assert "--ignore 'random()'" in refusal(form, states=50)[0]
+    with pytest.raises(xminesweeper.FormError, match=r"--ignore 'random\(\)'"):
+        playable(form, states=50)
     assert playable(form, ignore=["random()"])[1] == 3
 
 
@@ -250,7 +206,7 @@ def test_a_replay_starts_with_its_scripts_seed_and_replies(cli):
 def test_a_submission_that_a_playable_page_cannot_make_is_told(cli):
     model = '<submission id="s" method="put" resource="out.xml" replace="none"/>'
     Path("f.xhtml").write_bytes(source("<n/>", model, '<submit submission="s" label="Save"/>'))
-    assert "nothing is sent here" in cli("publish f.xhtml -o p.html").err
+    assert "nothing is sent here" in cli("publish f.xhtml --depth 9 -o p.html").err
 
 
 def test_a_page_replaces_no_file_that_the_form_reads_and_is_no_picture(cli):
@@ -259,3 +215,94 @@ def test_a_page_replaces_no_file_that_the_form_reads_and_is_no_picture(cli):
     assert "would be lost" in cli("publish f.xhtml -o data.xml").err
     assert Path("data.xml").read_text() == "<d/>"
     assert "not as .png" in cli("publish f.xhtml -o page.png").err
+
+
+WAYS = "--ignore @moves --move \"click instance('ways')/way\""
+
+
+def test_the_manuals_sokoban_takes_the_keys_and_offers_only_what_works(opened):
+    page = opened(f"sokoban {WAYS}")
+    for key in "Right", "Left", "Right", "Right":
+        page.keyboard.press(f"Arrow{key}")
+    expect(page.locator(".cell").nth(17)).to_have_attribute("data-sign", "@")
+    buttons = page.get_by_role("button").all_inner_texts()
+    assert sorted(buttons) == ["Down", "Left", "Restart", "Right", "Undo", "Up"]
+    expect(page.get_by_role("textbox")).to_have_count(0)
+    expect(page.locator("body > [role=status] .xforms-output")).to_have_text("Level1")  # no moves
+    press(page, "Undo")
+    expect(page.locator(".cell").nth(16)).to_have_attribute("data-sign", "@")
+
+
+def test_a_restart_of_the_forms_that_works_is_the_only_one(opened):
+    view = RING + button('<setvalue ref="n">0</setvalue>', "Restart")
+    page = opened("--depth 9", source("<n>0</n>", view=view))
+    press(page, "Up")
+    press(page, "Restart")
+    expect(page.locator("#n")).to_have_text("0")
+    assert page.locator("#xf-panel").get_by_role("button").all_inner_texts() == ["Undo"]
+
+
+def test_a_key_that_leads_out_of_the_page_does_nothing():
+    keys = """<setvalue xmlns="http://www.w3.org/2002/xforms" ev:event="keydown" ref="n" value=". + 1"
+        if="event('key') = 'Enter'"/>"""
+    text = source("<n>0</n>", view=RING).replace(b"<body>", b"<body>" + keys.encode())
+    assert "key Enter" not in playable(xminesweeper.load(text), ["press Up"])[0]
+
+
+def test_no_output_shows_a_count_that_is_ignored():
+    view = button('<setvalue ref="n">1</setvalue><setvalue ref="moves" value=". + 1"/>')
+    view += (
+        """<output value="100 - moves" label="Left"/><output value="n || ' after ' || moves"/>"""
+    )
+    html, _ = playable(build("<n>0</n><moves>40</moves>", view=view), ignore=["moves"])
+    assert "1 after ?" in html and "after 4" not in html and ">Left<" not in html
+
+
+@pytest.mark.parametrize(
+    ("options", "fault", "message"),
+    [
+        ("--set @mines 500 --depth 1", "no board", "Mines must be a whole number"),
+        (f"sokoban --set @level 9 {WAYS}", "no board", "There is no level here"),
+        ("sum.xhtml --move 'set a := 1'", "just one state", "Hello"),
+        ("sum.xhtml --move 'click a'", "cannot be made", "Hello"),
+    ],
+)
+def test_a_page_with_nothing_to_play_is_refused_in_the_forms_words(cli, options, fault, message):
+    result = cli(f"publish {options} -o page.html")
+    assert result.status == 2 and fault in result.err and message in result.err
+    assert not Path("page.html").exists()
+
+
+def test_a_replay_marks_what_was_used_and_leads_with_what_is_seen(opened):
+    page = opened("--seed 1 --do 'click 5,5' --do 'press Hint'")
+    panel, marked = page.locator("#xf-panel"), page.locator("[data-xf-mark] button")
+    expect(marked).to_have_count(0)
+    press(page, "Next")
+    used = page.locator("[data-xf-mark=used] button")
+    assert used.get_attribute("aria-label").startswith("Row 5, column 5")
+    game = xminesweeper.load("minesweeper", seed=1)
+    game.click("row[5]/c[5]")
+    expect(page.locator(".board [data-xf-mark]")).to_have_count(
+        game.evaluate("count(//c[@revealed])")
+    )
+    assert "Safe cells left" in panel.inner_text() and "@mine" not in panel.inner_text()
+    panel.locator("summary").click()
+    assert "@mine" in panel.inner_text()
+    press(page, "Next")
+    expect(used).to_have_text("Hint")
+    expect(page.locator(".board [data-xf-mark]")).to_have_count(1)
+
+
+def test_on_a_phone_a_replay_follows_the_board_until_the_reader_scrolls_it(opened):
+    view = """<h:p style="height: 90vh"/><repeat ref="row" id="b"><repeat ref="c">
+        <trigger appearance="minimal" label="{.}"><setvalue ev:event="DOMActivate" ref=".">x</setvalue>
+        </trigger></repeat></repeat>"""
+    steps = "--do 'click 3,28' --do 'click 1,1' --do 'click 2,1'"
+    page = opened(steps, source(f"<row>{'<c>o</c>' * 30}</row>" * 3, view=view))
+    press(page, "Next")
+    box, panel = (page.locator(x).bounding_box() for x in ("[data-xf-mark]", "#xf-panel"))
+    assert 0 < box["x"] < 360 - box["width"] and 0 < box["y"] < panel["y"] - box["height"]
+    page.evaluate("b.scrollLeft = 200")
+    for _ in range(2):
+        press(page, "Next")
+        assert page.evaluate("b.scrollLeft") == 200

@@ -20,11 +20,33 @@ function partsOf(control) {
   return [control, ...control.querySelectorAll("*")].filter((part) => part.matches(FOCUSABLE));
 }
 
+// Each element of the view, with a key that the next picture shares: its tag, its first class and
+// its place among those alike.
+function keyed() {
+  const counts = {};
+  const parts = [...document.querySelectorAll("body :not(#xf-panel, #xf-panel *)")];
+  return parts.map((part) => {
+    const kind = `${part.tagName} ${part.classList[0]}`;
+    return [`${kind} ${(counts[kind] = (counts[kind] ?? 0) + 1)}`, part];
+  });
+}
+
+// Of all that has been scrolled, such as a wide board.
+function offsets() {
+  const scrolled = keyed().filter(([, part]) => part.scrollLeft || part.scrollTop);
+  return Object.fromEntries(scrolled.map(([key, part]) => [key, [part.scrollLeft, part.scrollTop]]));
+}
+
+function restore(offsets) {
+  for (const [key, part] of keyed()) if (key in offsets) part.scrollTo(...offsets[key]);
+}
+
 // `prepare` is given each control before it is shown.
 function show(number, prepare) {
   const page = new DOMParser().parseFromString(expand(number), "text/html");
   const focused = document.activeElement?.closest("[data-xf]");
   const place = focused && partsOf(focused).indexOf(document.activeElement);
+  const scrolled = offsets();
   page.querySelectorAll("[data-xf]").forEach(prepare);
   document.title = page.title;
   copyAttributes(page.documentElement, document.documentElement);
@@ -33,6 +55,7 @@ function show(number, prepare) {
   const content = new DocumentFragment();
   while (page.body.firstChild) content.append(page.body.firstChild);
   panel.before(content);
+  restore(scrolled);
   const again = focused && document.querySelector(`[data-xf="${focused.dataset.xf}"]`);
   if (again) partsOf(again)[place]?.focus({ preventScroll: true });
 }

@@ -2,67 +2,98 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
 from contextlib import suppress
 
 from ..api.form import Form
-from ..api.steps import find_control, find_trigger
+from ..api.steps import Step, find_control, find_trigger, is_button
+from ..data.nodes import Node
+from ..engine import Reads
 from ..errors import FormError
 from ..explore.moves import CLICKS, Move, Use
 from ..render.fragments import FragmentRenderer
-from ..render.html import Renderer
+from ..xforms.view.widgets import Control, Widget
+from .passwords import Passwords
 
 
-class Album:
-    def __init__(self, form: Form) -> None:
-        self._form, self._view = form, form.internals.processor.view
-        self._look = form.internals.session.look
-        self._renderer = FragmentRenderer(self._view)
-        self.used: set[int] = set()  # the `data-xf-part` of each control that `name` has met
+class Album(FragmentRenderer):
+    """The nodes that `ignore` selects are not kept up to date, so no output shows their values."""
+
+    def __init__(self, form: Form, ignore: Sequence[str] = ()) -> None:
+        super().__init__(form.internals.processor.view)
+        self._form, self._look = form, form.internals.session.look
+        self._ignore, self._ignored = ignore, set[Node]()
+        self.passwords = Passwords(form)
 
     def add(self) -> int:
         """Keep the present view, and return the number of its fragment."""
+        self.passwords.note()
         with self._look():
-            return self._renderer.page()
+            select = self._form.internals.queries.evaluate
+            self._ignored = {node for text in self._ignore for node in select(text, "list")}
+            return self.page()
+
+    def _control(self, control: Control, place: str) -> str:
+        html = super()._control(control, place)
+        if not self._ignored or control.part.kind != "output" or control.inner is None:
+            return html
+        reads: Reads = [control.node] if control.node else []
+        if control.part.value and not reads:
+            control.part.value(control.inner, reads)
+        nodes = {node for node in reads if isinstance(node, Node) and node.value is not None}
+        stale = {node for node in nodes if not self._ignored.isdisjoint(node.lineage())}
+        if stale and stale == nodes and not control.items:
+            return ""
+        for value in filter(None, (node.value for node in stale)):  # as in "Solved in 19 moves"
+            html = re.sub(rf"(?<![\w#&]){re.escape(value)}(?!\w)(?=[^<>]*<)", "?", html)
+        return html
 
     def pieces(self) -> dict[str, object]:
         """All that has been added, as the page's script takes it."""
-        return {"templates": [*self._renderer.templates], "fragments": [*self._renderer.fragments]}
+        templates = [*map(self.passwords.hide_in_html, self.templates)]
+        return {"templates": templates, "fragments": [*self.fragments]}
+
+    def used(self, step: Step) -> Control | None:
+        """The control that a step is about to use, if it names one."""
+        with self._look(), suppress(FormError):
+            if step.verb in CLICKS:
+                return find_trigger(self._form, step.arguments[0]).widget
+            with suppress(FormError):
+                if step.verb == "press":
+                    return find_control(self._form, step.arguments[0], "button").widget
+            if step.verb in ("press", "enter"):
+                return find_control(self._form, step.arguments[0], "field").widget
+        return None
+
+    def number(self, widget: Widget) -> int:
+        """Its `data-xf`."""
+        with self._look():
+            return self.serial(widget)
 
     def name(self, move: Move) -> str:
         """A move made with a control is its `data-xf` and what is done. Any other is its step."""
-        with self._look():
-            move = _as_use(self._form, move)
-            if not isinstance(move, Use):
-                return " ".join([move.verb, *move.text.split(maxsplit=1)[1:]])
-            self.used.add(move.widget.part.number)
-            words = self._renderer.serial(move.widget), move.verb, *move.chosen
-            return " ".join(map(str, words))
+        if isinstance(move, Step):
+            move = self._as_use(move) or self.passwords.note(move) or move
+        if isinstance(move, Use):
+            return " ".join(map(str, (self.number(move.widget), move.verb, *move.chosen)))
+        return " ".join([move.verb, *move.text.split(maxsplit=1)[1:]])
 
-    def secrets(self) -> set[str]:
-        """The paths of the nodes that are shown only as password fields."""
-        if next(self._view.document.of_kind("secret"), None) is None:
-            return set()
-        return {control.path for control in self._form.controls() if control.kind == "secret"}
+    def _as_use(self, step: Step) -> Use | None:
+        if (widget := self.used(step)) is None:
+            return None
+        if step.verb == "enter":
+            items, text = [choice.label for choice in widget.choices], step.arguments[1]
+            return Use(widget, "choose", (items.index(text),)) if text in items else None
+        if step.verb == "press" and not is_button(widget):
+            return None
+        return Use(
+            widget, step.verb if step.verb in CLICKS else "tick" if widget.checkbox else "click"
+        )
 
-    def document(self, head: str, after: str) -> str:
+    def whole(self, head: str, after: str) -> str:
         """The present view as a whole page, with some HTML of the caller's."""
         with self._look():
-            renderer = Renderer(self._view)
-            return renderer.document(head, renderer.body() + after)
-
-
-def _as_use(form: Form, move: Move) -> Move:
-    """The same move as the use of a control, if it is a step that names one."""
-    if isinstance(move, Use):
-        return move
-    with suppress(FormError):
-        if move.verb in CLICKS:
-            return Use(find_trigger(form, move.arguments[0]).widget, move.verb)
-        if move.verb == "press":
-            found = find_control(form, move.arguments[0], "button")
-            return Use(found.widget, "tick" if found.checkbox else "click")
-        if move.verb == "enter":
-            label, text = move.arguments
-            if text in (found := find_control(form, label, "field")).items:
-                return Use(found.widget, "choose", (found.items.index(text),))
-    return move
+            html = self.passwords.hide_in_html(self.document(head, self.expanded(self.body())))
+        view, end, rest = html.rpartition("</body>")
+        return view + after + end + rest

@@ -23,7 +23,7 @@ def page(album: Album, kind: str, panel: str, data: dict[str, object]) -> str:
     data = album.pieces() | data
     # With no "<" in it, no text can end the element that holds it.
     text = json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
-    return album.document(
+    return album.whole(
         f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
         f"<style>\n{_read('panel.css')}</style>",
         f'<aside id="xf-panel" class="xf-{kind}" lang="en">{panel}'

@@ -5,7 +5,7 @@ const [undo, restart] = ["undo", "restart"].map(named);
 const others = panel.querySelector("nav span");
 const status = panel.querySelector("[role=status]");
 const greeting = status.textContent;
-const used = new Set(data.used.map(String));
+const [idle, needless] = [data.idle, data.needless].map((serials) => new Set(serials.map(String)));
 const earlier = [];
 let state = 0;
 let moves = [];
@@ -15,11 +15,11 @@ function enter(number, said = "") {
   const [picture, menu] = data.states[number];
   state = number;
   moves = menu === undefined ? [] : data.menus[menu].map((name) => data.names[name]);
+  undo.hidden = restart.hidden = false;
   show(picture, prepare);
   status.textContent = said || (menu === undefined ? "This page holds no more moves from here." : "");
   undo.disabled = earlier.length === 0;
-  // A move that has no control gets a button here, so that a phone can make it too.
-  const steps = moves.filter((name) => !/^(\d|wait )/.test(name));
+  const steps = moves.filter((name) => data.buttons.includes(name));
   if (steps.join("\n") !== [...others.children].map((button) => button.value).join("\n")) {
     others.replaceChildren(...steps.map(buttonFor));
   }
@@ -40,10 +40,16 @@ function buttonFor(name) {
 
 function prepare(control) {
   const movable = moves.some((name) => name.startsWith(`${control.dataset.xf} `));
+  const button = control.querySelector("button:not([popovertarget])");
+  // Where the form has a Restart or an Undo too, only one of the two is shown.
+  const twin = [undo, restart].find((own) => own.textContent === button?.textContent.trim());
+  if (twin && movable) twin.hidden = true;
+  else if (twin || (needless.has(control.dataset.xf) && !(control instanceof SVGElement))) {
+    return control.matches("td, li") ? control.replaceChildren() : control.remove();
+  }
   if (!movable) lock(control);
   // A button that works in some other state keeps its look: it may be a cell of the board.
-  const button = control.querySelector("button:not([popovertarget])");
-  if (button && !used.has(control.dataset.xfPart)) button.disabled = true;
+  if (button && idle.has(control.dataset.xf)) button.disabled = true;
   if (movable && control instanceof SVGElement) {
     control.setAttribute("tabindex", 0);
     control.setAttribute("role", "button");

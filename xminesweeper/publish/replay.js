@@ -1,14 +1,22 @@
 // Moves through the frames of a replay.
 
 const [back, slider, next] = ["back", "slider", "next"].map(named);
-const [count, step, said, changes] = panel.querySelectorAll("div :is(span, code, pre)");
+const [count, step, said, seen] = panel.querySelectorAll("div :is(span, code, pre)");
+const [details, summary, changes] = panel.querySelectorAll("details, details > *");
+const CELL = ".xforms-repeat-item .xforms-repeat-item";
 const last = data.frames.length - 1;
 let at = 0;
+let left = "{}"; // the offsets as this script left them
+let steered = false; // the reader has scrolled the board, so it stays where they put it
 
 function go(wanted) {
   at = Math.max(0, Math.min(last, wanted));
   const frame = data.frames[at];
+  const changed = new Set(frame.changed.map(String));
+  steered ||= left !== JSON.stringify(offsets());
   show(frame.page, (control) => {
+    if (changed.has(control.dataset.xf)) control.dataset.xfMark = "changed";
+    if (control.dataset.xf === String(frame.used)) control.dataset.xfMark = "used";
     lock(control);
     control.querySelector("button:not([popovertarget])")?.setAttribute("aria-disabled", "true");
   });
@@ -17,8 +25,25 @@ function go(wanted) {
   next.disabled = at === last;
   count.textContent = at ? `Step ${at} of ${last}:` : "The start";
   step.textContent = frame.step;
-  changes.textContent = frame.changes.join("\n");
-  said.textContent = frame.said.join("\n");
+  said.textContent = frame.said;
+  seen.textContent = frame.seen;
+  const more = frame.count - frame.changes.length;
+  details.hidden = frame.count === 0;
+  summary.textContent = `${frame.count.toLocaleString("en")} change${frame.count === 1 ? "" : "s"} in the data`;
+  changes.textContent = frame.changes.join("\n") + (more ? `\nand ${more.toLocaleString("en")} more` : "");
+  panel.scrollTop = 0;
+  reveal();
+}
+
+// Scrolls no further than it must, to show the board and what the step did there.
+function reveal() {
+  const marked = (scope) => ["used", "changed"].map((mark) => document.querySelector(`${scope} [data-xf-mark=${mark}]`));
+  const board = document.querySelector(CELL)?.parentElement.closest(".xforms-repeat-item").parentElement;
+  const target = marked(board ? CELL : "body").find(Boolean);
+  const room = innerHeight - (panel.offsetLeft ? 0 : panel.offsetHeight);
+  if (board?.offsetHeight < room) board.scrollIntoView({ block: "nearest" });
+  if (!steered) (target ?? (at ? null : board?.firstElementChild))?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  left = JSON.stringify(offsets());
 }
 
 back.addEventListener("click", () => go(at - 1));

@@ -20,6 +20,8 @@ class FragmentRenderer(Renderer):
         super().__init__(view)
         self.templates: dict[str, int] = {}
         self.fragments: dict[tuple[int, ...], int] = {}
+        # Those of the last page, by serial, each with its fragment.
+        self.controls: dict[int, tuple[Control, int]] = {}
         self._places: dict[tuple[int, ...], int] = {}
 
     def serial(self, widget: Widget) -> int:
@@ -29,16 +31,28 @@ class FragmentRenderer(Renderer):
 
     def widget(self, widget: Widget, place: str, mark: str = "") -> str:
         html = super().widget(widget, place, mark)
-        if html and isinstance(widget, Control) and widget.part.kind != "output":
-            end = html.index(">")
-            names = f'data-xf="{self.serial(widget)}" data-xf-part="{widget.part.number}"'
-            html = f"{html[:end]} {names}{html[end:]}"
+        if html and isinstance(widget, Control):
+            end, serial = html.index(">"), self.serial(widget)
+            html = f'{html[:end]} data-xf="{serial}"{html[end:]}'
+            self.controls[serial] = widget, self._keep(html)
         return html and f"<\0{self._keep(html)}>"
 
     def page(self) -> int:
         """The fragment for the whole document as it is now, without its stylesheets."""
+        self.controls = {}
         body = f"<\0{self._keep(self.body())}>"
         return self._keep(_STYLE.sub("", self.document("", body)))
+
+    def expanded(self, html: str) -> str:
+        """Some HTML of this renderer's, with its fragments put in."""
+        templates, fragments = [*self.templates], [*self.fragments]
+
+        def whole(number: int) -> str:
+            template, *inner = fragments[number]
+            first, *texts = templates[template].split(HOLE)
+            return first + "".join(whole(at) + text for at, text in zip(inner, texts, strict=True))
+
+        return _REFERENCE.sub(lambda found: whole(int(found[1])), html)
 
     def _keep(self, html: str) -> int:
         pieces = _REFERENCE.split(html)
