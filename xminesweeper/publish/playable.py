@@ -122,11 +122,11 @@ def _tables(
 ) -> dict[str, object]:
     """The moves as playable.js takes them."""
     listed: list[list[tuple[int, int, str]]] = [[] for _ in pictures]
-    for name, leads in enumerate(moves.values()):
+    for number, leads in enumerate(moves.values()):
         for state, lead in leads.items():
-            listed[state].append((name, *lead))
+            listed[state].append((number, *lead))
     menus: dict[tuple[int, ...], int] = {}  # the names of a state's moves, which states share
-    states, said = [[picture] for picture in pictures], {}
+    states, said = [[picture] for picture in pictures], dict[str, str]()
     for state, own in enumerate(listed):
         if state not in ends:
             states[state].append(menus.setdefault(tuple(name for name, *_ in own), len(menus)))

@@ -27,9 +27,9 @@ function go(wanted) {
   step.textContent = frame.step;
   said.textContent = frame.said;
   seen.textContent = frame.seen;
-  const more = frame.count - frame.changes.length;
-  details.hidden = frame.count === 0;
-  summary.textContent = `${frame.count.toLocaleString("en")} change${frame.count === 1 ? "" : "s"} in the data`;
+  const more = frame.total - frame.changes.length;
+  details.hidden = frame.total === 0;
+  summary.textContent = `${frame.total.toLocaleString("en")} change${frame.total === 1 ? "" : "s"} in the data`;
   changes.textContent = frame.changes.join("\n") + (more ? `\nand ${more.toLocaleString("en")} more` : "");
   panel.scrollTop = 0;
   reveal();

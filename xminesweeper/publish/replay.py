@@ -15,7 +15,7 @@ from .page import page
 from .passwords import MASK
 
 _MOST_CHANGES = 100  # to the data, that are listed for one step
-_MOST_SEEN = 6  # the same, for the view
+_MOST_SEEN = 4  # the same, for the view
 _LONGEST = 300  # characters of a control's text
 _PANEL = """<nav aria-label="Replay" hidden><button type="button" name="back">Back</button>
 <input type="range" name="slider" min="0" max="{last}" value="0" aria-label="Step">
@@ -34,7 +34,7 @@ class _Frame(NamedTuple):
     said: list[str]
     seen: list[str]  # what changed in the view
     changes: list[Change]  # to the data
-    count: int  # of those, listed or not
+    total: int  # of those, listed or not
 
 
 class _Look(NamedTuple):
@@ -62,7 +62,7 @@ class Replay:
                 self.frames[-1].said.extend([f"> {step.text}", *([] if said is None else [said])])
             return
         step = self.album.passwords.note(step) or step
-        used = (control := self.album.used(step)) and self.album.number(control)
+        used = self.album.number(control) if (control := self.album.used(step)) else None
         step.take(self.form)
         self._add(step.text, used, self.form.trace.changes)
 
@@ -101,7 +101,7 @@ class Replay:
             }
             for frame in self.frames
         ]
-        steps = escape("\n".join(frame["step"] for frame in frames[1:]))
+        steps = escape("\n".join(hide(frame.step) for frame in self.frames[1:]))
         panel = _PANEL.format(last=len(frames) - 1, steps=steps)
         return page(self.album, "replay", panel, {"frames": frames})
 
