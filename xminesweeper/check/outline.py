@@ -14,6 +14,7 @@ class Shape:
     def __init__(self, kind: str, name: str = "", word: str = "", path: str = "") -> None:
         self.kind, self.name, self.path = kind, name, path
         self.word = word  # as a step of a path would name it
+        self.nodes: list[Node] = []  # those of the data as it is written
         self.parents: set[Shape] = set()
         self.members: dict[str, set[Shape]] = {}  # children and attributes, by name
 
@@ -59,6 +60,7 @@ def outline(root: Node) -> Shape:
             word = "@" * (kind == "attribute") + parts[0].qualified_name
             where = path(parts[0]) if shape is top else f"{shape.path}/{word}"
             shape.adopt(member := Shape(kind, name, word, where))
+            member.nodes = parts
             if kind == "element":
                 member.adopt(Shape("other"))  # any element may get text, comments and the like
                 waiting.append((member, parts))

@@ -33,6 +33,7 @@ from ..xpath.resolve.terms import context
 from ..xpath.runtime.axes import AXES
 from ..xpath.syntax.parser import Syntax
 from .booleans import check_booleans, is_condition
+from .dates import DATE_TYPES, date_binds, declared_date, gives_date, misuse
 from .draft import Draft
 from .expressions import Site, Sites, mend
 from .outline import (
@@ -74,11 +75,6 @@ class _Surroundings(NamedTuple):
         return self._replace(locals={**self.locals, name: shapes})
 
 
-def _declared(shapes: Shapes, type: str) -> Shapes:
-    """A declared type may turn nodes into values."""
-    return shapes if as_declared(context(), type).type == "nodes" else set()
-
-
 class Paths:
     def __init__(self, draft: Draft, sites: Sites, processor: Processor, unread: set[int]) -> None:
         self.draft, self.sites, self.processor = draft, sites, processor
@@ -96,6 +92,8 @@ class Paths:
         self.flows: dict[tuple[Xml, str], Shapes] = defaultdict(set)
         self.made: dict[object, Shape] = {}  # by the call or the submission that makes it
         self.atom = Shape("atom")  # the context in a loop over strings, numbers or booleans
+        self.date = Shape("other")  # a string that is known to be a date
+        self.date_binds = date_binds(processor.models.values())
         self.tested: dict[Shape, Site] = {}  # where a node is first taken as true or false
         self.grew = self.generous = self.judging = False
 
@@ -125,6 +123,12 @@ class Paths:
     def _feed(self, element: Xml, name: str, shapes: Shapes) -> None:
         self.grew |= not shapes <= self.flows[element, name]
         self.flows[element, name] |= shapes
+
+    def _declared(self, shapes: Shapes, type: str) -> Shapes:
+        """A declared type may turn nodes into values."""
+        if type.rpartition(":")[2].strip(" ?*+") in DATE_TYPES:
+            return {self.date}
+        return shapes if as_declared(context(), type).type == "nodes" else set()
 
     def _top(self, model: Model) -> _Context:
         return _Context(along({self.roots[model.default]}, "child"), model)
@@ -174,7 +178,7 @@ class Paths:
         if name == "bind":
             self._feed(element, "", bound)
         elif name in ("var", "result"):
-            self._feed(element, "", _declared(result, element.get("as", "")))
+            self._feed(element, "", self._declared(result, element.get("as", "")))
         elif name == "insert":
             parents = along(bound, "parent") if names.ref or names.bind else set()
             parents |= nodes if "context" in element.attrib else set()
@@ -287,6 +291,12 @@ class Paths:
             (self._test if is_condition(syntax, at) else self._walk)(arg, nodes, place)
             for at, arg in enumerate(syntax.args)
         ]
+        own = syntax.op == "call" and expanded(place.site.element, syntax.value) in self.functions
+        if not own and gives_date(syntax):
+            return {self.date}
+        message = misuse(syntax) if self.judging and not own else None
+        if message and any(self._dates(arg, place) for arg in args):
+            place.site.fault(self.draft, message, syntax.at)
         match syntax.op:
             case "call":
                 return self._call(syntax, args, nodes, place)
@@ -297,6 +307,15 @@ class Paths:
             case "intersect" | "except":
                 return args[0]
         return set()
+
+    def _dates(self, shapes: Shapes, place: _Surroundings) -> bool:
+        """Whether an operand is sure to hold dates."""
+        if shapes is place.current and place.site.element in self.date_binds:
+            return place.site.attribute not in (*_BINDING, "context")
+        bound = [self.flows[bind, ""] for bind, whole in self.date_binds.items() if whole]
+        others = shapes.difference({self.date}, *bound)
+        models = self.processor.models.values()
+        return bool(shapes) and all(declared_date(shape, models) for shape in others)
 
     def _test(self, syntax: Syntax, nodes: Shapes, place: _Surroundings) -> Shapes:
         """Walk an expression that is taken as true or false."""
@@ -377,8 +396,8 @@ class Paths:
             self._feed(element, ".", (nodes | place.current | place.context) - {self.atom})
             types = definition.types
             for parameter, shapes, type in zip(definition.parameters, args, types, strict=False):
-                self._feed(element, "$" + parameter, _declared(shapes, type))
-            return _declared(self.flows[children(element, "result")[0], ""], types[-1])
+                self._feed(element, "$" + parameter, self._declared(shapes, type))
+            return self._declared(self.flows[children(element, "result")[0], ""], types[-1])
         name: str = syntax.value.rpartition(":")[2]
         first = syntax.args[0] if syntax.args else Syntax("constant", "", (), 0)
         id = first.value if first.op == "constant" and isinstance(first.value, str) else None
