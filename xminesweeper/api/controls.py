@@ -115,13 +115,17 @@ class Control:
         scope = self._now().last_scope
         return path(scope.node) if scope and not isinstance(scope.node, Atom) else ""
 
-    def _take_focus(self, writing: bool = False) -> widgets.Control:
+    def _usable(self, writing: bool = False) -> widgets.Control:
         widget = self._processor.view.control(self.widget.key)
         if widget is None or (writing and widget.readonly):
             fault = "no longer shown" if widget is None else "read-only"
             raise FormError(f"the {self.kind} {brief(self.widget.text('label') or '')} is {fault}")
         if self._modal:
             self._processor.dialogs.refuse_covered(widget)
+        return widget
+
+    def _take_focus(self, writing: bool = False) -> widgets.Control:
+        widget = self._usable(writing)
         if self.focused or self._processor.dispatch(
             "xforms-focus", widget.part.element, widget.item
         ):
@@ -132,13 +136,23 @@ class Control:
         with self._session.step(self.widget.part.element):
             self._take_focus()
 
-    def activate(self, event: str = "DOMActivate") -> None:
-        """Click it. A read-only trigger takes no notice, like a disabled button."""
+    def activate(self, event: str = "DOMActivate", detail: int = 0) -> None:
+        """Click it. A read-only trigger takes no notice, like a disabled button.
+
+        `detail` is the DOM's count of clicks: 2 for the second of a double click.
+        """
+        if (command := self.widget.part.command) and event == "DOMActivate":
+            with self._session.look():
+                if not self._usable().readonly:
+                    self._session.command(command)
+            return
         with self._session.step(self.widget.part.element):
             widget = self._take_focus()
             commit(self._processor, widget)
             if widget.relevant and not (widget.readonly and self.kind in BUTTONS):
-                self._processor.send(event, widget.part.element, widget.item)
+                self._processor.send(
+                    event, widget.part.element, widget.item, {"detail": float(detail)}
+                )
 
     def set(self, text: object) -> None:
         """Type a value and commit it."""

@@ -16,6 +16,7 @@ from ..limits import Limits
 from ..network.transport import Exchange, Gateway, Target
 from ..process import Workspace
 from ..xforms.actions.keys import press_key
+from ..xforms.actions.mouse import mouse_target, send_mouse
 from ..xforms.submission.protocol import Request, Response, Transport
 from ..xforms.view import widgets
 from .controls import Control, as_text
@@ -117,6 +118,23 @@ class Form:
         with self._session.look():
             self.trigger_of(xpath).activate(event)
 
+    def mouse(
+        self,
+        event: str,
+        xpath: str,
+        button: int = 0,
+        buttons: int | None = None,
+        id: str | None = None,
+    ) -> None:
+        """Send mousedown, mouseup, mouseover or dblclick to what is shown for a node and hears it.
+
+        `button` and `buttons` are the DOM's. `id` chooses, if several things are shown for it.
+        """
+        with self._session.look():
+            target = mouse_target(self._processor.view, event, self._queries.one(xpath), id)
+            self._processor.dialogs.refuse_covered(target or self._processor.view.root)
+            send_mouse(self._session, event, target, button, buttons)
+
     def trigger_of(self, xpath: str) -> Control:
         """The trigger that `click` would activate."""
         with self._session.look():
@@ -178,7 +196,7 @@ class Form:
         """Advance the virtual clock, sending the delayed events that fall due."""
         if not 0 <= ms < 1e15:
             raise FormError(f"cannot wait {ms} milliseconds")
-        with self._session.step():
+        with self._session.step(kind="idle"):
             self._processor.advance(round(ms))
 
     def reply(self, text: str, status: int, file: Target | None = None) -> None:

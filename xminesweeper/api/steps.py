@@ -29,6 +29,7 @@ _SHAPES = {
     "LABEL := TEXT": r"(.+?):=(.*)",
     "XPATH := TEXT": r"""((?:'[^']*'|"[^"]*"|(?!:=).)++):=(.*)""",
     "EVENT ID NAME=TEXT...": r"(\S+)\s+(\S+)((?:\s+[\w.:-]+=.*)?)",
+    "EVENT XPATH NAME=VALUE...": r"(\S+)\s+(.+?)((?:\s+(?:buttons?|id)=[\w.-]+)*)",
     "N": r"(-?[0-9]{1,100})",
     "KEY": r"(\S+)",
     "TEXT := STATUS [FILE]": r"(.+?):=\s*([0-9]{3})(\s.+|)",
@@ -271,6 +272,14 @@ def _dispatch(form: Form, event: str, id: str, text: str) -> None:
     form.dispatch(event, id, {name: "".join(value) for name, *value in _PROPERTY.findall(text)})
 
 
+def _mouse(form: Form, event: str, target: str, text: str) -> None:
+    given = dict(pair.split("=") for pair in text.split())
+    id = given.pop("id", None)
+    if not all(re.fullmatch("[0-9]{1,9}", number) for number in given.values()):
+        raise FormError("'button' and 'buttons' are numbers, as in button=1 for the middle one")
+    form.mouse(event, _path(form, target), id=id, **{k: int(n) for k, n in given.items()})
+
+
 def _seed(form: Form, seed: str) -> None:
     if int(seed) != form.seed:
         raise FormError(f"these steps are for --seed {seed}, but the game has seed {form.seed}")
@@ -313,6 +322,9 @@ VERBS = {
     "click": Verb("XPATH", "activate a node's trigger; 3,5 is item 5 of item 3", _click),
     "right-click": Verb(
         "XPATH", "the same, with the other button", partial(_click, event="contextmenu")
+    ),
+    "mouse": Verb(
+        "EVENT XPATH NAME=VALUE...", "send a mouse event, as in mouseup 3,5 button=1", _mouse
     ),
     "press": Verb("LABEL", "press a button, tick a checkbox, or press Return in a field", _press),
     "enter": Verb("LABEL := TEXT", "fill in a field, or choose items by their labels", _enter),

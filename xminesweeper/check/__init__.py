@@ -20,7 +20,7 @@ from ..process import Workspace
 from .draft import Draft
 from .expressions import check_expressions
 from .paths import Paths
-from .references import check_activations, check_events, check_ids, check_submissions
+from .references import check_activations, check_events, check_ids, check_mouse, check_submissions
 from .rehearsal import Rehearsal
 
 
@@ -41,6 +41,7 @@ def _check(found: XmlFile, limits: Limits) -> list[FormError]:
         sites = check_expressions(draft)
         check_events(draft)
         check_activations(draft)
+        check_mouse(draft)
         check_ids(draft)
         check_submissions(draft)
         draft.set_aside_misfits()

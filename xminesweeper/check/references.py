@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection
 
 from ..data.nodes import XML
@@ -14,7 +15,9 @@ from ..xforms.source.vocabulary import (
     CONTAINERS,
     CONTROLS,
     EVENT_PROPERTIES,
+    MOUSE_EVENTS,
     PREDEFINED,
+    TEXTS,
     XFORMS,
 )
 from ..xforms.submission import options
@@ -34,12 +37,28 @@ _TARGETS = {
     "submit": {"submission": "submission"},
 }
 _REPEAT_PREFIXES = ("repeat-", f"{{{XFORMS}}}repeat-")
-_BUILT_IN = PREDEFINED | {"contextmenu", "keydown"}
+_BUILT_IN = PREDEFINED | {"contextmenu", "keydown", *MOUSE_EVENTS}
+# The browser's other events, none of which reaches a form.
+_NOT_SENT = re.compile(
+    "(mouse|pointer|touch|drag|key|composition|animation|transition|fullscreen)"
+    "(down|up|over|out|enter|leave|move|wheel|start|end|cancel|press|update|run|iteration|change)"
+    "|(got|lost)pointercapture|(aux)?click|drag|drop|wheel|scroll(end)?|resize|focus(in|out)?|blur"
+    "|(before)?(input|toggle|unload)|change|select(start|ionchange)?|submit|reset|invalid|formdata"
+    "|copy|cut|paste|load(start|end|eddata|edmetadata)?|error|abort|cancel|close|play(ing)?|pause"
+    "|ended|timeupdate|(hash|visibility|orientation|volume)change|popstate|page(show|hide)"
+    "|(on|off)line|(before|after)print"
+)
 # Event names that authors bring from HTML, and the XForms events that they mean.
 _HABITS = {
     "click": "DOMActivate",
     "keypress": "keydown",
     "keyup": "keydown",
+    **dict.fromkeys(("pointerdown", "touchstart"), "mousedown"),
+    **dict.fromkeys(("pointerup", "touchend", "auxclick"), "mouseup"),
+    **dict.fromkeys(("mouseenter", "mousemove", "pointerover", "touchmove"), "mouseover"),
+    "focus": "DOMFocusIn",
+    "blur": "DOMFocusOut",
+    "input": "xforms-value-changed",
     "change": "xforms-value-changed",
     "value-changed": "xforms-value-changed",
     "ready": "xforms-ready",
@@ -126,7 +145,14 @@ def check_events(draft: Draft) -> None:
         for name in names:
             if name in _BUILT_IN or name in all_sent:
                 continue
-            if meant := _built_in_for(name):
+            in_view = all(kind(outer) != "model" for outer in element.iterancestors())
+            if in_view and _NOT_SENT.fullmatch(name):
+                arrive = ", ".join(["contextmenu", "keydown", *MOUSE_EVENTS])
+                hint = (
+                    f"did you mean '{_HABITS[name]}'?" if name in _HABITS else f"it gets {arrive}"
+                )
+                draft.fault(element, f"a form is not sent the browser's event '{name}'; {hint}")
+            elif meant := _built_in_for(name):
                 draft.fault(element, f"there is no event {brief(name)}; did you mean '{meant}'?")
             elif name.startswith(("xforms-", "DOM")):
                 draft.fault(element, f"there is no event {brief(name)}{suggest(name, _BUILT_IN)}")
@@ -152,6 +178,21 @@ def check_activations(draft: Draft) -> None:
             draft.fault(listener.handler, message)
 
 
+def check_mouse(draft: Draft) -> None:
+    """What is inside a control is not a target: the control is."""
+    for event in MOUSE_EVENTS:
+        for observer, listeners in draft.listeners.get(event, {}).items():
+            unseen = (*CONTROLS, *TEXTS, "model")
+            if kind(observer) in (*TEXTS, "model") or any(
+                kind(outer) in unseen for outer in observer.iterancestors()
+            ):
+                message = (
+                    f"this never runs: <{local_name(observer)}> is not sent '{event}'; "
+                    "listen on a control, or on an element around one"
+                )
+                draft.fault(listeners[0].handler, message)
+
+
 def missing_property(draft: Draft, element: Xml, name: str) -> str | None:
     """What is wrong with event(name) in a handler, if all the properties it can get are known."""
     around = {element, *element.iterancestors()}
@@ -169,7 +210,9 @@ def missing_property(draft: Draft, element: Xml, name: str) -> str | None:
         known.update(p.get("name", "") for e in senders for p in children(e, "property"))
     if not events or name in known:
         return None
-    listed = f"; it has {', '.join(map(brief, sorted(known)))}" if len(known) > 1 else ""
+    listed = (
+        f"; it has {', '.join(map(brief, sorted(known)))}" if known - {"type", "detail"} else ""
+    )
     hint = suggest(name, known) or listed
     return hint and f"the event {brief(events[0])} has no property {brief(name)}{hint}"
 

@@ -50,6 +50,7 @@ def run(
       click XPATH           click 3,5            right-click XPATH
       press LABEL           enter LABEL := TEXT  set XPATH := TEXT
       key KEY               dispatch EVENT ID NAME=TEXT...
+      mouse EVENT XPATH [button=N] [buttons=N] [id=ID]
       wait MS               undo     redo        seed N
       reply TEXT := STATUS [FILE]
       print XPATH           expect XPATH         explain XPATH      show

@@ -19,7 +19,12 @@ class Script:
 
     def add(self, step: Step) -> None:
         before, self._count = self._count, self.form.steps
-        if step.verb in ("undo", "redo") or not (step.acts or step.verb in ("expect", "reply")):
+        if not (step.acts or step.verb in ("expect", "reply")):
+            return
+        if self.form.internals.session.moves.offered:  # any `press` may be an Undo, so all stay
+            self._steps.append((0, step))
+            return
+        if step.verb in ("undo", "redo"):
             return
         if self._count > before:  # what was undone can no longer be redone
             self._steps = self._until(before)

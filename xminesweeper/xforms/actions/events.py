@@ -12,7 +12,14 @@ from ...xpath import Member
 from ..model.model import Scope
 from ..model.variables import Declared, declare
 from ..source.document import Document, Listener, kind, role
-from ..source.vocabulary import ACTIONS, CANCELABLE, DIALOG_OPEN, NOT_BUBBLING, PREDEFINED
+from ..source.vocabulary import (
+    ACTIONS,
+    CANCELABLE,
+    DIALOG_OPEN,
+    MOUSE_EVENTS,
+    NOT_BUBBLING,
+    PREDEFINED,
+)
 from ..view.view import View
 from ..view.widgets import Item, Repeat
 
@@ -54,12 +61,22 @@ def route(document: Document, event: str, target: Xml, bubbles: bool) -> list[li
             listener
             for listener in observers.get(observer, ())
             if listener.phase in _PHASES[capture, observer is target]
-            and not (observer is target and _in_template(listener, target))
+            # The mouse is on an item of a repeat, not on the repeat itself.
+            and (
+                event in MOUSE_EVENTS
+                or observer is not target
+                or not _in_template(listener, target)
+            )
             and (listener.target is None or document.ids.get(listener.target) is target)
         ]
         if listeners:
             stops.append(listeners)
     return stops
+
+
+def handlers(document: Document, event: str, target: Xml) -> set[Xml]:
+    """Those that an event would reach, if it bubbles."""
+    return {each.handler for stop in route(document, event, target, True) for each in stop}
 
 
 def _in_template(listener: Listener, target: Xml) -> bool:

@@ -10,10 +10,11 @@ from ...engine import Changes
 class Authors:
     """What one step wrote and inserted: each node with its action, or None for the step itself."""
 
-    __slots__ = ("inserted", "label", "number", "written")
+    __slots__ = ("inserted", "label", "move", "number", "written")
 
     def __init__(self, number: int = 0, label: str | Xml | None = None) -> None:
         self.number = number  # among the steps that have not been undone; loading is 0
+        self.move = 0  # the number of the step that began its move, if the form has Undo
         self.label = label  # the step as it was typed, or the control that was used
         self.written: dict[Node, Xml | None] = {}
         self.inserted: dict[Node, Xml | None] = {}

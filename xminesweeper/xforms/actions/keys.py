@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from ...data.xmlio import Xml
 from ..source.document import Document
 from ..source.vocabulary import DIALOG_CLOSE
 from .dialogs import reachable
-from .events import route
+from .events import handlers
 from .sending import Sender
 
 
@@ -16,12 +18,12 @@ def press_key(sender: Sender, key: str, modal: bool = True) -> None:
     If dialogs are `modal`, the uppermost one keeps its keys from the body, and Escape closes it.
     """
     view, document = sender.view, sender.document
-    body = next(document.root.iterchildren("{*}body"), document.root)
+    body, heard = view.parts.body, partial(handlers, document, "keydown")
     control = view.focus.value and view.control(view.focus.value)
     if modal and (front := sender.dialogs.uppermost()):
         # Typing a name in a dialog must not play the game behind it.
         target = control if control and reachable(control, front) else front[-1]
-        if key_handlers(document, target.part.element) - key_handlers(document, body):
+        if heard(target.part.element) - heard(body):
             sender.send("keydown", target.part.element, target.item, {"key": key})
         if key == "Escape" and (dialog := view.find(front[-1].key)) and dialog.relevant:
             sender.send(DIALOG_CLOSE, dialog.part.element, dialog.item)
@@ -32,4 +34,4 @@ def press_key(sender: Sender, key: str, modal: bool = True) -> None:
 
 
 def key_handlers(document: Document, target: Xml) -> set[Xml]:
-    return {each.handler for stop in route(document, "keydown", target, True) for each in stop}
+    return handlers(document, "keydown", target)

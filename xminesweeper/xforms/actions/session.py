@@ -11,6 +11,7 @@ from ...engine import Changes
 from ...errors import FormError
 from ...process import Workspace
 from .history import Archive, Authors, StepChanges
+from .moves import Kind, Moves
 from .processor import Processor
 
 HISTORY = 1000  # steps that can be undone
@@ -23,6 +24,7 @@ class Session:
         self.done: deque[StepChanges] = deque(maxlen=HISTORY)
         self.undone: list[StepChanges] = []
         self.archive = Archive(processor.authors)
+        self.moves = Moves(processor, self.done, self.undone, self.archive)
         self.resumed = False
         self.label: str | None = None  # the coming step, as it was typed
         self.last = Changes()
@@ -82,7 +84,7 @@ class Session:
             self.behind = False
 
     @contextmanager
-    def step(self, control: Xml | None = None) -> Iterator[None]:
+    def step(self, control: Xml | None = None, kind: Kind = "act") -> Iterator[None]:
         """Work that either completes or leaves the form as it was."""
         processor, engine = self.processor, self.engine
         with self.look() if processor.tracer is None else self._traced_look():
@@ -109,8 +111,10 @@ class Session:
                 if len(self.done) == self.done.maxlen:
                     self.archive.add(self.done[0].authors)
                 self.done.append(changes)
-                self.undone.clear()
-                self._prune()
+                if not self.moves.offered or self.moves.add(changes, kind):
+                    self.undone.clear()
+                    self._prune()
+                self.moves.update()
 
     @contextmanager
     def _traced_look(self) -> Iterator[None]:
@@ -146,16 +150,31 @@ class Session:
     def redo(self) -> None:
         self._travel(self.undone, self.done, "redo")
 
+    def command(self, name: str) -> None:
+        """Take back a whole move, or make it again, if there is one. The focus does not move."""
+        view = self.processor.view
+        if not view.available[name].value:
+            return
+        with self.look(follow=False):
+            focus = view.focus.value
+            for _ in range(self.moves.length(name)):
+                self.undo() if name == "undo" else self.redo()
+            view.focus.set(focus)
+
     def _travel(
         self, source: MutableSequence[StepChanges], to: MutableSequence[StepChanges], name: str
     ) -> None:
         if not source:
             raise FormError(f"there is nothing to {name}")
         with self.look(follow=False):
+            while source is self.undone and self.steps >= source[-1].authors.number:
+                self.revert(self.done.pop(), Changes())  # no move, so it did not rule out a redo
             reverse = StepChanges(source[-1].authors)
             self.last, self.events, self.log = reverse, [], []
             self.revert(source.pop(), reverse)
             to.append(reverse)
+            self.moves.dragged = False
+            self.moves.update()
 
     def revert(self, changes: Changes, reverse: Changes | None) -> None:
         """It evaluates nothing and checks no limit, so it cannot fail or be interrupted."""

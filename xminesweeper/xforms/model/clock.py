@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ...data.nodes import EMPTY, Node
 from ...data.xmlio import Xml
-from ...engine import Cell, Journal
+from ...engine import Cell, Changes, Journal
 
 
 class Delayed(NamedTuple):
@@ -51,6 +51,9 @@ class Clock(Cell[int]):
         """Queue an event, unless one with the same name and target is already waiting."""
         if event.key not in self._keys:
             self._put(bisect(self.delayed, event.due, key=lambda other: other.due), event)
+
+    def postponed_in(self, changes: Changes) -> bool:
+        return any(reverse == self._take for reverse, _ in changes.edits)
 
     def next_by(self, end: int) -> Delayed | None:
         """Advance to the next event and return it, or to `end` if none is due by then."""

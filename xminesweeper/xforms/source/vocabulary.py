@@ -58,12 +58,13 @@ CONTROLS = _table(
     output="value mediatype",
     upload="mediatype",
     range="start end step",
-    trigger="",
+    trigger="command",
     submit="submission",
     select="selection",
     select1="selection",
 )
 BUTTONS = ("trigger", "submit")
+COMMANDS = ("undo", "redo")  # what a trigger can do in place of sending `DOMActivate`
 FIELDS = set(CONTROLS) - {"output", *BUTTONS}
 CONTAINERS = _table(
     f"{_HOST} {_HINTS} {_BINDING} label",
@@ -155,9 +156,12 @@ NOTIFICATIONS = _words(
     "xforms-required xforms-optional xforms-readonly xforms-readwrite xforms-in-range "
     f"xforms-out-of-range {OUTPUT_ERROR}"
 )
+MOUSE_EVENTS = ("mousedown", "mouseup", "mouseover", "dblclick")
 # What event() can ask of the built-in events, besides "type".
 EVENT_PROPERTIES = {
     "keydown": _words("key"),
+    "DOMActivate": _words("detail"),
+    **dict.fromkeys(MOUSE_EVENTS, _words("button buttons")),
     "xforms-insert": _words("inserted-nodes origin-nodes insert-location-node position"),
     "xforms-delete": _words("deleted-nodes delete-location"),
     "xforms-submit-serialize": _words("submission-body"),

@@ -10,10 +10,20 @@ from lxml import etree
 
 from ...data.nodes import Nested
 from ...data.xmlio import Xml
+from ...errors import brief
 from ...xpath import Expression
 from ..source.attributes import repeat_prefix, xforms_attribute
 from ..source.document import Document, child, members, role
-from ..source.vocabulary import CONTAINERS, CONTROLS, FIELDS, NOTIFICATIONS, TEXTS, XFORMS
+from ..source.vocabulary import (
+    COMMANDS,
+    CONTAINERS,
+    CONTROLS,
+    FIELDS,
+    MOUSE_EVENTS,
+    NOTIFICATIONS,
+    TEXTS,
+    XFORMS,
+)
 from .binding import Binding, Content, Models, templates, text_of
 from .cases import Cases
 from .selects import KINDS, Choices
@@ -45,6 +55,7 @@ class Part(Nested):
         own = kind != "label" and element.tag == f"{{{XFORMS}}}{kind}"  # an XForms element itself
         self._read_binding(document, parts.models, own)
         self._read_content(document, parts.models, own)
+        self.command = self._read_command(document) if kind == "trigger" else None
         self.draws = document.draws_unseen or any(
             "random" in expression.term.uses for expression in self.expressions()
         )
@@ -78,6 +89,15 @@ class Part(Nested):
         items = members(element, *KINDS) if kind.startswith("select") else ()
         self.choices = [Choices(document, models, item, element) for item in items]
         self.copies = any(choices.copies for choices in self.choices)
+
+    def _read_command(self, document: Document) -> str | None:
+        element, command = self.element, self.element.get("command")
+        if command is not None and command not in COMMANDS:
+            raise document.error(element, f"'command' is 'undo' or 'redo', not {brief(command)}")
+        if command and element in document.listeners.get("DOMActivate", ()):
+            message = "a <trigger> with a 'command' is sent no 'DOMActivate'; remove its handler"
+            raise document.error(element, message)
+        return command
 
     def _notified(self, document: Document) -> bool:
         """Whether a handler hears its notifications, such as `xforms-value-changed`."""
@@ -132,6 +152,8 @@ class Parts(dict[Xml, Part]):
             or (e.tag.endswith("style") and re.search("repeat-i(ndex|tem-selected)", e.text or ""))
             for e in document.elements
         )
+        self.body = next(document.root.iterchildren("{*}body"), document.root)
+        self._pointed = {each for e in MOUSE_EVENTS for each in document.listeners.get(e, ())}
         self.root = Part(self, document.root, "root", None)
         self._survey(document.root, self.root)
 
@@ -143,6 +165,8 @@ class Parts(dict[Xml, Part]):
             name = "host"
         elif name is None and etree.QName(element).localname == "title" and len(element):
             name = "label"
+        elif name is None and self._hears_mouse(element):
+            name = "host"
         if name == "label" and child(outer.element, "label") is element and "label" in outer.texts:
             return
         if name in CONTROLS or name in CONTAINERS or name in ("host", "label"):
@@ -153,6 +177,11 @@ class Parts(dict[Xml, Part]):
             () if name in CONTROLS or name == "label" else element.iterchildren(etree.Element)
         ):
             self._survey(part, outer)
+
+    def _hears_mouse(self, element: Xml) -> bool:
+        """Such a host element needs a widget, by which a page can name it as the target."""
+        lineage = [element, *element.iterancestors()] if self._pointed else []
+        return self.body in lineage[1:] and not self._pointed.isdisjoint(lineage)
 
     def around(self, element: Xml) -> Part:
         """The part that an element is, or else is inside."""

@@ -21,7 +21,7 @@ from ..model.model import Model, Scope
 from ..model.variables import Declared, declare
 from ..source.attributes import is_true
 from ..source.document import Document
-from ..source.vocabulary import BUTTONS, CONTROLS
+from ..source.vocabulary import BUTTONS, COMMANDS, CONTROLS
 from .binding import Markup, Models, as_context, read_image, tidy
 from .entries import Entry, identify, whereabouts
 from .parts import Part, Parts
@@ -50,6 +50,8 @@ class WidgetTree:
         self.parts = Parts(document, models)
         # All that the view keeps beside the data: "index", "case", open "dialog", "pending" choice.
         self.state: dict[tuple[str, Key], Cell[Setting]] = {}
+        # Whether there is a move for each command. It comes from the history, so it is no state.
+        self.available = {command: Cell(False) for command in COMMANDS}
         self.updating = 0  # how many widgets are in the midst of an update
         self.root = Widget(self, self.parts.root, None)
         self.due: dict[Widget, None] = {self.root: None}  # to be updated by the next refresh
@@ -328,7 +330,10 @@ class Control(Widget):
         elif part.kind not in BUTTONS or node.value is not None:
             self.value = string_value(node, reads)
             self._check_binding(node)
-        if part.kind == "range":
+        if part.command:
+            reads.append(available := self.view.available[part.command])
+            self.readonly = (node is not None and self.readonly) or not available.value
+        elif part.kind == "range":
             self.in_range = self.admits(self.value)
         elif part.choices and node is not None:
             self._match_choices(scope, node, reads)
