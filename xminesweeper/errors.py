@@ -10,6 +10,12 @@ COMPUTE = "xforms-compute-exception"
 LINK = "xforms-link-exception"
 VERSION = "xforms-version-exception"
 
+_USERINFO = r"""(?x)
+    (?<=://) [^\s/?#]* @
+  | (?<=://) [^\s/?#:\[]*+ : (?! [0-9]++\b | [/'"{] ) .{0,200} @  # with a bare /, ? or # in it
+  | (?<=//) [\w.%-]++ : [\w.%!~$&-]++ @  # with no scheme, and yet no path of XPath's
+"""
+
 
 class FormError(Exception):
     """Something that a form, its data or a step got wrong.
@@ -24,9 +30,9 @@ class FormError(Exception):
         line: int | None = None,
         event: str | None = None,
     ) -> None:
-        super().__init__(message)
-        self.message = message
-        self.file = file
+        self.message = hide_passwords(message)
+        super().__init__(self.message)
+        self.file = file and hide_passwords(file)
         self.line = line
         self.event = event
         self.excerpt = ""  # the expression at fault, with a caret
@@ -89,6 +95,12 @@ def excerpt(text: str, at: int) -> str:
     return f"    {before}{after}\n    {' ' * text_width(before)}^"
 
 
+def hide_passwords(text: str, mask: str = "***@") -> str:
+    """Mask the name and password of each address in a text. A name alone is often a token."""
+    return re.sub(_USERINFO, mask, text) if "@" in text else text
+
+
 def brief(text: str) -> str:
     """A value, quoted and short enough for a message."""
+    text = hide_passwords(text[:5000])
     return repr(text if len(text) <= 40 else text[:39] + "…")

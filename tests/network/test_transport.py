@@ -7,7 +7,9 @@ import shutil
 import socket
 import ssl
 import threading
-from contextlib import contextmanager, suppress
+import zlib
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -21,8 +23,8 @@ import xminesweeper
 from xminesweeper import FormError, Limits, Request
 from xminesweeper.api.steps import parse, parse_script
 from xminesweeper.check import check
-from xminesweeper.network.transport import Gateway
-from xminesweeper.xforms.submission.protocol import Headers, Refused
+from xminesweeper.network.transport import Gateway, Origin
+from xminesweeper.xforms.submission.protocol import Headers, Refused, resolve
 
 MANUAL = Path(__file__).parents[2] / "docs"
 REPORT = """<message event="xforms-submit-done">done</message>
@@ -90,7 +92,7 @@ def test_no_way_out_of_a_folder(method, address):
 
 
 @pytest.mark.parametrize("method", ["put", "delete"])
-@pytest.mark.parametrize("address", ["form.xhtml", "alias", "?x"])
+@pytest.mark.parametrize("address", ["form.xhtml", "alias", "./form.xhtml"])
 def test_never_the_form_itself(method, address):
     Path("alias").symlink_to("form.xhtml")
     assert "the form itself" in sent(method, address, allow=[".", "form.xhtml"]).notices[0]
@@ -159,6 +161,204 @@ def test_explore_and_check_send_nothing(server):
     assert (server.seen, form.requests) == ([], [])
     form.copy().control("Send").activate()
     assert (len(server.seen), form.requests) == (1, [])
+
+
+@pytest.mark.parametrize("method", ["get", "put", "delete"])
+@pytest.mark.parametrize("address", ["C#.xml", "C? 1.xml", "C?", "C#"])
+def test_a_files_address_is_not_cut_short(method, address):
+    Path("C").write_text("<other/>")
+    form = sent(method, address, allow=["."])
+    assert "encode-for-uri()" in form.notices[0] and Path("C").read_text() == "<other/>"
+    assert sent("put", f"{{encode-for-uri('{address}')}}", allow=["."]).messages == ["done"]
+    assert Path(address).is_file()
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file to any group")
+@pytest.mark.parametrize("permitted", [True, False])
+def test_a_replaced_file_keeps_its_owners(monkeypatch, permitted):
+    def refuse(*args):
+        raise PermissionError
+
+    (path := Path("x.xml")).write_text("<old/>")
+    os.chown(path, 1234, 5678)
+    path.chmod(0o664)
+    if not permitted:
+        monkeypatch.setattr(os, "chown", refuse)
+    assert sent("put", "x.xml", allow=["."]).messages == ["done"]
+    status = path.stat()
+    expected = (1234, 5678, 0o664) if permitted else (0, os.getegid(), 0o644)
+    assert (status.st_uid, status.st_gid, status.st_mode & 0o777) == expected
+
+
+@pytest.mark.parametrize(("text", "written"), [("é", False), ("e", True)])
+def test_a_file_that_could_not_be_read_again_is_not_written(text, written):
+    model = '<submission resource="x.xml" method="put" encoding="ISO-8859-1" omit-xml-declaration="true"/>'
+    form = xminesweeper.load(source(text, model, '<submit label="Send"/>'), allow=["."])
+    form.control("Send").activate()
+    assert (Path("x.xml").exists(), not form.notices) == (written, written)
+
+
+# A file that others write too
+
+SHARED = """<submission id="Load" resource="x.xml" method="get" replace="instance"/>
+<submission id="Peek" resource="x.xml" method="get" replace="none"/>
+<submission id="Save" resource="x.xml" method="put" replace="none"/>
+<submission id="Drop" resource="x.xml" method="delete" replace="none"/>"""
+BUTTONS = "".join(
+    f'<submit submission="{id}" label="{id}"/>' for id in "Load Peek Save Drop".split()
+)
+FIRST, THEIRS = "<d><a>first</a></d>", "<d><a>other</a></d>"
+
+
+def store(text):
+    Path("x.xml").unlink(missing_ok=True) if text is None else Path("x.xml").write_text(text)
+
+
+def stored():
+    return Path("x.xml").read_text() if Path("x.xml").exists() else None
+
+
+def sharing(model="", **options):
+    Path("form.xhtml").write_bytes(source("<a>mine</a>", SHARED + model, BUTTONS))
+    return xminesweeper.load("form.xhtml", allow=["x.xml"], **options)
+
+
+def pressed(form, *labels):
+    """The new notices."""
+    count = len(form.notices)
+    for label in labels:
+        form.control(label).activate()
+    return " ".join(form.notices[count:])
+
+
+@pytest.mark.parametrize("button", ["Save", "Drop"])
+@pytest.mark.parametrize(("before", "after"), [(FIRST, THEIRS), (None, THEIRS), (FIRST, None)])
+@pytest.mark.parametrize(
+    "go_on",
+    [
+        lambda form: form,
+        lambda form: form.copy(),
+        lambda form: xminesweeper.resume(form.saved_game(), allow=["x.xml"]),
+    ],
+    ids=["same", "copy", "resumed"],
+)
+def test_what_another_did_to_a_file_is_kept(button, before, after, go_on):
+    store(before)
+    pressed(form := sharing(), "Load")
+    store(after)
+    form = go_on(form)
+    assert "x.xml has changed" in pressed(form, button) and stored() == after
+    pressed(form, "Load")
+    assert not pressed(form, "Save", "Save", "Drop", "Save")
+
+
+@pytest.mark.parametrize(
+    ("model", "options"),
+    [
+        ('<instance id="o" src="x.xml"/>', {}),
+        ("""<bind ref="a" calculate="unparsed-text('x.xml')"/>""", {}),
+    ],
+)
+def test_any_reading_of_a_file_counts(model, options):
+    store(FIRST)
+    first, second = sharing(model, **options), sharing(model, **options)
+    twin, game = first.copy(), first.saved_game()
+    assert not pressed(first, "Save")
+    for form in second, twin, xminesweeper.resume(game, allow=["x.xml"]):
+        assert "has changed" in pressed(form, "Save")
+
+
+def test_a_game_moves_with_its_files(monkeypatch):
+    store(FIRST)
+    pressed(form := sharing(), "Load")
+    form.save("game.xml")
+    shutil.copytree(".", "../moved")
+    monkeypatch.chdir("../moved")
+    store(THEIRS)
+    assert "has changed" in pressed(xminesweeper.resume("game.xml", allow=["x.xml"]), "Save")
+
+
+def test_a_load_that_fails_or_is_undone_does_not_count():
+    store("<d>A slip & a long list</d>")
+    form = sharing()
+    assert "has not been loaded" in pressed(form, "Load", "Save")
+    store(FIRST)
+    pressed(form, "Load")
+    store(THEIRS)
+    pressed(form, "Load")
+    form.undo()
+    assert "has changed" in pressed(form.copy(), "Save") and stored() == THEIRS
+    form.redo()
+    assert not pressed(form, "Save")
+    form.undo()
+    form.undo()
+    assert not pressed(form, "Save") and "first" in stored()
+
+
+def test_a_form_can_overwrite_on_purpose():
+    store(FIRST)
+    form = sharing()
+    assert not pressed(form, "Save")
+    store(THEIRS)
+    assert not pressed(form, "Peek", "Save") and "mine" in stored()
+
+
+@pytest.mark.parametrize("apart", [False, True], ids=["threads", "as if processes"])
+def test_of_those_who_save_at_once_one_succeeds(monkeypatch, apart):
+    store(FIRST)
+    forms = [sharing('<send event="xforms-ready" submission="Load"/>') for _ in range(4)]
+    for number, form in enumerate(forms):
+        form.set("a", number)
+    if apart:
+        monkeypatch.setattr("xminesweeper.network.transport._WRITING", nullcontext())
+    monkeypatch.setattr(os, "fsync", lambda descriptor: threading.Event().wait(0.05))
+    with ThreadPoolExecutor(4) as pool:
+        notices = list(pool.map(pressed, forms, ["Save"] * 4))
+    assert notices.count("") == 1 and f">{notices.index('')}<" in stored()
+
+
+def test_no_file_at_the_start_is_no_news_if_the_form_hears_of_it():
+    start = '<send event="xforms-ready" submission="Load"/>'
+    assert "there is no file" in sharing(start).notices[0]
+    form = sharing(start + '<message event="xforms-submit-error">none yet</message>')
+    assert (form.notices, form.messages) == ([], ["none yet"])
+    assert "there is no file" in pressed(form, "Load")
+
+
+# Passwords
+
+
+@pytest.mark.parametrize(
+    "password", ["hunter2", "hunter/2", "hunter#2", "?hunter", "a@hunter", "hunter 2", "hunter" * 9]
+)
+@pytest.mark.parametrize("scheme", ["http:", "ftp:"])
+@pytest.mark.parametrize("replies", [[], [("", 500, None)]])
+def test_a_password_in_an_address_is_never_shown(password, scheme, replies):
+    address = f"{scheme}//ann:{password}@127.0.0.1:1/x"
+    form = sent("put", address, replies=replies, trace=True)
+    shown = [form.trace, *form.exchanges]
+    with suppress(FormError):
+        form.undo()
+    with pytest.raises(FormError) as unread:
+        xminesweeper.load(source("", f'<instance id="o" src="{address}"/>'), replies=replies)
+    with pytest.raises(FormError) as disallowed:
+        make("put", "x", allow=[address])
+    shown += [*form.notices, unread.value, disallowed.value]
+    assert form.notices and "hunter" not in " ".join(map(str, shown))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "//c[@x]",
+        "//my:c[@x] | //@y",
+        "concat('http://h:', @port)",
+        "http://h:80/@ann, by a@b",
+        "http://[::1]/@a",
+    ],
+)
+def test_what_is_no_password_is_shown(text):
+    assert str(FormError(text)) == text
 
 
 # Replies
@@ -355,17 +555,81 @@ def endless():
         endless,
         reply("200 OK", b"", "Content-Length: 999999999999"),
         reply("200 OK", gzip.compress(b" " * 20_000_000), "Content-Encoding: gzip"),
+        reply("200 OK", zlib.compress(b" " * 20_000_000), "Content-Encoding: deflate"),
     ],
-    ids=["endless", "announced", "compressed"],
+    ids=["endless", "announced", "gzip", "deflate"],
 )
 def test_a_huge_response(server, route):
     form = answered(server, route, limits=Limits(file_bytes=100_000))
     assert form.messages == FAILED and "'file_bytes'" in form.notices[0]
 
 
-def test_a_compressed_response(server):
-    route = reply("200 OK", gzip.compress(b"<d>z</d>"), "Content-Encoding: gzip")
-    assert answered(server, route).string(".") == "z"
+@pytest.mark.parametrize(
+    ("coding", "body"),
+    [
+        ("gzip", gzip.compress(b"<d>z</d>")),
+        ("GZIP", gzip.compress(b"<d>z") + gzip.compress(b"</d>")),
+        ("deflate", zlib.compress(b"<d>z</d>")),
+        ("deflate", zlib.compress(b"<d>z</d>", wbits=-15)),
+        ("deflate, gzip", gzip.compress(zlib.compress(b"<d>z</d>"))),
+    ],
+    ids=range(5),
+)
+def test_a_compressed_response_must_be_whole(server, coding, body):
+    header = f"Content-Encoding: {coding}"
+    assert answered(server, reply("200 OK", body, header)).string(".") == "z"
+    assert answered(server, reply("200 OK", body[:-1], header)).messages == FAILED
+
+
+def test_interim_responses_are_passed_over(server):
+    early = b"".join(b"HTTP/1.1 %d Soon\r\nLink: </a>\r\n\r\n" % n for n in (100, 102, 103))
+    assert answered(server, early + server.routes["/ok"]).string("a") == "2"
+
+
+@pytest.mark.parametrize(
+    ("location", "target"),
+    [
+        ("/é?q=é".encode(), "/%C3%A9?q=%C3%A9"),
+        (b"/%C3%A9%2F", "/%C3%A9%2F"),
+        (b"/\xe9", "/%E9"),
+        (b"ORIGIN/a/../b/./c#d", "/b/c"),
+        (b"ORIGIN/a/b/..", "/a/"),
+        (b"ORIGIN/a//b;c=[1]?../d|", "/a//b;c=[1]?../d%7C"),
+    ],
+)
+def test_the_target_of_a_request(server, location, target):
+    server.routes[target.partition("?")[0]] = server.routes["/ok"]
+    location = location.replace(b"ORIGIN", server.origin.encode())
+    form = answered(server, b"HTTP/1.0 302 Found\r\nLocation: %b\r\n\r\n" % location)
+    assert (server.seen[1][1], form.messages) == (target, ["done"])
+
+
+@pytest.mark.parametrize(
+    ("name", "host"),
+    [
+        ("straße", "xn--strae-oqa"),
+        ("BÜCHER", "xn--bcher-kva"),
+        ("βόλος", "xn--nxasmm1c"),
+        ("A_b", "a_b"),
+    ],
+)
+def test_a_hosts_name_is_read_as_browsers_read_it(name, host):
+    address = f"http://{name}.invalid"
+    allowed = Gateway(None, Limits(), allow=[address]).default.origins
+    assert allowed == {Origin.of(resolve("", address))} == {("http", f"{host}.invalid", 80)}
+
+
+def test_cookies_are_shown_apart_and_never_sent_back(server):
+    cookies = ["a=1; Expires=Wed, 21 Oct 2099 07:28:00 GMT", "b=2"]
+    lines = [f"Set-Cookie: {cookie}" for cookie in cookies]
+    server.routes["/ok"] = reply("204 Done", b"", *lines)
+    inside = """<header name="Cookie"><value>c=3</value><value>d=4</value></header>
+    <message event="xforms-submit-done" iterate="event('response-headers')[name = 'Set-Cookie']" value="value"/>"""
+    form = answered(server, reply(302, b"", "Location: ok", *lines), "put", inside)
+    assert form.messages == [*cookies, "done"]
+    assert [(seen[0], seen[2].get_all("Cookie")) for seen in server.seen] == [
+        ("PUT", ["c=3; d=4"])
+    ] * 2
 
 
 @pytest.mark.parametrize(
@@ -376,10 +640,12 @@ def test_a_compressed_response(server):
         reply("200 OK", b"<d/>", "Content-Length: 50"),
         reply("200 OK", b"zz\r\n", "Transfer-Encoding: chunked"),
         reply("200 OK", b"<d/>", "Content-Encoding: gzip"),
-        reply("200 OK", b"<d/>", *["X: 1"] * 500),
+        reply("200 OK", b"<d/>", *["X: 1"] * 50_000),
         reply("200 OK", b"<d>"),
+        reply("200 OK", b"<d/>", "Content-Encoding: br"),
+        reply("302 Found", b"", "Location: http://127.0.0.1:x/"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_a_malformed_response(server, route):
     form = answered(server, route)

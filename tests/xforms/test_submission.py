@@ -468,3 +468,120 @@ def test_faults_in_the_address_and_method():
     for method in "patch", "head", "options", "{a}":
         assert found(f'<submission action="x" method="{method}" replace="{{a}}"/>') == []
     assert found(f"<submission>{REPORT}</submission>") == []
+
+
+@pytest.mark.parametrize(
+    "kept",
+    [
+        "<p>Dear <span><b>Ann</b> <b>Lee</b></span></p>",
+        "<p>Dear <span><b>A</b><b>nn</b>\n<b>Lee</b></span></p>",
+        "<p><b>Ann</b> <b>Lee</b></p>",
+        '<pre xml:space="preserve">\n <q><a/><b/></q></pre>',
+        '<pre xml:space="preserve"><a/><b/></pre>',
+    ],
+)
+def test_indent_leaves_text_as_it_is(kept):
+    expected = f"<d>\n  <e>\n    {kept}\n    <!--c-->\n  </e>\n</d>\n"
+    assert xml('indent="true"', f"<e>{kept}<!--c--></e>") == expected
+    assert xml('indent="true" ref="*"', kept).rstrip("\n") == kept
+
+
+def test_indent_heeds_xml_space_above_what_is_sent():
+    data = '<pre xml:space="preserve"><q><a/></q></pre>'
+    assert xml('indent="true" ref="pre/q"', data) == "<q><a/></q>"
+
+
+@pytest.mark.parametrize(
+    "data", ["<größe/>", '<a größe=""/>', '<a xmlns:größe="urn:g"/>', "<!--größe-->", "<?p größe?>"]
+)
+def test_only_text_can_do_without_a_letter_of_the_encoding(data):
+    form = sent('encoding="US-ASCII"', data)
+    assert not form.requests and "größe" in form.notices[0] and "US-ASCII" in form.notices[0]
+    assert "größe".encode("latin-1") in request('encoding="ISO-8859-1"', data).body
+    assert etree.fromstring(request('encoding="US-ASCII"', "größe").body).text == "größe"
+
+
+@pytest.mark.parametrize(
+    ("attributes", "inside", "message"),
+    [
+        ('targetRef="a"', "", "did you mean 'targetref'"),
+        ('target="a"', "", "did you mean 'targetref'"),
+        ("", '<resource valu="a"/>', "<resource> has no attribute 'valu'"),
+        ("", '<method vaule="a"/>', "<method> has no attribute 'vaule'"),
+        ("", '<header name="a" value="b" combined="replace"/>', "did you mean 'combine'"),
+        ("", '<header name="a"><value select="a"/></header>', "no attribute 'select'"),
+        ("", '<header xmlns="" name="a" value="b"/>', "not in the XForms namespace"),
+    ],
+)
+def test_a_slip_in_a_submission_is_an_error(attributes, inside, message):
+    with pytest.raises(FormError, match=message):
+        make(attributes, inside=inside)
+
+
+@pytest.mark.parametrize(
+    ("method", "given", "whole", "first"),
+    [
+        ("multipart-post", "application/atom+xml", "multipart/related", "application/atom+xml"),
+        ("multipart-post", "multipart/mixed; boundary=x", "multipart/mixed", "application/xml"),
+        ("form-data-post", "multipart/form-data", "multipart/form-data", "text/plain"),
+        ("form-data-post", "text/csv", "multipart/form-data", "text/csv"),
+    ],
+)
+def test_a_content_type_leaves_a_multipart_whole(method, given, whole, first):
+    made = request(f'method="{method}"', inside=f'<header name="content-type" value="{given}"/>')
+    assert made.headers["Content-Type"].startswith(f"{whole};")
+    assert [part.get_content_type() for part in parts(made)] == [first]
+    assert (f'type="{first}"' in made.headers["Content-Type"]) == (method == "multipart-post")
+
+
+LATIN = '<?xml version="1.0" encoding="ISO-8859-1"?><n>é</n>'
+
+
+@pytest.mark.parametrize(
+    ("body", "charset"),
+    [
+        *(
+            (f"\ufeff{LATIN}".encode(e), "; charset=KOI8-R")
+            for e in ("utf-8", "utf-16-be", "utf-32-le")
+        ),
+        (LATIN.encode("utf-16"), ""),
+        (LATIN.encode(), "; charset=UTF-8"),
+        (LATIN.encode("latin-1"), ""),
+    ],
+    ids=range(6),
+)
+def test_a_mark_outranks_the_charset_and_that_the_declaration(body, charset):
+    transport = answer(body, f"text/xml{charset}")
+    assert sent('replace="instance"', transport=transport).string(".") == "é"
+    assert sent('replace="text" targetref="a"', transport=transport).string("a") == LATIN
+
+
+@pytest.mark.parametrize(
+    ("format", "text"),
+    [
+        ("JSON", '{"a": 1}'),
+        ("JSON", '\ufeff[\n  {"a": 1},\n  {"a": 2}\n]'),
+        ("CSV", 'name,note\r\nAnn,"a, b"\r\n'),
+        ("CSV", "größe;n\n1,5;2"),
+        ("CSV", "a\tb\n1\t2"),
+    ],
+)
+def test_json_and_csv_are_refused_by_name(tmp_path, format, text):
+    (path := tmp_path / "form.xhtml").write_bytes(source(model='<instance id="o" src="data"/>'))
+    (tmp_path / "data").write_bytes(text.encode("utf-16"))
+    for load in (
+        lambda: xminesweeper.load(path),
+        lambda: build(model=f'<instance id="o">\n  {text}\n</instance>'),
+        lambda: build(instance=text.encode()),
+    ):
+        with pytest.raises(FormError, match=f"is {format}, and only XML"):
+            load()
+    for type in "application/xml", "text/plain":
+        form = sent('replace="instance"', transport=answer(text.encode(), type))
+        assert f"is {format}" in form.notices[0] and form.string("a") == "1"
+
+
+@pytest.mark.parametrize("text", [b"", b"Sorry, not found", b"<a>1,2\n3,4", b"[section]\na=1"])
+def test_other_text_is_not_taken_for_json_or_csv(text):
+    with pytest.raises(FormError, match="not well-formed XML"):
+        build(instance=text)

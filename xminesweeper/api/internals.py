@@ -26,6 +26,7 @@ class Internals:
         self.source, self.gateway, self.limits = source, gateway, gateway.limits
         folder = Folder(source.path and source.path.parent, self.limits)
         folder.fetch, folder.kept = gateway.fetch, source.linked
+        folder.versions = gateway.default.versions
         document = Document(source.parse_form(self.limits), source.file, folder, self.limits)
         self.processor = Processor(document, seed, data, lambda each: self._submitter.submit(each))
         self.session = Session(self.processor)
@@ -36,4 +37,4 @@ class Internals:
     def _submitter(self) -> Submitter:
         from ..xforms.submission.submitter import Submitter
 
-        return Submitter(self.processor, self.gateway, self.gateway.base, self.outcomes)
+        return Submitter(self.processor, self.gateway, self.gateway.home.as_uri(), self.outcomes)

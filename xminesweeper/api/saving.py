@@ -10,6 +10,7 @@ from hashlib import sha256
 from pathlib import Path
 from time import time
 from typing import Any, TypeVar
+from urllib.parse import quote, unquote_to_bytes
 
 from lxml import etree
 
@@ -143,6 +144,10 @@ def _encode(form: Internals) -> Xml:
         add("message", NOT_XML.sub("\ufffd", text), level=getattr(text, "level", None))
     for text in state.addresses:
         add("address", NOT_XML.sub("\ufffd", text))
+    if next(processor.document.of_kind("submission"), None) is not None:
+        for path, version in sorted(form.gateway.default.versions.items()):
+            name = Path(os.path.relpath(path, form.gateway.home.parent)).as_posix()
+            add("file", relative=quote(os.fsencode(name)), sha256=version)
     return game
 
 
@@ -287,6 +292,11 @@ class SavedGame:
         def choice(entry: Xml) -> tuple[Key, list[int]]:
             return key(entry), [abs(int(at)) for at in entry.get("value", "").split()]
 
+        def version(entry: Xml) -> tuple[Path, str]:
+            name = os.fsdecode(unquote_to_bytes(entry.get("relative", "")))
+            return Path(os.path.realpath(gateway.home.parent / name)), entry.get("sha256", "")
+
+        gateway.default.versions.update(self._each(version, "file"))
         with form.session.look():
             now = number(clock, "now")
             processor.clock.asked = "origin" in clock.attrib

@@ -6,6 +6,8 @@ import errno
 import os
 import re
 from collections.abc import Callable
+from contextlib import suppress
+from io import BufferedIOBase
 from pathlib import Path
 from typing import BinaryIO
 from urllib.parse import unquote, urlsplit
@@ -31,12 +33,19 @@ def read(path: str | os.PathLike[str], limits: Limits) -> bytes:
     return data
 
 
-def read_stream(stream: BinaryIO, limits: Limits) -> bytes:
+def read_stream(stream: BinaryIO | BufferedIOBase, limits: Limits) -> bytes:
     """All of it, or as much as shows that it is past the limit."""
     data = bytearray()
     while len(data) <= limits.file_bytes and (piece := stream.read(1 << 20)):
         data += piece
     return bytes(data)
+
+
+def version(data: bytes) -> str:
+    """Names a file's content. Its time of change would miss two writes that are close together."""
+    from hashlib import sha256
+
+    return sha256(data).hexdigest()
 
 
 def same(first: str | os.PathLike[str], second: str | os.PathLike[str]) -> bool:
@@ -78,7 +87,7 @@ def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
         try:
             with open(draft, "xb") as file:
                 if target.exists():
-                    draft.chmod(target.stat().st_mode)
+                    _copy_permissions(target, draft)
                 file.write(data)
                 file.flush()
                 os.fsync(file.fileno())
@@ -91,6 +100,19 @@ def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
         raise FormError(f"cannot write {os.fspath(path)!r}: {error}") from None
 
 
+def _copy_permissions(old: Path, new: Path) -> None:
+    from shutil import copystat
+
+    status = old.stat()
+    for owner, group in ((-1, status.st_gid), (status.st_uid, -1)) if os.name == "posix" else ():
+        with suppress(OSError):  # only a member can give a group, and only root an owner
+            os.chown(new, owner, group)
+    copystat(old, new)  # with its access control list
+    os.utime(new)
+    if new.stat().st_gid != status.st_gid:  # that group gets no more than everyone has
+        new.chmod(status.st_mode & (~0o070 | status.st_mode << 3))
+
+
 class Folder:
     """The files that one form may read. A form given as bytes or as a tree has none."""
 
@@ -99,6 +121,7 @@ class Folder:
         self.limits = limits
         self.found: dict[Path, None] = {}  # the files that have been asked for
         self.kept: dict[Path, bytes] = {}  # by `read_once`; the copies of a form share them
+        self.versions: dict[Path, str] = {}  # see `DefaultTransport.versions`
         self.fetch: Callable[[str], bytes] = self.read  # or a way to HTTP, where that is allowed
 
     def find(self, address: str, base: Path | None = None) -> Path:
@@ -127,8 +150,12 @@ class Folder:
         """For what a form takes as fixed, such as a schema, whatever becomes of its file."""
         if path not in self.kept:
             self.kept[path] = read(path, self.limits)
+            self.versions.setdefault(path, version(self.kept[path]))
         return self.kept[path]
 
     def read_data(self, address: str) -> bytes:
-        remote = address.strip().lower().startswith(("http:", "https:"))
-        return self.fetch(address) if remote else self.read(address)
+        if address.strip().lower().startswith(("http:", "https:")):
+            return self.fetch(address)
+        data = read(path := self.find(address), self.limits)
+        self.versions.setdefault(path, version(data))
+        return data

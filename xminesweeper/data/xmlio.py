@@ -61,6 +61,24 @@ def _naming_a_dtd(data: bytes) -> bytes | None:
     return None
 
 
+def other_format(data: bytes, name: str = "") -> str | None:
+    """For a message: "JSON" or "CSV", if what should have been XML looks like that."""
+    import csv
+
+    text = data[:4000].decode("ascii", "ignore").replace("\0", "").strip()  # in any usual encoding
+    suffix = name.lower().rpartition(".")[2]
+    if not text or text.startswith("<"):
+        return None
+    if suffix == "json" or re.match(r'\{\s*["}]|\[\s*(?:[][{"0-9-]|true|false|null)', text):
+        return "JSON"
+    lines = [line for line in map(str.strip, text.splitlines()) if line]
+    for delimiter in ",;\t":
+        widths = [len(row) for row in csv.reader(lines, delimiter=delimiter)]
+        if suffix in ("csv", "tsv") or (len(widths) > 1 and widths[0] == widths[1] > 1):
+            return "CSV"
+    return None
+
+
 def parse(data: bytes, file: str, limits: Limits) -> Xml:
     if len(data) > limits.file_bytes:
         raise limits.exceeded("file_bytes", "the file is too large").locate(file, None)
@@ -82,6 +100,8 @@ def parse(data: bytes, file: str, limits: Limits) -> Xml:
                 raise
             return etree.fromstring(named, parser)
     except etree.XMLSyntaxError as error:
+        if format := other_format(data, file):
+            raise FormError(f"this is {format}, and only XML can be read", file) from None
         reason = error.msg.rpartition(", line ")[0].strip() or error.msg
         if "amplification" in reason:
             reason = "its entities expand too far"

@@ -1,28 +1,44 @@
 """HTTP for the default transport, held to a size, to a time in total, and to allowed origins.
 
-It uses urllib3's bare connections, which know nothing of proxies, cookies or stored passwords.
+httpx speaks the protocol. Redirects are followed here, since it would turn a PUT into a GET and
+pass a form's headers on to another origin. So is gzip undone here: it would set no limit on the
+size, and take half a stream for a whole one.
 """
 
 from __future__ import annotations
 
+import gzip
 import socket
-from collections.abc import Callable
+import ssl
+import zlib
+from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
-from http.client import HTTPException
+from io import BytesIO
 from threading import Thread
 from time import monotonic
+from typing import Any
 from urllib.parse import urlsplit
 
-from urllib3.connection import HTTPConnection, HTTPSConnection
-from urllib3.exceptions import HTTPError
+import httpx
 
+from ..data.files import read_stream
 from ..errors import brief
 from ..limits import Limits
-from ..xforms.submission.protocol import Headers, Refused, Request, Response, one_line, resolve
+from ..xforms.submission.protocol import (
+    Headers,
+    Refused,
+    Request,
+    Response,
+    escape,
+    one_line,
+    resolve,
+)
 
 Address = tuple[str, str, int]  # scheme, host and port
 
 _REDIRECTS = 10
+_DEFAULTS = {"User-Agent": "xminesweeper", "Accept-Encoding": "identity"}
+_FAILURES = OSError, ValueError, EOFError, zlib.error, httpx.HTTPError, httpx.InvalidURL
 # With these a form could reach another site on an allowed server, or hide one request in another.
 _RESERVED = {"host", "content-length", "transfer-encoding", "connection", "upgrade", "expect", "te"}
 
@@ -91,7 +107,7 @@ class _Call(Thread):
         host = self.origin[1]
         if result is None:
             raise TimeoutError(self.limits.exceeded("seconds", f"{host} is too slow").message)
-        if not isinstance(result, OSError | HTTPError | HTTPException | ValueError):
+        if not isinstance(result, _FAILURES):
             raise result
         if self.socket is None:
             raise Refused(f"cannot connect to {host}: {_reason(result)}")
@@ -103,41 +119,76 @@ class _Call(Thread):
         except Exception as error:  # for `wait` to raise
             self.result = error
 
-    def _perform(self) -> Response | None:
+    def _perform(self) -> Response:
         (scheme, host, port), request = self.origin, self.request
-        kind = HTTPSConnection if scheme == "https" else HTTPConnection
-        with closing(kind(host, port, timeout=self.timeout)) as connection:
-            connection.connect()
-            self.socket = connection.sock
-            if self.abandoned:  # the form has been told that this failed
-                return None
-            parts = urlsplit(request.url)
-            connection.request(
-                request.method,
-                (parts.path or "/") + f"?{parts.query}" * bool(parts.query),
-                request.body or None,
-                # http.client writes Latin-1, so this puts UTF-8 on the wire.
-                {name: text.encode().decode("latin-1") for name, text in request.headers.items()},
-                preload_content=False,
-            )
-            with closing(connection.getresponse()) as answer:
-                headers, body = Headers(answer.headers.items()), bytearray()
-                if not _redirects(answer.status, headers):
-                    self._check_size(answer.length_remaining or 0)
-                    for piece in answer.stream(1 << 16, decode_content=True):
-                        body += piece
-                        self._check_size(len(body))
-                return Response(answer.status, headers, bytes(body), answer.reason or "")
+        parts = urlsplit(request.url)
+        path = parts.path + "/" * parts.path.endswith(("/.", "/.."))  # which httpx would lose
+        # Built from the origin that was admitted, so that no second reading can find another host.
+        url = httpx.URL(scheme=scheme, host=host, port=port, path=path or "/")
+        url = url.copy_with(query=parts.query.encode() or None)
+        given = {name: text for name, text in _DEFAULTS.items() if name not in request.headers}
+        given |= {name: text.strip() for name, text in request.headers.items()}
+        headers = httpx.Headers(given, encoding="utf-8")
+        trust = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        if scheme == "https":
+            trust.load_default_certs()
+        sent = httpx.Request(request.method, url, headers=headers, content=request.body)
+        sent.extensions = {"trace": self._trace, "timeout": httpx.Timeout(self.timeout).as_dict()}
+        # A new client has no cookies, and this one looks for no proxy or stored password.
+        client = httpx.Client(verify=trust, trust_env=False)
+        with client, closing(client.send(sent, stream=True)) as answer:
+            received, encoding = Headers(), answer.headers.encoding
+            for name, value in answer.headers.raw:
+                text = escape(value) if name.lower() == b"location" else value.decode(encoding)
+                received.combine(name.decode(), [text])
+            skipped = _redirects(answer.status_code, received) or request.method == "HEAD"
+            body = b"" if skipped else self._body(answer)
+            return Response(answer.status_code, received, body, answer.reason_phrase)
+
+    def _trace(self, event: str, info: Mapping[str, Any]) -> None:
+        """Keep the socket, once it is ready, for `wait` to shut."""
+        last = "start_tls" if self.origin[0] == "https" else "connect_tcp"
+        if event == f"connection.{last}.complete":
+            self.socket = info["return_value"].get_extra_info("socket")
+            if self.abandoned:  # the form has been told that this failed, so nothing may be sent
+                info["return_value"].close()
+
+    def _body(self, answer: httpx.Response) -> bytes:
+        self._check_size(int(answer.headers.get("Content-Length", 0)))
+        raw = bytearray()
+        for piece in answer.iter_raw():
+            raw += piece
+            self._check_size(len(raw))
+        body = bytes(raw)
+        for coding in reversed(answer.headers.get_list("Content-Encoding", split_commas=True)):
+            if body and not self.abandoned:
+                self._check_size(len(body := _decompressed(body, coding.lower(), self.limits)))
+        return body
 
     def _check_size(self, size: int) -> None:
         if size > self.limits.file_bytes:
             raise OSError(self.limits.exceeded("file_bytes", "the response is too large").message)
 
 
+def _decompressed(data: bytes, coding: str, limits: Limits) -> bytes:
+    """All of it, or as much as shows that it is past the limit."""
+    if coding in ("gzip", "x-gzip"):
+        return read_stream(gzip.GzipFile(fileobj=BytesIO(data)), limits)
+    if coding == "deflate":
+        # Some servers leave out zlib's header, whose first byte ends in 8.
+        stream = zlib.decompressobj(zlib.MAX_WBITS if data[0] & 15 == 8 else -zlib.MAX_WBITS)
+        data = stream.decompress(data, int(min(limits.file_bytes + 1, 1 << 40)))
+        if not stream.eof and len(data) <= limits.file_bytes:
+            raise EOFError("the compressed body is cut short")
+    elif coding not in ("identity", ""):
+        raise OSError(f"its Content-Encoding is {brief(coding)}, which is not supported")
+    return data
+
+
 def _reason(error: BaseException) -> str:
     """The first cause, without the wrapping that each layer gives it."""
-    while error.__cause__ is not None:
-        error = error.__cause__
+    while cause := error.__cause__ or error.__context__:
+        error = cause
     if isinstance(error, OSError):
         return error.strerror or str(error)
     return f"{type(error).__name__}: {one_line(str(error))[:100]}"

@@ -6,19 +6,33 @@ The default reads files in the form's folder. All else needs its user's permissi
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from copy import copy
 from pathlib import Path
+from threading import Lock
+from time import monotonic, sleep
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from ..data import files
-from ..errors import LINK, FormError, brief
+from ..errors import LINK, FormError, brief, hide_passwords
 from ..limits import Limits
-from ..xforms.submission.protocol import Headers, Refused, Request, Response, Transport, resolve
+from ..xforms.submission.protocol import (
+    Headers,
+    Missing,
+    Refused,
+    Request,
+    Response,
+    Transport,
+    resolve,
+)
 
 Target = str | os.PathLike[str]
 
+# In place of a file's version: there was no file; or there was one, which the form did not take in.
+_ABSENT, _UNREAD = "absent", "unread"
+_WRITING = Lock()
 _PORTS = {"http": 80, "https": 443}
 # A file of any other name is taken for XML, so that a form can load whatever it has saved.
 _MEDIA_TYPES = {
@@ -41,7 +55,8 @@ class Exchange(NamedTuple):
 
     def __str__(self) -> str:
         method, url, _, body, _ = self.request
-        return f"{method} {url[:500]}{'…' * (len(url) > 500)}{_size(body)} → {self.outcome}"
+        url, outcome = hide_passwords(url), hide_passwords(self.outcome)
+        return f"{method} {url[:500]}{'…' * (len(url) > 500)}{_size(body)} → {outcome}"
 
 
 class Gateway:
@@ -57,29 +72,29 @@ class Gateway:
         if transport is not None and not callable(transport):
             raise FormError(f"a transport is a function, not {type(transport).__name__}")
         self.limits, self.default = limits, DefaultTransport(form, allow, limits)
-        self.transport = transport or self.default
+        self.transport = transport
         self.replies: dict[str, Response] = {}
         self.exchanges: list[Exchange] = []
         self._kept = self._oldest = 0  # the bytes of the bodies, and the first that still has one
 
     @property
-    def base(self) -> str:
-        """The form's own address. One that has no file stands in the current folder."""
+    def home(self) -> Path:
+        """The form's own file. One that has none stands in the current folder."""
         try:
-            return (self.default.form or Path.cwd() / "form").as_uri()
+            return self.default.form or Path.cwd() / "form"
         except OSError:  # the current folder has been deleted
-            return "file:///form"
+            return Path("/form")
 
     def copy(self) -> Gateway:
         """One with the same permissions and replies, and nothing on record."""
         other = Gateway(None, self.limits, self.transport)
-        other.default, other.replies = self.default, dict(self.replies)
+        other.default, other.replies = copy(self.default), dict(self.replies)
+        other.default.versions = {}
         return other
 
     def go_offline(self) -> None:
         """From now on, send and write nothing. Replies still answer, and files are still read."""
-        self.transport = self.default = copy(self.default)
-        self.default.offline = True
+        self.transport, self.default.offline = None, True
 
     def reply(self, text: str, status: int, file: Target | None = None) -> None:
         """Answer later requests whose address contains `text`. The latest reply that fits wins."""
@@ -92,10 +107,11 @@ class Gateway:
         self.replies.pop(text, None)
         self.replies[text] = Response(status, headers, body, responses.get(status, ""))
 
-    def __call__(self, request: Request) -> Response:
+    def __call__(self, request: Request, written: str = "") -> Response:
+        """`written` is the address as the form gave it, with its fragment and without its data."""
         outcome = "interrupted"
         try:
-            response = self._answer(request)
+            response = self._answer(request, written)
             outcome = f"{response}{_size(response.body)}"
             return response
         except OSError as error:
@@ -104,13 +120,13 @@ class Gateway:
         finally:
             self._record(Exchange(request, outcome))
 
-    def _answer(self, request: Request) -> Response:
+    def _answer(self, request: Request, written: str) -> Response:
         for text, response in reversed(self.replies.items()):
             if text in request.url or text in unquote(request.url):
                 return response
         if len(request.body) > self.limits.file_bytes:
             raise Refused(self.limits.exceeded("file_bytes", "the request is too large").message)
-        response = self.transport(request)
+        response = self.transport(request) if self.transport else self.default(request, written)
         if not isinstance(response, Response):
             raise FormError(f"a transport returns a Response, not {type(response).__name__}")
         if len(response.body) > self.limits.file_bytes:
@@ -153,7 +169,11 @@ class Origin(NamedTuple):
             raise ValueError("only files and HTTP addresses can be reached")
         if "@" in parts.netloc:
             raise ValueError("a name or password belongs in a header, not in the address")
-        host = unquote(parts.hostname).encode("idna").decode().lower()
+        if not (host := unquote(parts.hostname)).isascii():
+            import idna  # Python's own codec follows IDNA 2003, which turns ß into ss
+
+            host = idna.encode(host, uts46=True).decode()
+        host = host.lower()
         if not all(c.isalnum() or c in ".-_:" for c in host):
             raise ValueError(f"{brief(host)} is not a host")
         return cls(parts.scheme, host, _PORTS[parts.scheme] if parts.port is None else parts.port)
@@ -169,6 +189,8 @@ class DefaultTransport:
     def __init__(self, form: Path | None, allow: Iterable[Target], limits: Limits) -> None:
         self.form = form and _real(form.parent) / form.name
         self.limits, self.offline = limits, False
+        # Of each file as the form last read or wrote it. It may replace only what it has seen.
+        self.versions: dict[Path, str] = {}
         self.origins: set[Origin] = set()
         self.files: set[Path] = set()
         self.folders: set[Path] = set()
@@ -187,17 +209,22 @@ class DefaultTransport:
             folder = path.is_dir() or target.endswith(("/", os.sep))
             (self.folders if folder else self.files).add(path)
             return
-        origin, parts = Origin.of(target), urlsplit(target)
+        origin, parts = Origin.of(resolve("", target)), urlsplit(target)
         if parts.path.strip("/") or parts.query or parts.fragment:
             raise ValueError(f"a whole origin is allowed or none of it, so write {origin}")
         self.origins.add(origin)
 
-    def __call__(self, request: Request) -> Response:
+    def __call__(self, request: Request, written: str = "") -> Response:
         if not request.url.lower().startswith("file:"):
             self._admit(request.url)
             from .http_client import exchange
 
             return exchange(request, self._admit, self.limits)
+        if "?" in written or "#" in written:  # the name would be cut there
+            raise Refused(
+                f"{brief(written)} has a ? or #, which a file's address cannot have; "
+                "write %3F or %23, or use encode-for-uri()"
+            )
         try:
             return self._file(request, _path(request.url))
         except (FormError, ValueError) as error:
@@ -206,8 +233,8 @@ class DefaultTransport:
     def _admit(self, url: str) -> Origin:
         try:
             origin = Origin.of(url)
-        except ValueError as error:
-            raise Refused(f"cannot reach {brief(url)}: {error}") from None
+        except (ValueError, ImportError) as error:  # a published page has no idna
+            raise Refused(f"cannot reach {brief(url.partition('?')[0])}: {error}") from None
         self._require(origin in self.origins, "connect to", str(origin), sends=True)
         return origin
 
@@ -232,17 +259,79 @@ class DefaultTransport:
             raise Refused(f"{name} is the form itself, which it may never change")
         else:
             self._require(allowed, "write" if method == "PUT" else "delete", name, sends=True)
-        if not path.is_file() and (method != "PUT" or path.exists()):  # a pipe would never answer
-            raise Refused(f"{name} is not a file" if path.exists() else f"there is no file {name}")
+        if path.exists() and not path.is_file():  # a pipe would never answer
+            raise Refused(f"{name} is not a file")
         if method == "GET":
-            return Response(200, _content_type(path), files.read(path, self.limits), "OK")
-        if method == "DELETE":
-            path.unlink()
-        else:
+            return self._read(path)
+        if method == "PUT":
+            _require_readable(request, path)
             if in_folder:
                 path.parent.mkdir(parents=True, exist_ok=True)
-            files.write_atomically(path, request.body)
+        with _locked(path.parent, request.seconds):
+            self._require_unchanged(path)
+            if method == "PUT":
+                files.write_atomically(path, request.body)
+            elif path.exists():
+                path.unlink()
+            else:
+                raise Missing(f"there is no file {name}")
+            self.versions[path] = files.version(request.body) if method == "PUT" else _ABSENT
         return Response(204, reason="No Content")
+
+    def _read(self, path: Path) -> Response:
+        if not path.exists():
+            self.versions[path] = _ABSENT
+            raise Missing(f"there is no file {_shown(path)}")
+        before = self.versions.setdefault(path, _UNREAD)
+        response = Response(200, _content_type(path), files.read(path, self.limits), "OK")
+        after = files.version(response.body)
+
+        def note(taken: bool) -> None:
+            if self.versions[path] in (before, after):  # or the form has written it since
+                self.versions[path] = after if taken else before
+
+        response.on_taken = note
+        return response
+
+    def _require_unchanged(self, path: Path) -> None:
+        if (known := self.versions.get(path)) is None:
+            return
+        changed = f"{_shown(path)} has changed since this form last read or wrote it"
+        if not path.exists():
+            if known not in (_ABSENT, _UNREAD):
+                raise Refused(f"{changed}: it has been deleted")
+        elif known == _UNREAD:
+            raise Refused(f"{_shown(path)} has not been loaded, and what it holds would be lost")
+        elif known != files.version(files.read(path, self.limits)):
+            raise Refused(f"{changed}; load it again first")
+
+
+def _require_readable(request: Request, path: Path) -> None:
+    """A file has no header to give its charset, so its XML must say that itself."""
+    sent = Response(200, request.headers, request.body)
+    stored = Response(200, _content_type(path), request.body)
+    if stored.media_type.is_xml and (charset := sent.media_type.parameters.get("charset")):
+        with suppress(ValueError):
+            if charset.upper() == "UTF-8" or stored.text == sent.text:
+                return
+        raise Refused(f"{_shown(path)} could not be read again: {charset} needs an XML declaration")
+
+
+@contextmanager
+def _locked(folder: Path, seconds: float) -> Iterator[None]:
+    """Keep other forms from writing between a check and a write: on POSIX, in any process."""
+    with _WRITING, ExitStack() as stack:
+        with suppress(ImportError, OSError):  # not every system can lock a folder
+            from fcntl import LOCK_EX, LOCK_NB, flock
+
+            stack.callback(os.close, descriptor := os.open(folder, os.O_RDONLY))
+            deadline = monotonic() + min(seconds, 2)  # another program may hold it for good
+            while monotonic() < deadline:
+                with suppress(BlockingIOError):
+                    flock(descriptor, LOCK_EX | LOCK_NB)
+                    break
+                sleep(0.005)
+        yield
 
 
 def _path(url: str) -> Path:

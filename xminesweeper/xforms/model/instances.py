@@ -6,7 +6,7 @@ from lxml import etree
 
 from ...data.nodes import Root
 from ...data.tree import Tree
-from ...data.xmlio import Xml, build_root, line_of, parse
+from ...data.xmlio import Xml, build_root, line_of, other_format, parse
 from ...engine import Rule, Schedule
 from ...errors import LINK, FormError
 from ...xpath.runtime.values import SPACE
@@ -64,6 +64,8 @@ class Instances:
         document, inline = self.document, list(instance.iterchildren(etree.Element))
         address = instance.get("src", None if inline else instance.get("resource"))
         if address is None:
+            if not inline and (format := other_format(own_text(instance).encode())):
+                raise FormError(f"this instance is {format}, and only XML can be read")
             if len(inline) != 1 or own_text(instance).strip(SPACE):
                 raise FormError("an instance holds exactly one element, and no text beside it")
             return inline[0]

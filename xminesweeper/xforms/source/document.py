@@ -52,6 +52,10 @@ def _inside(element: Xml, *kinds: str) -> bool:
     return any(kind(outer) in kinds for outer in element.iterancestors())
 
 
+def _of_a_submission(element: Xml) -> bool:
+    return kind(element) == "submission" or _inside(element, "submission")
+
+
 def own_text(element: Xml) -> str:
     return "".join([element.text or "", *(part.tail or "" for part in element)])
 
@@ -260,7 +264,7 @@ class Document:
         if name not in vocabulary.ATTRIBUTES:
             hint = suggest(name, vocabulary.ATTRIBUTES)
             raise self.error(element, f"<{name}> is not an XForms element{hint}")
-        if name in MODEL or name in ACTIONS:
+        if name in MODEL or name in ACTIONS or _of_a_submission(element):
             for message in unknown_attributes(element):
                 raise self.error(element, message)
         for key in element.attrib if name in vocabulary.UNSUPPORTED_ATTRIBUTES else ():
@@ -291,12 +295,14 @@ class Document:
         """Catch a rule that has slipped out of the XForms namespace, and would go unheeded."""
         parent, name = element.getparent(), etree.QName(element).localname
         ruled = parent is not None and kind(parent) in ("model", "bind", "action")
+        sends = parent is not None and kind(parent) in ("submission", "header")
         handles = element.get(f"{{{EVENTS}}}event") is not None
         hosted = etree.QName(element).namespace in (None, etree.QName(self.root).namespace)
         for key in ("repeat-indexref", "repeat-sort") if role(element) else ():
             if attributes.xforms_attribute(element, key) is not None:
                 raise self.error(element, f"'{key}' is XForms 2.0, but not supported")
-        if hosted and (ruled or handles) and (name in MODEL or name in ACTIONS):
+        rule = (ruled or handles) and (name in MODEL or name in ACTIONS or name == "submission")
+        if hosted and (rule or (sends and name in vocabulary.ATTRIBUTES)):
             raise self.error(element, f"<{name}> is not in the XForms namespace, {XFORMS}")
 
     def _define_functions(self) -> tuple[Definition, ...]:
@@ -412,6 +418,7 @@ def _unsupported(name: str, attribute: str) -> str | None:
     if attribute not in vocabulary.UNSUPPORTED_ATTRIBUTES.get(name, ()):
         return None
     hint = "; put it on a <bind>" * (attribute in vocabulary.ATTRIBUTES["bind"])
+    hint += "; an instance is XML, never JSON or CSV" * (name == "instance")
     return f"'{attribute}' on <{name}> is XForms 2.0, but not supported{hint}"
 
 

@@ -82,11 +82,14 @@ def operation(method: str) -> tuple[str, str]:
     return _METHODS.get(method.lower(), (method.upper(), XML))
 
 
+def error_is_heard(document: Document, element: Xml) -> bool:
+    observers = document.listeners.get("xforms-submit-error", {})
+    return any(observer in observers for observer in (element, *element.iterancestors()))
+
+
 def only_validates(document: Document, element: Xml) -> bool:
     """Whether it has no address on purpose: its error then tells a handler if the data is valid."""
-    observers = document.listeners.get("xforms-submit-error", {})
-    heard = any(observer in observers for observer in (element, *element.iterancestors()))
-    return heard and not _addressed(element)
+    return error_is_heard(document, element) and not _addressed(element)
 
 
 def faults(document: Document, element: Xml) -> Iterator[FormError]:

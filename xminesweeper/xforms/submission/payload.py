@@ -35,11 +35,10 @@ class Payload:
             if isinstance(node, Element) and not any(c.kind == "element" for c in node.children):
                 yield node
 
-    def copy(self, values: Mapping[Node, str], prefixes: list[str] | None, bare: bool) -> Element:
+    def copy(self, values: Mapping[Node, str], prefixes: list[str] | None) -> Element:
         """Only the selected nodes, some of them with other `values`.
 
         If `prefixes` is given, the top element declares only those and the ones that names use.
-        `bare` leaves out white space that only separates elements.
         """
         unwanted = set() if prefixes is None else self._unused(prefixes)
 
@@ -52,10 +51,9 @@ class Payload:
             twin = Element(element.name, value, parent, namespaces, element.prefix)
             chosen = filter(self.nodes.__contains__, element.attributes)
             twin.set_attributes([Attribute(a.name, values.get(a, a.value), twin) for a in chosen])
-            spaced = bare and _only_elements(element)
             kept: list[Node] = []
             for child in element.children:
-                if child not in self.nodes or (spaced and child.kind == "text"):
+                if child not in self.nodes:
                     continue
                 if isinstance(child, Element):
                     kept.append(copy(child, twin))
@@ -79,9 +77,3 @@ class Payload:
             if node.namespace
         }.union(listed)
         return {(p, uri) for p, uri in self.top.namespaces.items() if (p or "#default") not in used}
-
-
-def _only_elements(element: Element) -> bool:
-    texts = (child.value or "" for child in element.children if child.kind == "text")
-    blank = not any(text.strip(" \t\r\n") for text in texts)
-    return blank and any(child.kind == "element" for child in element.children)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import codecs
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
-from urllib.parse import quote, urljoin
+from urllib.parse import quote, urljoin, urlsplit
 
 from ...engine import Cell
 from ...errors import FormError
@@ -13,15 +14,25 @@ from ...errors import FormError
 TOKEN = r"[-!#$%&'*+.^_`|~0-9A-Za-z]+"  # how HTTP spells a method, or a header's name
 READING = ("GET", "HEAD", "OPTIONS")  # the methods that change nothing
 
+# UTF-32 is first, because its little-endian mark begins with that of UTF-16.
+_MARKS = {
+    "UTF-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
+    "UTF-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
+    "UTF-8": (codecs.BOM_UTF8,),
+}
+_DECLARED = rb"""<\?xml\s[^>]*?encoding\s*=\s*["']([\w.-]+)"""
+
 Entries = Mapping[str, str] | Iterable[tuple[str, str]]
 
 
 class Headers(Mapping[str, str]):
-    """Values by name, in any case. Those of a repeated name are joined by commas."""
+    """Values by name, in any case. Those of a repeated name are joined, except by `lines`."""
 
     def __init__(self, entries: Entries = ()) -> None:
         self._entries: dict[str, tuple[str, list[str]]] = {}
-        for name, value in entries.items() if isinstance(entries, Mapping) else entries:
+        if isinstance(entries, Mapping):
+            entries = entries.lines() if isinstance(entries, Headers) else entries.items()
+        for name, value in entries:
             self.combine(name, [str(value)])
 
     def combine(self, name: str, values: list[str], how: str = "append") -> None:
@@ -32,8 +43,13 @@ class Headers(Mapping[str, str]):
         else:
             present[: 0 if how == "prepend" else None] = values
 
+    def lines(self) -> Iterator[tuple[str, str]]:
+        """Like `items`, with each Set-Cookie apart: their dates have commas (RFC 9110, 5.3)."""
+        for key, (name, values) in self._entries.items():
+            yield from ((name, text) for text in (values if key == "set-cookie" else [self[key]]))
+
     def __getitem__(self, name: str) -> str:
-        return ", ".join(self._entries[name.lower()][1])
+        return ("; " if name.lower() == "cookie" else ", ").join(self._entries[name.lower()][1])
 
     def __iter__(self) -> Iterator[str]:
         return (name for name, _ in self._entries.values())
@@ -66,6 +82,8 @@ class Response:
         if not isinstance(body, bytes):
             raise FormError(f"a response's body is bytes, not {type(body).__name__}")
         self.status, self.headers, self.body, self.reason = status, Headers(headers), body, reason
+        # Told whether the form has this body: not if it fails to take it, or the step is undone.
+        self.on_taken: Callable[[bool], None] | None = None
 
     @property
     def ok(self) -> bool:
@@ -76,9 +94,16 @@ class Response:
         return MediaType.parse(self.headers.get("Content-Type", ""))
 
     @property
+    def _charset(self) -> str | None:
+        """That of a byte order mark, or else of the header (RFC 7303, 3.2)."""
+        marked = (name for name, marks in _MARKS.items() if self.body.startswith(marks))
+        return next(marked, self.media_type.parameters.get("charset"))
+
+    @property
     def text(self) -> str:
-        """The body in the charset that it states, or else UTF-8. Raises `ValueError` if not."""
-        charset = self.media_type.parameters.get("charset", "UTF-8")
+        """The body in the encoding that it states, or else UTF-8. Raises `ValueError` if not."""
+        declared = self.media_type.is_xml and re.match(_DECLARED, self.body)
+        charset = self._charset or (declared[1].decode() if declared else "UTF-8")
         try:
             return self.body.decode(charset).removeprefix("\ufeff")
         except (LookupError, ValueError):
@@ -86,8 +111,8 @@ class Response:
 
     @property
     def xml(self) -> bytes:
-        """The body for an XML parser. A charset in the header overrides the XML declaration."""
-        if "charset" not in self.media_type.parameters:
+        """The body for an XML parser. A mark or a charset overrides the XML declaration."""
+        if not self._charset:
             return self.body
         return re.sub(r"\A<\?xml\s[^>]*>", "", self.text).encode()
 
@@ -104,6 +129,10 @@ Transport = Callable[[Request], Response]
 
 class Refused(OSError):
     """A failure before anything was sent or written."""
+
+
+class Missing(Refused):
+    """There is no such file."""
 
 
 class Outcomes:
@@ -141,11 +170,16 @@ def one_line(text: str) -> str:
     )
 
 
-def escape(address: str) -> str:
+def escape(address: str | bytes) -> str:
     """Percent-encode whatever an address cannot hold, such as spaces and line breaks."""
     return quote(address, safe="%/:?#[]@!$&'()*+,;=")
 
 
 def resolve(base: str, address: str) -> str:
     """An absolute address, without its fragment. Raises `ValueError` if it is malformed."""
-    return urljoin(base, escape(address.strip())).partition("#")[0]
+    url = urljoin(base, escape(address.strip()))
+    try:
+        _ = urlsplit(url).port
+    except ValueError:  # which quotes it, though it may be the start of a password
+        raise ValueError("its port is not a number up to 65535") from None
+    return url.partition("#")[0]

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from contextlib import suppress
 
 from ...data.nodes import Element, Node, Root
 from ...data.tree import Tree
-from ...data.xmlio import NOT_XML, build_root, parse
-from ...errors import FormError, brief
+from ...data.xmlio import NOT_XML, build_root, other_format, parse
+from ...errors import FormError, brief, hide_passwords
 from ...xpath.runtime.values import NAN
 from .protocol import Response, one_line
 
@@ -53,6 +54,8 @@ def _require(response: Response, suitable: bool, wanted: str) -> None:
     if not suitable:
         name = response.media_type.name
         found = f"is {brief(name)}" if name else "has no Content-Type"
+        if format := other_format(response.body, re.sub(".*[/+]", ".", name)):
+            found = f"is {format}" + f" ({brief(name)})" * bool(name)
         raise Failure("resource-error", f"the response {found}, where {wanted} is needed")
 
 
@@ -60,7 +63,7 @@ def properties(address: str, response: Response | None) -> dict[str, object]:
     """Those that `xforms-submit-done` and `xforms-submit-error` share."""
     holder = Element("headers", None, None)  # which keeps them in order
     headers: list[Node] = []
-    for name, value in response.headers.items() if response else ():
+    for name, value in response.headers.lines() if response else ():
         header = Element("header", None, holder)
         header.children = [
             Element("name", one_line(name), header),
@@ -69,7 +72,7 @@ def properties(address: str, response: Response | None) -> dict[str, object]:
         headers.append(header)
     holder.children = list(headers)
     return {
-        "resource-uri": address,
+        "resource-uri": hide_passwords(address),
         "response-status-code": float(response.status) if response else NAN,
         "response-headers": headers,
         "response-reason-phrase": one_line(response.reason) if response else "",

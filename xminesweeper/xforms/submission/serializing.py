@@ -12,8 +12,10 @@ from urllib.parse import quote_plus
 
 from lxml import etree
 
+from ...data import nodes
 from ...data.nodes import Node, string_value
-from ...data.xmlio import export
+from ...data.xmlio import Xml, export
+from ...errors import brief
 from ..model.datatypes import BINARY
 from ..view.uploads import Uploads
 from .options import FORM_DATA, RELATED, URLENCODED, XML, Options
@@ -21,6 +23,7 @@ from .payload import Payload
 from .protocol import MediaType, one_line
 
 _SOAP, _SOAP_11 = "application/soap+xml", "{http://schemas.xmlsoap.org/soap/envelope/}Envelope"
+_SPACE = f"{{{nodes.XML}}}space"
 _OCTETS = "application/octet-stream"
 
 
@@ -38,20 +41,38 @@ class _File(NamedTuple):
 
 
 class Serializer:
-    def __init__(self, payload: Payload, options: Options, uploads: Uploads) -> None:
-        self.payload, self.options, self.uploads = payload, options, uploads
+    """`type` is the Content-Type that a `header` gives, if any."""
+
+    def __init__(self, payload: Payload, options: Options, uploads: Uploads, type: str) -> None:
+        self.payload, self.options, self.uploads, self.type = payload, options, uploads, type
 
     def serialize(self, format: str, override: str) -> Entity:
         """`override` is the text that a handler has given in place of the data, if any."""
         if format == URLENCODED:
-            return Entity({"Content-Type": URLENCODED}, (override or self._pairs()).encode())
-        if override:
-            return Entity(self._xml_headers(), override.encode(self.options.encoding))
+            entity = Entity({"Content-Type": URLENCODED}, (override or self._pairs()).encode())
+        elif override:
+            entity = Entity(self._xml_headers(), override.encode(self.options.encoding))
+        elif format in (RELATED, FORM_DATA):
+            return self._multipart(format)
+        else:
+            entity = Entity(self._xml_headers(), self._xml({}))
+        entity.headers["Content-Type"] = self.type or entity.headers["Content-Type"]
+        return entity
+
+    def _multipart(self, format: str) -> Entity:
+        """A header's type is the first part's (XForms 1.1, 11.8), unless it is a multipart's."""
+        leaves = self.payload.leaves()
+        parts = self._related() if format == RELATED else list(map(self._field, leaves))
+        name, parameters = MediaType.parse(self.type)
+        if not name.startswith("multipart/"):
+            name, parameters = format, {}
+            if self.type and parts:
+                parts[0].headers["Content-Type"] = self.type
         if format == RELATED:
-            return self._related()
-        if format == FORM_DATA:
-            return _multipart(FORM_DATA, [self._field(leaf) for leaf in self.payload.leaves()])
-        return Entity(self._xml_headers(), self._xml({}))
+            type, start = parts[0].headers["Content-Type"], parts[0].headers["Content-ID"]
+            parameters = {"type": MediaType.parse(type).name, **parameters, "start": start}
+        parameters.pop("boundary", None)
+        return _joined(name + "".join(f"; {k}={_quoted(v)}" for k, v in parameters.items()), parts)
 
     def _pairs(self) -> str:
         return self.options.separator.join(
@@ -61,21 +82,41 @@ class Serializer:
 
     def _xml(self, values: Mapping[Node, str]) -> bytes:
         options = self.options
-        root = export(self.payload.copy(values, options.prefixes, options.indent))
+        root = export(self.payload.copy(values, options.prefixes))
+        self._require_letters(root)
         for element in root.iter(etree.Element) if options.cdata else ():
             if element.tag in options.cdata:
                 element.text = self._cdata(element.text)
                 for child in element:
                     child.tail = self._cdata(child.tail)
+        if options.indent and not any(map(_preserves_space, self.payload.top.lineage())):
+            _indent(root)
         data = etree.tostring(
             root.getroottree(),
             encoding=options.encoding,
             xml_declaration=options.declaration,
             standalone=options.standalone,  # type: ignore[arg-type]
-            pretty_print=options.indent,
+            # This adds line breaks around the top element, and inside only if that has no text.
+            pretty_print=options.indent and (bool(root.text) or not len(root)),
         )
         assert isinstance(data, bytes)
         return data
+
+    def _require_letters(self, root: Xml) -> None:
+        """Only text and values can have a reference in place of a letter that cannot be encoded."""
+        if (encoding := self.options.encoding).upper().startswith("UTF"):
+            return
+        for node in *root.itersiblings(preceding=True), *root.iter(), *root.itersiblings():
+            if isinstance(node.tag, str):
+                names = [str(name).rpartition("}")[2] for name in (node.tag, *node.keys())]
+                texts = [*names, *filter(None, node.nsmap)]
+            else:
+                texts = [str(node)]  # a comment or a processing instruction, as it is written
+            for text in texts:
+                try:
+                    text.encode(encoding)
+                except UnicodeEncodeError:
+                    raise ValueError(f"{brief(text)} cannot be written in {encoding}") from None
 
     def _cdata(self, text: str | None) -> etree.CDATA | str | None:
         """Text that needs a character reference stays plain, since CDATA can hold none."""
@@ -93,7 +134,7 @@ class Serializer:
             return {"Content-Type": f"text/xml{charset}", **action}
         return {"Content-Type": stated if "charset" in parameters else stated + charset}
 
-    def _related(self) -> Entity:
+    def _related(self) -> list[Entity]:
         addresses: dict[Node, str] = {}
         parts: list[Entity] = []
         for node in self.payload.nodes:
@@ -107,9 +148,7 @@ class Serializer:
                 }
                 parts.append(Entity(headers, file.data))
         start, type = "<instance@xforms.invalid>", self._xml_headers()["Content-Type"]
-        first = Entity({"Content-Type": type, "Content-ID": start}, self._xml(addresses))
-        name = _quoted(MediaType.parse(type).name)
-        return _multipart(f'{RELATED}; type={name}; start="{start}"', [first, *parts])
+        return [Entity({"Content-Type": type, "Content-ID": start}, self._xml(addresses)), *parts]
 
     def _field(self, leaf: Node) -> Entity:
         disposition = f"form-data; name={_quoted(leaf.local_name)}"
@@ -146,7 +185,24 @@ def accepted(options: Options) -> dict[str, str]:
     return {"Accept": f"{_SOAP}; charset={charset}"} if name == _SOAP else {}
 
 
-def _multipart(type: str, parts: list[Entity]) -> Entity:
+def _preserves_space(node: Node) -> bool:
+    return any(each.name == _SPACE and each.value == "preserve" for each in node.attributes)
+
+
+def _indent(element: Xml, margin: str = "\n") -> None:
+    """Lay out the children, unless they have text among them, or a space within a line."""
+    texts = [element.text or "", *(child.tail or "" for child in element)]
+    mixed = "".join(texts).strip(" \t\r\n") or any(t and "\n" not in t for t in texts[1:-1])
+    if mixed or element.find("*") is None or element.get(_SPACE) == "preserve":
+        return
+    element.text = inner = margin + "  "
+    for child in element:
+        _indent(child, inner)
+        child.tail = inner
+    element[-1].tail = margin
+
+
+def _joined(type: str, parts: list[Entity]) -> Entity:
     written = [
         "".join(f"{name}: {one_line(value)}\r\n" for name, value in headers.items()).encode()
         + b"\r\n"

@@ -7,30 +7,31 @@ one leaves that with the processor, until the handlers that are under way have e
 from __future__ import annotations
 
 import re
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice
 
 from ...data.nodes import CHILDREN, ELEMENTS, XML, Element, Node, Root, path, string_value
 from ...data.tree import measure
 from ...data.xmlio import Xml, line_of
-from ...errors import FormError, brief
+from ...errors import FormError, brief, hide_passwords
 from ..actions.processor import Processor
 from ..actions.updates import REBUILD, RECALCULATE
 from ..model.model import Scope
 from ..model.variables import declare
 from ..source.document import children
 from ..view.binding import Binding, Caption, Content, Template, flatten, text_of
-from .options import NAMES, Options, content_faults, only_validates, operation
+from .options import NAMES, Options, content_faults, error_is_heard, only_validates, operation
 from .payload import Payload
 from .protocol import (
     READING,
     TOKEN,
     Headers,
+    Missing,
     Outcomes,
     Refused,
     Request,
     Response,
-    Transport,
     escape,
     one_line,
     resolve,
@@ -40,12 +41,15 @@ from .serializing import Entity, Serializer, accepted
 
 _UPKEEP = 30  # in nodes: the memory of a logged request and response, apart from their texts
 
+Gateway = Callable[[Request, str], Response]  # a transport that is also told the address as written
+Entry = tuple[str, list[str], str]  # a header's name, its values, and how they combine
+
 
 class Submitter:
     """The submissions of one form. `base` is the address against which theirs are resolved."""
 
     def __init__(
-        self, processor: Processor, transport: Transport, base: str, outcomes: Outcomes
+        self, processor: Processor, transport: Gateway, base: str, outcomes: Outcomes
     ) -> None:
         self.processor, self.transport, self.base = processor, transport, base
         self.replaced, self.notices = outcomes.replaced, outcomes.notices
@@ -59,14 +63,14 @@ class Submitter:
         except FormError as error:
             raise error.locate(processor.document.file, line_of(element)) from None
 
-    def send(self, request: Request) -> Response:
+    def send(self, request: Request, written: str) -> Response:
         """Hand a request to the transport. Raises `OSError` if no response comes."""
         budget = self.processor.budget
         budget.keep_text(len(request.url) + len(request.body))
         with budget.waiting() as seconds:
             sent = request.method not in READING
             try:
-                return self.transport(request._replace(seconds=seconds))
+                return self.transport(request._replace(seconds=seconds), written)
             except Refused:
                 sent = False
                 raise
@@ -74,12 +78,16 @@ class Submitter:
                 if sent:
                     self._note_sent(f"{request.method} {request.url.partition('?')[0]}")
 
+    def note_taken(self, tell: Callable[[bool], None], taken: bool) -> None:
+        tell(taken)
+        self.processor.journal.record(self.note_taken, tell, not taken)
+
     def _note_sent(self, what: str) -> None:
         self.processor.journal.record(self._note_reverted, what)
 
     def _note_reverted(self, what: str) -> None:
         """The step that sent something has failed, or is being undone."""
-        self.notices.append(f"the step is taken back, but not what it sent: {what}")
+        self.notices.append(f"the step is taken back, but not what it sent: {hide_passwords(what)}")
         self.processor.journal.record(self._note_sent, what)
 
 
@@ -95,8 +103,10 @@ class Submission:
         self.document, self.tree = processor.document, processor.tree
         self.binding = Binding(self.document, processor.models, element)
         self.model = processor.models.get(element.getparent(), processor.model)
-        self.address = ""
+        self.written = self.address = ""  # as the form gives it, and resolved
         self.response: Response | None = None
+        self.problem = ""  # why there is no response
+        self.expected = False  # that is no fault, and needs no notice
 
     def begin(self) -> None:
         processor, preparing = self.processor, self.submitter.preparing
@@ -112,15 +122,17 @@ class Submission:
         except Failure as failure:
             self._fail(failure)
             return
-        problem = ""
         try:
-            self.response = self.submitter.send(request)
+            self.response = self.submitter.send(request, self.written)
         except OSError as error:
-            problem = str(error) or type(error).__name__
+            self.problem = str(error) or type(error).__name__
+            # A form that loads its file as it starts finds none the first time.
+            first = isinstance(error, Missing) and processor.journal.changes is None
+            self.expected = first and error_is_heard(self.document, self.element)
         if self.options.synchronous:
-            self._conclude(problem)
+            self._conclude()
         else:
-            processor.answers[self.element] = lambda: self._conclude(problem)
+            processor.answers[self.element] = self._conclude
 
     # The request
 
@@ -151,7 +163,7 @@ class Submission:
         self.address = self.address or self._address(scope)
         try:
             method, format = operation(self._text(self.element, "method", scope))
-            entity = self._serialize(payload, options.serialization or format)
+            entity, headers = self._serialize(payload, options.serialization or format, scope)
         except ValueError as error:
             raise Failure("resource-error", str(error)) from None
         url = self.address
@@ -161,7 +173,13 @@ class Submission:
                 joint = "?" if "?" not in url else "" if url.endswith("?") else options.separator
                 url += joint + query
             entity = Entity(accepted(options), b"")
-        return Request(method, url, self._headers(entity.headers, scope), entity.body)
+        combined = Headers({name: one_line(value) for name, value in entity.headers.items()})
+        for name, values, how in headers:
+            if name.lower() != "content-type":
+                combined.combine(name, values, how)
+            elif "Content-Type" not in entity.headers:  # or the serializer has used it
+                combined.combine(name, values, "replace")
+        return Request(method, url, combined, entity.body)
 
     def _data(self) -> tuple[Scope, Element]:
         """The element or root to send, and the context of the submission's expressions."""
@@ -189,6 +207,7 @@ class Submission:
         source = source or Caption(self.document, element, element.get("action", ""))
         if not (address := _evaluate(source, scope)):
             raise Failure("resource-error", "it has no address")
+        self.written = address
         try:
             for outer in reversed([element, *element.iterancestors()]):
                 url = resolve(url, outer.get(f"{{{XML}}}base", ""))
@@ -196,20 +215,21 @@ class Submission:
         except ValueError:
             raise Failure("resource-error", f"{brief(address)} is not an address") from None
 
-    def _serialize(self, payload: Payload, format: str) -> Entity:
+    def _serialize(self, payload: Payload, format: str, scope: Scope) -> tuple[Entity, list[Entry]]:
         if format == "none":
-            return Entity({}, b"")
+            return Entity({}, b""), list(self._headers(scope))
         processor, event = self.processor, "xforms-submit-serialize"
         body = Element("submission-body", "", None)
         processor.dispatch(event, self.element, None, {"submission-body": [body]})
         if event in self.document.listeners:  # which may have edited the data
             payload = self._select(*self._data())
-        serializer = Serializer(payload, self.options, processor.view.uploads)
-        return serializer.serialize(format, string_value(body, []))
+        headers = list(self._headers(scope))
+        type = {name.lower(): values[-1] for name, values, _ in headers}.get("content-type", "")
+        serializer = Serializer(payload, self.options, processor.view.uploads, type)
+        return serializer.serialize(format, string_value(body, [])), headers
 
-    def _headers(self, defaults: dict[str, str], scope: Scope) -> Headers:
+    def _headers(self, scope: Scope) -> Iterator[Entry]:
         document, models = self.document, self.processor.models
-        headers = Headers({name: one_line(value) for name, value in defaults.items()})
         for header in children(self.element, "header"):
             binding = Binding(document, models, header, many=True)
             if not (outer := binding.narrow(declare(document, scope, header, self.element), [])):
@@ -229,18 +249,15 @@ class Submission:
             for name, values in entries.items():
                 if not re.fullmatch(TOKEN, name):
                     raise Failure("resource-error", f"{brief(name)} cannot be the name of a header")
-                single = name.lower() == "content-type"
-                how = "replace" if single else header.get("combine", "append")
-                headers.combine(name, values, how)
-        return headers
+                yield name, values, header.get("combine", "append")
 
     # The response
 
-    def _conclude(self, problem: str) -> None:
+    def _conclude(self) -> None:
         processor, response, replace = self.processor, self.response, self.options.replace
         try:
             if response is None:
-                raise Failure("resource-error", problem)
+                raise Failure("resource-error", self.problem)
             processor.budget.keep_text(len(response.body))
             if not response.ok:
                 raise Failure("resource-error", f"the answer was {response}")
@@ -251,6 +268,8 @@ class Submission:
         except Failure as failure:
             self._fail(failure)
             return
+        if response.on_taken:
+            self.submitter.note_taken(response.on_taken, True)
         if not processor.handling:
             processor.update()
         info = properties(self.address, response)
@@ -313,11 +332,10 @@ class Submission:
 
     def _fail(self, failure: Failure) -> None:
         element, id = self.element, self.element.get("id")
-        if not only_validates(self.document, element):
+        if not (self.expected or only_validates(self.document, element)):
             name = brief(id) if id else f"on line {line_of(element)}"
-            self.submitter.notices.append(
-                f"the submission {name} failed ({failure.type}): {one_line(failure.reason)}"
-            )
+            notice = f"the submission {name} failed ({failure.type}): {one_line(failure.reason)}"
+            self.submitter.notices.append(hide_passwords(notice))
         info = properties(self.address, self.response)
         info |= {"error-type": failure.type, "response-body": error_body(self.response, self.tree)}
         self.processor.dispatch("xforms-submit-error", element, None, info)
