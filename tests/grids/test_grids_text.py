@@ -1,6 +1,7 @@
 """Reading and writing grids in each style."""
 
 import io
+import re
 import tracemalloc
 from dataclasses import replace
 
@@ -76,6 +77,9 @@ def test_a_clean_file_is_written_back_unchanged(sample):
         ("\n", "\n"),
         ("1 2\n*.\n\n 2\t1\n.\n.\n", "Field #1:\n*1\n\nField #2:\n0\n0\n"),
         ("0 0\n", ""),
+        ("1 1\nx *\n", "1 1\nx 1\n"),
+        ("* 1 0\n1 1 0\n", "*10\n110\n"),
+        ("*1\n11\n\n11\n*1\n", "*1\n11\n  \n11\n*1\n"),
     ],
 )
 def test_spacing_padding_and_framing(text, expected):
@@ -142,6 +146,46 @@ def test_what_is_written_is_read_back_and_never_misread(mines, style, framed):
         assert np.array_equal(detected.grids, [mines])
 
 
+BOARDS = arrays(bool, array_shapes(min_dims=2, max_dims=2, max_side=4))
+
+
+@pytest.mark.parametrize("saved", SAVED)
+@pytest.mark.parametrize("sample", SAMPLES)
+def test_an_answer_is_its_own_answer(sample, saved):
+    solved = SAMPLES[sample][1]
+    assert answer(SAVED[saved](solved)) == solved
+
+
+@given(st.lists(BOARDS, min_size=1, max_size=3), st.sampled_from(grids.STYLES), st.booleans())
+def test_clues_are_read_back_and_a_wrong_one_is_found(boards, style, framed):
+    several = framed and style != "xml" and all(b.any() and not b.all() for b in boards)
+    boards = boards if several else boards[:1]
+    text = written(grids.Sheet(boards, style, quoted=framed, numbered=framed), True).decode()
+    clues = [*re.finditer(r"(?<![\"#])\d|\d(?![\":])" if style != "xml" else r"\d(?=<)", text)]
+    if not clues or text == "0 0\n":  # which is a kata file with no fields
+        return
+    for given_style in style, None:
+        again = answer(text, given_style)
+        assert [*map(str.rstrip, again.split("\n"))] == [*map(str.rstrip, text.split("\n"))]
+        assert several or np.array_equal(grids.read(text.encode(), given_style).grids, boards)
+    if style != "xml" and len(text) > 4:
+        at = clues[-1].start()
+        with pytest.raises(FormError, match=r"wrong number: .* is 9, but") as caught:
+            answer(f"{text[:at]}9{text[at + 1 :]}")
+        assert caught.value.line == text.count("\n", 0, at) + 1
+
+
+@pytest.mark.parametrize(
+    "text", ["abc", "#..\n...", "x o o\no o o", "* - *", "x..\n...", '"x","*"', "example\n*  *"]
+)
+def test_an_error_names_no_style_that_is_only_a_guess(text):
+    with pytest.raises(FormError, match="unknown symbol") as caught:
+        answer(text)
+    assert not any(style in caught.value.message for style in grids.STYLES)
+    with pytest.raises(FormError, match="in the weekly style"):
+        answer(text, "weekly")
+
+
 def test_a_grid_of_several_bands_is_written_whole():
     mines = grids.generate(900, 700, density=0.3, seed=2).T
     expected = np.where(mines, "x", grids.clues(mines).astype("U1")).tolist()
@@ -164,6 +208,11 @@ ROW = '<row><c mine="true"/></row>'
         ("*..\n..x\n", 2, "unknown symbol 'x' in column 3; in the kata style"),
         ('"x "\n "x💣"\n', 2, "unknown symbol '💣' in column 4"),
         ("**\t\n", 1, r"unknown symbol '\\t'"),
+        ("x 1\n1 2\n", 2, "wrong number: cell 2 of this row is 2, but it has 1 neighbouring mine$"),
+        ("*1\n1\n", 2, "cell 2 of this row is blank, but it has 1"),
+        ("0 1 0\n1 0 0\n", 1, "cell 2 of this row is 1, but the grid has no mines"),
+        ("Field #1:\n*1\n\nField #2:\n*0\n", 5, "wrong number"),
+        (f'<game>{ROW}\n<row><c mine="0">2</c></row></game>', 2, "cell 1 of this row is 2"),
         ('"x "\n"x\n', 2, "a quote at each end"),
         ("x *\n".encode("utf-16"), 1, "not UTF-8"),
         ("1 1\n*\n2 2\n*.\n0 0\n", 3, "rows is given as 2, but it has 1"),

@@ -60,7 +60,7 @@ def generate(
 def clues(path: str, style: str | None, to: str | None) -> None:
     """Fill in a grid's counts of neighbouring mines.
 
-    The grid comes from FILE, or from standard input.
+    The grid comes from FILE, or from standard input. Numbers that it already has are checked.
 
     \b
     style     mine  empty

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import partial
+from string import digits
 
 from ..errors import FormError
-from .lines import SIZE_LINE, Line, opening, trimmed
+from .lines import FIELD_LINE, GAPS, SIZE_LINE, Line, has_any, opening, trimmed
 
-_TOUCHING = re.compile(r"[^ \t]{2}")
+_TOUCHING_OR_STRAY = re.compile(r"[^ \t]{2}|[^ \txX*0-9]")
 
 
 def detect(lines: Sequence[Line]) -> str:
@@ -18,11 +20,12 @@ def detect(lines: Sequence[Line]) -> str:
         return "xml"
     if first.startswith('"'):
         return "kdb"
-    if SIZE_LINE.fullmatch(first):
+    if FIELD_LINE.fullmatch(first):
         return "kata"
-
-    def has(symbols: str) -> bool:
-        return any(symbol in line.text for line in lines for symbol in symbols)
+    has, rows = partial(has_any, lines), trimmed(lines)
+    if SIZE_LINE.fullmatch(first):  # or else the first of a weekly grid's rows of two clues
+        pairs = len(rows) > 1 and _apart(rows)
+        return "weekly" if pairs and (has("xX") or not has("*")) else "kata"
 
     def count(symbols: str) -> int:
         return sum(line.text.count(symbol) for line in lines for symbol in symbols)
@@ -39,9 +42,12 @@ def detect(lines: Sequence[Line]) -> str:
         return "exercism"
 
     # With one symbol, it all depends on whether spaces are cells or only stand between them.
-    style = "kdb" if crosses else "exercism"
-    rows = trimmed(lines)
-    width = _weekly_width(rows)
+    style, apart = "kdb" if crosses else "exercism", _apart(rows)
+    if not crosses and has("0") and (not spaces or _common_width(rows)):
+        style = "kata"  # exercism writes no zero
+    width = _common_width(rows) if apart else 0
+    if apart and has(digits):  # if spaces were cells, a mine's clues would touch it
+        return "weekly" if not stars else "kata" if width > 1 else style
     if width and has("\t"):
         return "weekly"
     # One column has nothing to separate, so any spaces are cells. A lone * is still two things.
@@ -50,14 +56,14 @@ def detect(lines: Sequence[Line]) -> str:
     return style
 
 
-def _weekly_width(rows: Sequence[Line]) -> int:
-    """How many cells each row has, if all have the same number and they stand apart; else 0."""
-    widths = set()
-    for row in rows:
-        widths.add(sum(map(row.text.count, "xX*")))
-        if len(widths) > 1 or _TOUCHING.search(row.text):
-            return 0
-    return widths.pop()
+def _common_width(rows: Sequence[Line]) -> int:
+    """How many symbols each row has, if all have the same number; else 0."""
+    widths = {len(row.text) - sum(map(row.text.count, GAPS)) for row in rows}
+    return widths.pop() if len(widths) == 1 else 0
+
+
+def _apart(rows: Sequence[Line]) -> bool:
+    return not any(_TOUCHING_OR_STRAY.search(row.text) for row in rows)
 
 
 def _ambiguous(symbol: str, one: str, other: str, line: Line) -> FormError:

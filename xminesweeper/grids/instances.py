@@ -9,7 +9,7 @@ import numpy as np
 
 from ..errors import FormError, brief
 from .arrays import Mines, bands, check_size
-from .counting import band_clues
+from .counting import CLUE, band_clues, checked_mines
 from .lines import Line
 
 _TAGS = ("game", "row", "c")  # by depth
@@ -22,20 +22,21 @@ def read_instance(document: Line) -> Mines:
     parser = expat.ParserCreate(namespace_separator="}")
     cells, depth = bytearray(), 0
     game: dict[str, str] = {}
-    rows = cols = game_line = row_line = 0
+    rows = cols = game_line = 0
+    row_lines: list[int] = []
 
     def here() -> int:
         return document.number + parser.CurrentLineNumber - 1
 
     def start(tag: str, attributes: dict[str, str]) -> None:
-        nonlocal depth, game, game_line, row_line
+        nonlocal depth, game, game_line
         if depth == 2 and tag == "c":
             mine = attributes.get("mine", "").strip()
             if mine not in _BOOLEANS:
                 raise FormError(f"mine must be 'true' or 'false', not {brief(mine)}", line=here())
             cells.append(_BOOLEANS[mine])
         elif depth == 1 and tag == "row":
-            row_line = here()
+            row_lines.append(here())
         elif depth == 0 and tag == "game":
             game, game_line = attributes, here()
         elif depth < len(_TAGS):
@@ -51,15 +52,20 @@ def read_instance(document: Line) -> Mines:
             if rows and width != cols:
                 raise FormError(
                     f"ragged grid: this row has {width} <c>, and the first has {cols}",
-                    line=row_line,
+                    line=row_lines[-1],
                 )
             rows, cols = rows + 1, width
+
+    def text(data: str) -> None:
+        if depth == 3 and cells[-1] != 1 and (clue := data.strip()).isdecimal():
+            cells[-1] = CLUE + min(int(clue[:9]), 99)
 
     def refuse(*_: object) -> None:
         raise FormError("a grid cannot declare entities", line=here())
 
     parser.StartElementHandler, parser.EndElementHandler = start, end
-    parser.EntityDeclHandler = refuse
+    parser.CharacterDataHandler, parser.EntityDeclHandler = text, refuse
+    parser.buffer_text = True
     try:
         parser.Parse(document.text.lstrip(), True)
     except expat.ExpatError as error:
@@ -73,7 +79,7 @@ def read_instance(document: Line) -> Mines:
                 f"{name} is given as {brief(stated)}, but the grid has {found}", line=game_line
             )
     check_size(rows, cols, game_line)
-    return np.frombuffer(cells, np.bool_).reshape(rows, cols)
+    return checked_mines(np.frombuffer(cells, np.uint8).reshape(rows, cols), row_lines)
 
 
 def write_instance(mines: Mines, solved: bool) -> Iterator[bytes]:

@@ -15,6 +15,7 @@ MAX_XML_CHARACTERS = 64_000_000
 MAX_LINES = 2 * MAX_SIDE
 GAPS = " \t"
 SIZE_LINE = re.compile(r"[ \t]*([0-9]{1,18})[ \t]+([0-9]{1,18})[ \t]*")
+FIELD_LINE = re.compile(r"[ \t]*Field[ \t]*#[0-9]+:[ \t]*", re.IGNORECASE)
 
 
 class Line(NamedTuple):
@@ -64,6 +65,10 @@ def trimmed(lines: Sequence[Line], keep_spaces: bool = False) -> Sequence[Line]:
     while start < stop and margin(lines[stop - 1]):
         stop -= 1
     return lines[start:stop]
+
+
+def has_any(lines: Sequence[Line], symbols: str) -> bool:
+    return any(symbol in line.text for line in lines for symbol in symbols)
 
 
 def opening(lines: Sequence[Line]) -> str:

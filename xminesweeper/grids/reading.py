@@ -4,19 +4,27 @@ from __future__ import annotations
 
 import io
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cache
+from itertools import groupby
+from string import digits
 from typing import BinaryIO
 
 import numpy as np
 
 from ..errors import FormError
 from .arrays import MAX_SIDE, Mines, check_size
+from .counting import CLUE, checked_mines
 from .detecting import detect
 from .instances import read_instance
-from .lines import GAPS, SIZE_LINE, Line, opening, read_lines, trimmed
+from .lines import FIELD_LINE, GAPS, SIZE_LINE, Line, has_any, opening, read_lines, trimmed
 from .styles import SYMBOLS, Sheet, check_style
 
-_UNKNOWN = 2  # beside 0 for an empty cell and 1 for a mine
+_UNKNOWN = 2  # no cell has this code
+
+
+class _UnknownSymbol(FormError):
+    pass
 
 
 def read(source: bytes | BinaryIO, style: str | None = None, name: str = "<grid>") -> Sheet:
@@ -25,17 +33,39 @@ def read(source: bytes | BinaryIO, style: str | None = None, name: str = "<grid>
         check_style(style)
     try:
         lines = read_lines(io.BytesIO(source) if isinstance(source, bytes) else source)
-        return _sheet(lines, style or detect(lines))
+        return _sheet(lines, chosen := style or detect(lines))
+    except _UnknownSymbol as error:
+        sure = style is not None or _shown(chosen, lines[: (error.line or 1) - 1])
+        raise FormError(f"{error.message}; {_advice(chosen, sure)}", name, error.line) from None
     except FormError as error:
         raise error.locate(name, error.line) from None
+
+
+def _shown(style: str, lines: Sequence[Line]) -> bool:
+    """Whether lines that were read without a fault can be in no other style."""
+    symbols = SYMBOLS[style]
+    empty = '"' if symbols.padded else symbols.empty  # a space alone may be a separator
+    return has_any(lines, symbols.mine + symbols.mine.upper()) and has_any(lines, empty)
+
+
+def _advice(style: str, sure: bool) -> str:
+    if sure:
+        mine, empty = SYMBOLS[style].mine, SYMBOLS[style].empty
+        return f"in the {style} style a mine is {mine!r} and an empty cell is {empty!r}"
+    *pairs, last = (f"{symbols.mine!r} and {symbols.empty!r}" for symbols in SYMBOLS.values())
+    return f"a mine and an empty cell can be {', '.join(pairs)}, or {last}"
 
 
 def _sheet(lines: Sequence[Line], style: str) -> Sheet:
     first = opening(lines)
     if style == "kata" and SIZE_LINE.fullmatch(first):
         return Sheet(list(_fields(lines)), style, numbered=True)
+    if style == "kata" and FIELD_LINE.fullmatch(first):
+        runs = groupby(lines, lambda line: bool(FIELD_LINE.fullmatch(line.text)))
+        fields = (trimmed([*run]) for heading, run in runs if not heading)
+        return Sheet([_grid(rows, style) for rows in fields if rows], style, numbered=True)
     if style == "kdb" and first.startswith('"'):
-        return Sheet([_grid(trimmed(lines), style, quoted=True)], style)
+        return Sheet(_grids(trimmed(lines), style, quoted=True), style)
     rows = trimmed(lines, keep_spaces=style != "xml" and SYMBOLS[style].padded)
     if not rows:
         if style != "exercism":
@@ -43,7 +73,17 @@ def _sheet(lines: Sequence[Line], style: str) -> Sheet:
         rows = lines[:1]
     if style == "xml":
         return Sheet([read_instance(rows[0])], style)
-    return Sheet([_grid(rows, style)], style, quoted=style != "kdb")
+    return Sheet(_grids(rows, style), style, quoted=style != "kdb")
+
+
+def _grids(lines: Sequence[Line], style: str, quoted: bool = False) -> list[Mines]:
+    """One grid; or the answers for several fields, with empty lines between them."""
+    if all(line.text for line in lines) or not has_any(lines, digits):
+        return [_grid(lines, style, quoted)]
+    with suppress(FormError):  # where a space is a cell, an empty line may be a row
+        return [_grid(lines, style, quoted)]
+    runs = groupby(lines, lambda line: bool(line.text))
+    return [_grid([*rows], style, quoted) for filled, rows in runs if filled]
 
 
 def _fields(lines: Sequence[Line]) -> Iterator[Mines]:
@@ -72,7 +112,7 @@ def _grid(
     lines: Sequence[Line], style: str, quoted: bool = False, cols: int | None = None
 ) -> Mines:
     width = _width(lines, style, quoted) if cols is None else cols
-    grid = np.zeros((len(lines), width), np.bool_)
+    grid = np.zeros((len(lines), width), np.uint8)
     padded = SYMBOLS[style].padded
     for at, line in enumerate(lines):
         if (quoted or not padded) and line.blank:
@@ -85,8 +125,8 @@ def _grid(
                 f"and {standard} {width}",
                 line=line.number,
             )
-        grid[at, : len(row)] = np.frombuffer(row, np.bool_)
-    return grid
+        grid[at, : len(row)] = np.frombuffer(row, np.uint8)
+    return checked_mines(grid, [line.number for line in lines], SYMBOLS[style].zero == " ")
 
 
 def _width(lines: Sequence[Line], style: str, quoted: bool) -> int:
@@ -114,7 +154,7 @@ def _cells(line: Line, style: str, quoted: bool) -> bytes:
     row = encoded.translate(table, skipped)
     if _UNKNOWN in row:
         at = len(encoded) - len(encoded.lstrip(_known(style)))
-        raise _unknown(line, at + (line.text.index('"') + 1 if quoted else 0), style)
+        raise _unknown(line, at + (line.text.index('"') + 1 if quoted else 0))
     return row
 
 
@@ -123,6 +163,7 @@ def _translation(style: str) -> tuple[bytes, bytes]:
     """The arguments for `bytes.translate`: what each byte means, and the bytes to drop."""
     symbols = SYMBOLS[style]
     table = bytearray([_UNKNOWN] * 256)
+    table[ord("0") : ord("9") + 1] = range(CLUE, CLUE + 10)
     table[ord(symbols.empty)] = 0
     table[ord(symbols.mine)] = table[ord(symbols.mine.upper())] = 1
     return bytes(table), b"" if symbols.padded else GAPS.encode()
@@ -133,12 +174,7 @@ def _known(style: str) -> bytes:
     return bytes(code for code in range(256) if table[code] != _UNKNOWN) + skipped
 
 
-def _unknown(line: Line, at: int, style: str) -> FormError:
-    symbol, symbols = line.text[at], SYMBOLS[style]
-    if symbol in "\0\N{REPLACEMENT CHARACTER}":
+def _unknown(line: Line, at: int) -> FormError:
+    if (symbol := line.text[at]) in "\0\N{REPLACEMENT CHARACTER}":
         return FormError("this is not UTF-8 text; save the file as UTF-8", line=line.number)
-    return FormError(
-        f"unknown symbol {symbol!r} in column {at + 1}; in the {style} style "
-        f"a mine is {symbols.mine!r} and an empty cell is {symbols.empty!r}",
-        line=line.number,
-    )
+    return _UnknownSymbol(f"unknown symbol {symbol!r} in column {at + 1}", line=line.number)
