@@ -1,7 +1,11 @@
 """What a visitor sees of submissions and of `load`."""
 
+import shutil
+from pathlib import Path
+
 import pytest
 from helpers.browsing import named, press, shows
+from helpers.serving import serving
 from helpers.support import button, source
 from playwright.sync_api import expect
 
@@ -51,8 +55,45 @@ def test_load_is_a_link(tab, visit):
         press(named(tab, "Go"))
         expect(tab.locator("#xf-notices")).to_contain_text(address)
         expect(tab.get_by_role("link")).to_have_count(0)
-    tab.get_by_label("A").fill(address := site.address + "version?a=1&copy=2")
+    address = site.address + "version?a=1&copy=2"
+    tab.get_by_label("A").fill(address.replace("//", "//ann:hunter2@"))
     press(named(tab, "Go"))
     with tab.context.expect_page() as opened:
         press(tab.get_by_role("link", name=address))
     expect(opened.value).to_have_url(address)
+
+
+def test_two_people_share_the_manuals_list(browser, page, tmp_path):
+    def add(tab, text):
+        tab.get_by_label("Task").fill(text)
+        tab.keyboard.press("Enter")
+
+    def save(tab, outcome="Saved"):
+        press(named(tab, "Save"))
+        expect(tab.get_by_text(outcome, exact=True)).to_be_visible()
+
+    form = shutil.copy(Path(__file__).parents[2] / "docs/submission/todo.xhtml", tmp_path)
+    file = tmp_path / "todo.xml"
+    with serving(form, "--allow", str(file)) as address, browser.new_context() as context:
+        for tab in page, (other := context.new_page()):
+            tab.goto(address)
+            expect(tab.locator(".xf-fault")).to_have_count(0)
+        for text in "Milk", "Tea":
+            add(page, text)
+            expect(page.get_by_label("Task")).to_have_value("")
+        for change in (
+            lambda: add(page, "  "),
+            page.get_by_role("checkbox", name="Tea").check,
+            named(page, "Remove Milk").click,
+        ):
+            save(page)
+            change()
+            expect(page.get_by_text("Saved")).to_have_count(0)
+        save(page)
+        add(other, "Jam")
+        save(other, "Not saved: resource-error")
+        expect(other.locator(".xf-fault")).to_contain_text("todo.xml has changed")
+        context.clear_cookies()
+        other.reload()
+        expect(other.get_by_role("checkbox", name="Tea")).to_be_checked()
+    assert file.read_text().endswith('<list>\n  <task done="true">Tea</task>\n</list>\n')

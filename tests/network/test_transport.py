@@ -256,6 +256,7 @@ def test_what_another_did_to_a_file_is_kept(button, before, after, go_on):
     ("model", "options"),
     [
         ('<instance id="o" src="x.xml"/>', {}),
+        ("", {"instance": "x.xml"}),
         ("""<bind ref="a" calculate="unparsed-text('x.xml')"/>""", {}),
     ],
 )
@@ -385,7 +386,10 @@ def test_a_bad_reply(line):
 
 def test_the_manuals_list():
     shutil.copy(MANUAL / "submission/todo.xhtml", ".")
-    script, form = MANUAL / "submission/todo.steps", xminesweeper.load("todo.xhtml")
+    script = MANUAL / "submission/todo.steps"
+    form = xminesweeper.load(
+        "todo.xhtml", replies=[("todo.xml", 200, script.with_name("two-tasks.xml"))]
+    )
     page = (MANUAL / "submission.md").read_text("utf-8")
     assert script.read_text() in page and check("todo.xhtml") == []
     shown = re.findall("```xml\n(.*?)```", page, re.S)[0]
@@ -397,7 +401,6 @@ def test_the_manuals_list():
     for line in "enter Task := Buy milk", "press Add", "press Save":
         parse(line).take(form)
     form = xminesweeper.load("todo.xhtml")
-    form.control("Load").activate()
     assert form.string("task") == "Buy milk"
     exec(re.findall("```python\n(.*?)```", page, re.S)[0], {})
 

@@ -505,6 +505,7 @@ def test_only_text_can_do_without_a_letter_of_the_encoding(data):
     ("attributes", "inside", "message"),
     [
         ('targetRef="a"', "", "did you mean 'targetref'"),
+        ('value="a"', "", "<submission> has no attribute 'value'"),
         ('target="a"', "", "did you mean 'targetref'"),
         ("", '<resource valu="a"/>', "<resource> has no attribute 'valu'"),
         ("", '<method vaule="a"/>', "<method> has no attribute 'vaule'"),

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..data.files import write_atomically
+from ..data.files import version, write_atomically
 from ..data.nodes import path
 from ..data.xmlio import Xml, export
 from ..errors import FormError, brief, suggest
@@ -54,8 +54,11 @@ def load(
         raise FormError(f"a seed is a whole number, not {seed!r}")
     seed = int(seed)  # or True would be saved as a word
     found = find_form(source, limits)
-    data = {} if instance is None else {0: find_data(instance, limits).parse(limits)}
-    gateway = Gateway(found.path, limits, transport, allow)
+    gateway, data = Gateway(found.path, limits, transport, allow), {}
+    if instance is not None:
+        data[0] = (initial := find_data(instance, limits)).parse(limits)
+        if initial.path:
+            gateway.default.versions[initial.path.resolve()] = version(initial.data)
     for reply in replies:
         gateway.reply(*reply)
     with Workspace(limits.depth):

@@ -9,6 +9,7 @@ from html import escape
 from typing import TypedDict
 
 from .. import FormError
+from ..errors import hide_passwords
 from .game import Game, Notice
 
 MOST_BYTES = 16_000_000  # of a request
@@ -46,7 +47,7 @@ def notices(news: Iterable[Notice]) -> str:
 
 def _link(address: str) -> str:
     """The visitor decides whether to go. A relative address would lead nowhere on this server."""
-    text = escape(address := address.strip())
+    text = escape(address := hide_passwords(address.strip(), ""))
     if not re.match("https?://|mailto:|tel:", address, re.IGNORECASE | re.ASCII):
         return f"The form asks to open {text}, but only web, mail and phone addresses are offered."
     return f'Go to <a href="{text}" target="_blank" rel="noopener noreferrer">{text}</a>'

@@ -91,12 +91,12 @@ OTHERS = {
     **_table(_HOST, property="value"),
     **_table(_HOST, form="version", extension=""),
     **_table(
-        f"{_HOST} {_BINDING} value",
+        f"{_HOST} {_BINDING}",
         submission="resource action mode method validate relevant serialization version indent "
         "mediatype encoding omit-xml-declaration standalone cdata-section-elements replace "
         "instance targetref separator includenamespaceprefixes",
-        method="",
-        header="combine",
+        method="value",
+        header="value combine",
     ),
 }
 ATTRIBUTES = MODEL | ACTIONS | CONTROLS | CONTAINERS | TEXTS | OTHERS
