@@ -7,7 +7,7 @@ from pathlib import Path
 import xminesweeper
 
 PACKAGE = Path(xminesweeper.__file__).parent
-LAYERS = """errors process limits grids engine data xpath xforms render network api
+LAYERS = """errors process limits grids engine data xpath xforms analysis render network api
     check explore live server publish cli pytest_plugin __main__"""
 ORDERS = {
     (): LAYERS.split(),

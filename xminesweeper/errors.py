@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterable
+from itertools import takewhile
 
 BINDING = "xforms-binding-exception"
 COMPUTE = "xforms-compute-exception"
@@ -50,6 +52,15 @@ class FormError(Exception):
         if self.event:
             text += f" ({self.event})"
         return f"{text}\n{self.excerpt}" if self.excerpt else text
+
+    def _render_traceback_(self) -> list[str]:
+        """For IPython: the caller's line and the message, with none of this package's frames."""
+        from traceback import extract_tb, format_list
+
+        frames, package = extract_tb(self.__traceback__), os.path.dirname(__file__) + os.sep
+        caller = [*takewhile(lambda frame: not frame.filename.startswith(package), frames)][-1:]
+        lines = [text.rstrip() for text in format_list(caller)]
+        return [*lines, f"FormError: {self}", *getattr(self, "__notes__", ())]
 
 
 class LimitError(FormError):

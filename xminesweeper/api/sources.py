@@ -15,8 +15,10 @@ from ..data import files
 from ..data.xmlio import Xml, line_of, local_name, parse
 from ..errors import FormError, suggest
 from ..limits import Limits
+from ..process import Workspace
 
 if TYPE_CHECKING:
+    from ..analysis.rules import Flowchart
     from ..xforms.actions.session import Session
 
 Given = str | os.PathLike[str] | bytes | etree._Element | etree._ElementTree
@@ -117,3 +119,13 @@ def files_read(source: XmlFile, session: Session) -> list[Path]:
 def _may_name_a_file(attribute: str, template: str) -> bool:
     name = attribute.rpartition("}")[2].lower()
     return name in ("src", "href", "background", "poster", "style") or "url(" in template
+
+
+def rules_of(form: XmlFile, limits: Limits) -> Flowchart:
+    from ..analysis.rules import flowchart
+    from ..xforms.source.document import Document
+
+    folder = files.Folder(form.path and form.path.parent, limits)
+    folder.kept = form.linked
+    with Workspace(limits.depth):
+        return flowchart(Document(form.parse_form(limits), form.file, folder, limits))

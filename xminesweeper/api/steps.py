@@ -10,6 +10,7 @@ from functools import partial
 from itertools import takewhile
 from typing import Literal, NamedTuple
 
+from ..data.nodes import Node
 from ..errors import FormError, brief, suggest
 from ..xforms.actions.dialogs import reachable
 from ..xforms.source.vocabulary import BUTTONS, FIELDS
@@ -147,6 +148,11 @@ def first_replies(steps: Iterable[Step]) -> list[tuple[str, int, str | None]]:
 def _path(form: Form, target: str) -> str:
     """XPath for a target, which may be given as positions in nested repeats."""
     return form.item_path(*_positions(target)) if POSITIONS.fullmatch(target) else target
+
+
+def find_node(form: Form, target: str) -> Node:
+    """The one that `set` would write."""
+    return form.internals.queries.one(_path(form, target))
 
 
 def _positions(target: str) -> list[int]:

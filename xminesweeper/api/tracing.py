@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from html import escape
 from itertools import groupby
 from typing import NamedTuple
 
@@ -36,6 +37,9 @@ class Trace(NamedTuple):
     def __str__(self) -> str:
         lines = self.actions or [f"event {event}" for event in self.events]
         return "\n".join([*lines, *map(str, self.changes)])
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{escape(str(self) or 'nothing happened')}</pre>"
 
 
 def _event(name: str, target: Xml, count: int) -> str:

@@ -5,24 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping
 from contextlib import suppress
 
+from ..analysis.flows import Site
+from ..analysis.outline import Shape, Shapes
 from ..data.xmlio import Xml, line_of
 from ..errors import FormError
 from ..xforms.source.vocabulary import SCHEMA
 from ..xpath import Term
-from ..xpath.syntax.parser import Syntax
 from .draft import Draft
-from .expressions import Site
-from .outline import Shape, Shapes
-
-
-def is_condition(syntax: Syntax, at: int) -> bool:
-    """Whether an operation takes its argument number `at` as true or false."""
-    if syntax.op in ("=", "!="):
-        return any(arg.op == "call" and arg.value in ("true", "false") for arg in syntax.args)
-    name = syntax.value if syntax.op == "call" else syntax.op
-    if name in ("if", "choose"):
-        return at < len(syntax.args) // 2
-    return name in ("and", "or", "not", "boolean")
 
 
 def check_booleans(draft: Draft, bound: Mapping[Xml, Shapes], tested: Mapping[Shape, Site]) -> None:

@@ -5,14 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 
+from ..analysis.flows import takes_all
+from ..analysis.outline import Shape
 from ..data.xmlio import Xml
-from ..xforms.model.binds import Bind
 from ..xforms.model.datatypes import Datatype
 from ..xforms.model.model import Model
 from ..xpath.functions.core import LIBRARY
 from ..xpath.resolve.coercion import VALUE_COMPARISONS
 from ..xpath.syntax.parser import Syntax
-from .outline import Shape
 
 DATE_TYPES = ("date", "dateTime", "time", "gYearMonth", "gMonthDay")
 _FUNCTIONS = """current-date current-dateTime now local-date local-dateTime days-to-date
@@ -46,12 +46,7 @@ def _is_date(datatype: Datatype | None) -> bool:
 def date_binds(models: Iterable[Model]) -> dict[Xml, bool]:
     """The binds of a date's type, and whether each selects all the nodes with its path of names."""
     binds = (bind for model in models for bind in model.by_element.values())
-    return {b.element: _takes_all(b) for b in binds if b.typing and _is_date(b.typing.datatype)}
-
-
-def _takes_all(bind: Bind | None) -> bool:
-    plain = {"step", "context", "root", "home", "instance", "constant", "union"}
-    return not bind or ({p.op for p in bind.ref.term.parts()} <= plain and _takes_all(bind.parent))
+    return {b.element: takes_all(b) for b in binds if b.typing and _is_date(b.typing.datatype)}
 
 
 def declared_date(shape: Shape, models: Iterable[Model]) -> bool:

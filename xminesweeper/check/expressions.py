@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
+from ..analysis.flows import Site, Sites
 from ..data.xmlio import Xml
 from ..errors import FormError, excerpt
 from ..xforms.source.document import function_parts, kind
@@ -18,22 +18,7 @@ from ..xpath.syntax.parser import Syntax, parse
 from .draft import NOTHING, Draft
 
 
-class Site(NamedTuple):
-    """One expression. An attribute value template may have several."""
-
-    element: Xml
-    attribute: str
-    text: str
-    syntax: Syntax
-
-    def fault(self, draft: Draft, message: str, at: int) -> None:
-        _note(draft, self.element, self.attribute, self.text, XPathError(message, at))
-
-
-Sites = dict[Xml, list[Site]]
-
-
-def _note(draft: Draft, element: Xml, attribute: str, text: str, error: FormError) -> None:
+def note_at(draft: Draft, element: Xml, attribute: str, text: str, error: FormError) -> None:
     lost = [misfit.get("signature", "").partition("(")[0].strip() for misfit in draft.misfits]
     if any(f"no function {name}()" in error.message for name in lost):
         return  # the fault is in its definition
@@ -100,7 +85,7 @@ def _check_element(draft: Draft, element: Xml, local: Names | None) -> Iterator[
             elif name.startswith("data-"):  # JSON for a script, most likely
                 break
             for error in errors:
-                _note(draft, element, name, text, error)
+                note_at(draft, element, name, text, error)
                 sound = False
         if not sound:
             mend(element, str(key))

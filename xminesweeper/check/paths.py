@@ -1,324 +1,99 @@
-"""Paths that can never find a node.
-
-Every expression is evaluated over the outline of the data, where predicates filter nothing and
-each insert is taken to have happened. Inserts, variables and calls feed each other, so passes
-are repeated until nothing grows. A step that finds nothing even then finds nothing in any game.
-"""
+"""Paths that can never find a node: a step that finds nothing in the outline, in any game."""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Mapping
-from contextlib import suppress
-from typing import NamedTuple
-
+from ..analysis.flows import REFS, Context, Flows, Site, Sites, Surroundings, first_string
+from ..analysis.outline import Shape, Shapes, along
 from ..data.xmlio import Xml
-from ..errors import FormError, brief
+from ..errors import brief, suggest
 from ..xforms.actions.processor import Processor
-from ..xforms.model.model import Model
-from ..xforms.source.attributes import (
-    BindingAttributes,
-    binding_attributes,
-    expanded,
-    repeat_prefix,
-    xforms_attribute,
-)
-from ..xforms.source.document import children, kind, role
-from ..xforms.source.expressions import takes_values
-from ..xforms.source.vocabulary import ACTIONS, XFORMS
-from ..xpath.functions.core import LIBRARY
-from ..xpath.resolve.binders import HIGHER_ORDER
-from ..xpath.resolve.coercion import as_declared
-from ..xpath.resolve.terms import context
+from ..xforms.source.attributes import BindingAttributes, expanded
+from ..xforms.source.document import kind
+from ..xpath import XPathError
 from ..xpath.runtime.axes import AXES
 from ..xpath.syntax.parser import Syntax
-from .booleans import check_booleans, is_condition
+from .booleans import check_booleans
 from .dates import DATE_TYPES, date_binds, declared_date, gives_date, misuse
 from .draft import Draft
-from .expressions import Site, Sites, mend
-from .outline import (
-    ANY,
-    Shape,
-    Shapes,
-    absence,
-    along,
-    everything,
-    made,
-    named,
-    outline,
-    unknown_element,
-)
+from .expressions import mend, note_at
 from .references import missing, missing_property
 
-_BINDING = ("ref", "nodeset")
-_UNBOUND = BindingAttributes(None, (), None, None)
-_BESIDE_BINDING = ("if", "while", "origin", "targetref")
-_CONDITIONS = ("if", "while", "relevant", "readonly", "required", "constraint")
-_ATOMIC = ("boolean", "number", "string", "numbers", "strings")
 _FROM_A_VALUE = "this path starts from a value; start it from '/', instance() or a variable"
 _ID_KINDS = {"instance": "instance", "bind": "bind", "index": "repeat", "case": "switch"}
 
 
-class _Context(NamedTuple):
-    nodes: Shapes
-    model: Model | None  # not known inside a function
-
-
-class _Surroundings(NamedTuple):
-    site: Site
-    model: Model | None
-    current: Shapes
-    context: Shapes
-    locals: Mapping[str, Shapes]  # the variables that the expression itself binds
-
-    def binding(self, name: str, shapes: Shapes) -> _Surroundings:
-        return self._replace(locals={**self.locals, name: shapes})
-
-
-class Paths:
+class Paths(Flows):
     def __init__(self, draft: Draft, sites: Sites, processor: Processor, unread: set[int]) -> None:
-        self.draft, self.sites, self.processor = draft, sites, processor
-        self.roots = {root: outline(root) for root in processor.roots}
-        self.known = everything(set(self.roots.values()))
+        super().__init__(processor, sites)
+        self.draft = draft
         # If an instance could not be read, any name might be in it, so none is reported.
         self.blind = bool(unread)
-        self.functions = {
-            definition.name: (element, definition)
-            for element, definition in zip(draft.of_kind("function"), draft.functions, strict=True)
-        }
-        self.parameters = {element: d.parameters for element, d in self.functions.values()}
-        # The shapes that each variable, result or bind may hold, under (element, ""). A function's
-        # parameters are under (function, "$name"), and its context under (function, ".").
-        self.flows: dict[tuple[Xml, str], Shapes] = defaultdict(set)
-        self.made: dict[object, Shape] = {}  # by the call or the submission that makes it
-        self.atom = Shape("atom")  # the context in a loop over strings, numbers or booleans
         self.date = Shape("other")  # a string that is known to be a date
         self.date_binds = date_binds(processor.models.values())
         self.tested: dict[Shape, Site] = {}  # where a node is first taken as true or false
-        self.grew = self.generous = self.judging = False
+        self.generous = self.judging = False
 
     def check(self) -> None:
         self.processor.budget.renew()
-        self._grow()
+        self.grow()
         self.generous = True  # from now on, see past faulty inserts
-        self._grow()
+        self.grow()
         self.judging = True  # the outline is complete, so this pass reports
         self._pass()
         check_booleans(
             self.draft, {b: self.flows[b, ""] for b in self.draft.of_kind("bind")}, self.tested
         )
 
-    def _grow(self) -> None:
-        self.grew = True
-        while self.grew:
-            self.grew = False
-            self._pass()
-
-    def _pass(self) -> None:
-        inside: dict[Xml | None, _Context] = {None: self._top(self.processor.model)}
-        for element in self.draft.elements:
-            self.processor.budget.tick()
-            inside[element] = self._visit(element, inside[element.getparent()])
-
-    def _feed(self, element: Xml, name: str, shapes: Shapes) -> None:
-        self.grew |= not shapes <= self.flows[element, name]
-        self.flows[element, name] |= shapes
+    def _fault(self, site: Site, message: str | None, at: int) -> None:
+        if message:
+            note_at(self.draft, site.element, site.attribute, site.text, XPathError(message, at))
 
     def _declared(self, shapes: Shapes, type: str) -> Shapes:
-        """A declared type may turn nodes into values."""
         if type.rpartition(":")[2].strip(" ?*+") in DATE_TYPES:
             return {self.date}
-        return shapes if as_declared(context(), type).type == "nodes" else set()
+        return super()._declared(shapes, type)
 
-    def _top(self, model: Model) -> _Context:
-        return _Context(along({self.roots[model.default]}, "child"), model)
-
-    # Elements
-
-    def _visit(self, element: Xml, outer: _Context) -> _Context:
-        """Evaluate an element's expressions, and return the context of its children."""
-        name, sites = kind(element), self.sites.get(element, [])
-        names = _UNBOUND
-        if (prefix := repeat_prefix(element)) or name:
-            names = binding_attributes(element, prefix)
-        nodes, model = self._enter(element, names, outer)
-
-        def value(names: tuple[str, ...], nodes: Shapes, context: Shapes | None = None) -> Shapes:
-            places = [
-                _Surroundings(s, model, nodes, context or nodes, {})
-                for s in sites
-                if s.attribute in names
-            ]
-            found: Shapes = set()
-            for place in places:
-                walk = self._test if place.site.attribute in _CONDITIONS else self._walk
-                found |= walk(place.site.syntax, nodes, place)
-            return {self.atom} if any(self._gives_atoms(p.site) for p in places) else found
-
-        before = (*["iterate"] * (name in ACTIONS and "iterate" in element.attrib), *names.context)
-        for attribute in before:
-            bind = self._target(element, attribute) if attribute == "bind" else None
-            nodes = value((attribute,), nodes) if bind is None else self.flows[bind, ""]
-            model = model if nodes else None
-        bound = nodes
-        if (bind := self._target(element, names.bind)) is not None:
-            bound = self.flows[bind, ""]
-        elif names.ref:
-            bound = value((names.ref,), nodes)
-        value(("if", "while"), nodes)
-        origin = value(("origin",), nodes)
-        rest = {site.attribute for site in sites} - {
-            *before,
-            names.ref or "",
-            *_BINDING,
-            *_BESIDE_BINDING,
-        }
-        focus = nodes if role(element) == "repeat" else bound
-        result = value(tuple(rest), focus, bound if name == "bind" else focus | nodes)
-        if name == "bind":
-            self._feed(element, "", bound)
-        elif name in ("var", "result"):
-            self._feed(element, "", self._declared(result, element.get("as", "")))
-        elif name == "insert":
-            parents = along(bound, "parent") if names.ref or names.bind else set()
-            parents |= nodes if "context" in element.attrib else set()
-            self._insert(origin if "origin" in element.attrib else bound, parents)
-        elif name in ("select", "select1"):
-            for copy in element.iter(f"{{{XFORMS}}}copy"):
-                self._insert(self.flows[copy, ""], bound)
-        elif name == "submission":
-            target = self._destination(element, bound, model)
-            if "targetref" in element.attrib:
-                target = value(("targetref",), target if "instance" in element.attrib else nodes)
-            if element.get("replace", "all") not in ("all", "none", "text"):
-                self._insert({self._unknown(element)}, along(target, "parent"))
-        elif name == "copy":
-            self._feed(element, "", bound)
-        return _Context(nodes if name in ACTIONS else bound, model)
-
-    def _gives_atoms(self, site: Site) -> bool:
-        if takes_values(site.element, site.attribute):
-            with suppress(FormError):
-                return self.draft.expression(site.element, site.text, "any").term.type in _ATOMIC
-        return False
-
-    def _destination(self, submission: Xml, bound: Shapes, model: Model | None) -> Shapes:
-        """The top element of the instance that a response goes to."""
-        if (id := submission.get("instance")) is not None:
-            return along(self._instances(None if "{" in id else id.strip(), model), "child")
-        return along(_roots(bound), "child")
-
-    def _unknown(self, source: object) -> Shape:
-        if source not in self.made:
-            Shape("root").adopt(self.made.setdefault(source, unknown_element()))
-        return self.made[source]
-
-    def _instances(self, id: str | None, model: Model | None) -> Shapes:
-        """The roots of the instances with an id. None is any id, or any model."""
-        models = [model] if model else self.processor.models.values()
-        roots = [root for model in models for root in model.instances]
-        chosen = roots if id is None else filter(None, (m.instance(id) for m in models))
-        return {self.roots[root] for root in chosen}
-
-    def _enter(self, element: Xml, names: BindingAttributes, outer: _Context) -> _Context:
-        """The context in which an element's own attributes start."""
-        models, parent = self.processor.models, element.getparent()
+    def _enter(self, element: Xml, names: BindingAttributes, outer: Context) -> Context:
         if element in self.draft.misfits:
-            return _Context(set(), outer.model)
-        if element in models:
-            return self._top(models[element])
-        if element in self.parameters:
-            return _Context(self.flows[element, "."], None)
-        in_model = parent is not None and kind(parent) in ("bind", "submission")
-        if in_model and kind(element) in ACTIONS and outer.model is not None:
-            outer = self._top(outer.model)
-        chosen = self._target(element, names.model)
-        model = None if chosen is None else models.get(chosen)
-        own = "bind" if "bind" in names.context else None
-        if (bind := self._target(element, names.bind or own)) is not None:
-            model = next((m for m in models.values() if bind in m.by_element), None)
-        return outer if model is None or model is outer.model else self._top(model)
-
-    def _target(self, element: Xml, name: str | None) -> Xml | None:
-        id = name and xforms_attribute(element, name)
-        return None if id is None else self.draft.ids.get(id.strip())
+            return Context(set(), outer.model)
+        return super()._enter(element, names, outer)
 
     def _insert(self, copies: Shapes, parents: Shapes) -> None:
-        if self.atom in copies:
-            return
         if self.generous and bool(copies) != bool(parents):
             # The origin or the target finds nothing, which is reported. Let it match anything, or
             # every path to the inserted nodes would be reported too.
             copies, parents = copies or self.known, parents or self.known
-        for parent in parents:
-            self.processor.budget.tick()
-            for copy in copies:
-                if parent.kind in ("root", "element") and copy.kind != "root":
-                    self.grew |= parent.adopt(copy)
+        super()._insert(copies, parents)
 
-    # Expressions
+    def _operate(
+        self, syntax: Syntax, args: list[Shapes], nodes: Shapes, place: Surroundings
+    ) -> Shapes:
+        if syntax.op != "call" or expanded(place.site.element, syntax.value) not in self.functions:
+            if gives_date(syntax):
+                return {self.date}
+            message = misuse(syntax) if self.judging else None
+            if message and any(self._dates(arg, place) for arg in args):
+                self._fault(place.site, message, syntax.at)
+            if self.judging and syntax.op == "call" and (id := first_string(syntax)):
+                name, at = syntax.value.rpartition(":")[2], syntax.args[0].at
+                if name in _ID_KINDS:
+                    self._check_id(id, _ID_KINDS[name], at, place)
+                elif name == "event":
+                    self._fault(
+                        place.site, missing_property(self.draft, place.site.element, id), at
+                    )
+        return super()._operate(syntax, args, nodes, place)
 
-    def _walk(self, syntax: Syntax, nodes: Shapes, place: _Surroundings) -> Shapes:
-        match syntax.op:
-            case "context":
-                return nodes
-            case "root":
-                return _roots(nodes) or self._instances(None, None)  # a value's may be any
-            case "variable" if syntax.value in place.locals:
-                return place.locals[syntax.value]
-            case "variable":
-                return self.flows[self._declaration(syntax.value, place.site.element)]
-            case "for" | "let" | "some" | "every":
-                inner = place.binding(syntax.value, self._walk(syntax.args[0], nodes, place))
-                if syntax.op in ("for", "let"):
-                    return self._walk(syntax.args[1], nodes, inner)
-                self._test(syntax.args[1], nodes, inner)
-                return set()
-            case "!" | "path":
-                return self._walk(syntax.args[1], self._walk(syntax.args[0], nodes, place), place)
-            case "function":
-                return self._apply(syntax, [], nodes, place)
-            case "call" if syntax.args and syntax.args[-1].op == "function":
-                return self._higher_order(syntax, nodes, place)
-            case "step" | "filter":
-                nodes = self._walk(syntax.args[0], nodes, place)
-                if syntax.op == "step":
-                    nodes = self._step(syntax, nodes, place.site)
-                for predicate in syntax.args[1:]:
-                    self._test(predicate, nodes, place)
-                return nodes
-        args = [
-            (self._test if is_condition(syntax, at) else self._walk)(arg, nodes, place)
-            for at, arg in enumerate(syntax.args)
-        ]
-        own = syntax.op == "call" and expanded(place.site.element, syntax.value) in self.functions
-        if not own and gives_date(syntax):
-            return {self.date}
-        message = misuse(syntax) if self.judging and not own else None
-        if message and any(self._dates(arg, place) for arg in args):
-            place.site.fault(self.draft, message, syntax.at)
-        match syntax.op:
-            case "call":
-                return self._call(syntax, args, nodes, place)
-            case "|" | "sequence":
-                return set().union(*args)
-            case "if":
-                return set().union(*args[len(args) // 2 :])
-            case "intersect" | "except":
-                return args[0]
-        return set()
-
-    def _dates(self, shapes: Shapes, place: _Surroundings) -> bool:
+    def _dates(self, shapes: Shapes, place: Surroundings) -> bool:
         """Whether an operand is sure to hold dates."""
         if shapes is place.current and place.site.element in self.date_binds:
-            return place.site.attribute not in (*_BINDING, "context")
+            return place.site.attribute not in (*REFS, "context")
         bound = [self.flows[bind, ""] for bind, whole in self.date_binds.items() if whole]
         others = shapes.difference({self.date}, *bound)
         models = self.processor.models.values()
         return bool(shapes) and all(declared_date(shape, models) for shape in others)
 
-    def _test(self, syntax: Syntax, nodes: Shapes, place: _Surroundings) -> Shapes:
-        """Walk an expression that is taken as true or false."""
+    def _test(self, syntax: Syntax, nodes: Shapes, place: Surroundings) -> Shapes:
         found = self._walk(syntax, nodes, place)
         if self.judging and self._unfiltered(syntax, place.site.element):
             self.tested = dict.fromkeys(found, place.site) | self.tested
@@ -335,131 +110,73 @@ class Paths:
             return all(self._unfiltered(arg, element) for arg in syntax.args)
         return syntax.op == "context" or (syntax.op == "step" and len(syntax.args) == 1)
 
-    def _apply(
-        self, function: Syntax, args: list[Shapes], nodes: Shapes, place: _Surroundings
-    ) -> Shapes:
-        for at, (name, _) in enumerate(function.value[0]):
-            place = place.binding(name, args[at] if at < len(args) else set())
-        return self._walk(function.args[0], nodes, place)
-
-    def _higher_order(self, call: Syntax, nodes: Shapes, place: _Surroundings) -> Shapes:
-        name, function = call.value.rpartition(":")[2], call.args[-1]
-        args = [self._walk(arg, nodes, place) for arg in call.args[:-1]]
-        if name not in HIGHER_ORDER or not args:  # which has been reported
-            self._apply(function, [], nodes, place)
-            return set()
-        if not name.startswith("fold"):
-            result = self._apply(function, args[:1], nodes, place)
-            return result if name == "for-each" else args[0]
-        key = place.site.element, f"{place.site.text} {call.at}"
-        total = args[-1] | self.flows[key]
-        given = [total, args[0]] if name == "fold-left" else [args[0], total]
-        self._feed(*key, self._apply(function, given, nodes, place))
-        return total
-
-    def _declaration(self, name: str, element: Xml) -> tuple[Xml, str]:
-        """The key in `flows` of a variable or a parameter."""
-        seen, parent = self.draft.variables[element], element.getparent()
-        if parent in self.parameters:  # which hide the variables of the model
-            own = tuple(reversed([e for e in element.itersiblings(preceding=True) if kind(e)]))
-            seen = own if name in self.parameters[parent] else (*seen, *own)
-        for variable in reversed(seen):
-            if variable.get("name", "").strip() == name:
-                return variable, ""
-        return self.draft.root if parent is None else parent, "$" + name
-
     def _step(self, syntax: Syntax, nodes: Shapes, site: Site) -> Shapes:
+        found = super()._step(syntax, nodes, site)
         axis, test, typed = syntax.value
-        if axis not in AXES:
-            return set()
-        if self.atom in nodes and axis != "self":
-            if self.judging and len(nodes) == 1:
-                site.fault(self.draft, _FROM_A_VALUE, syntax.at)
-                mend(site.element, site.attribute)  # or loading would meet it again
-            nodes = nodes - {self.atom}
-        if test == "node" or axis == "namespace":
-            return along(nodes, axis)
-        if test != "name":
-            return {shape for shape in along(nodes, axis) if shape.kind == "other"}
-        name = None if "*" in typed else expanded(site.element, typed)
-        found = named(nodes, axis, name)
-        suspect = self.judging and not found and not self.blind
-        if suspect and name and (message := absence(typed, name, axis, nodes, self.known)):
-            site.fault(self.draft, message, syntax.at)
+        if found or not self.judging or axis not in AXES:
+            return found
+        if nodes == {self.atom} and axis != "self":
+            self._fault(site, _FROM_A_VALUE, syntax.at)
+            mend(site.element, site.attribute)  # or loading would meet it again
+        by_name = test == "name" and "*" not in typed and axis != "namespace"
+        if by_name and not self.blind and (name := expanded(site.element, typed)):
+            context = nodes if axis == "self" else nodes - {self.atom}
+            self._fault(site, _absence(typed, name, axis, context, self.known), syntax.at)
         return found
 
-    def _call(
-        self, syntax: Syntax, args: list[Shapes], nodes: Shapes, place: _Surroundings
-    ) -> Shapes:
-        if defined := self.functions.get(expanded(place.site.element, syntax.value) or ""):
-            element, definition = defined
-            self._feed(element, ".", (nodes | place.current | place.context) - {self.atom})
-            types = definition.types
-            for parameter, shapes, type in zip(definition.parameters, args, types, strict=False):
-                self._feed(element, "$" + parameter, self._declared(shapes, type))
-            return self._declared(self.flows[children(element, "result")[0], ""], types[-1])
-        name: str = syntax.value.rpartition(":")[2]
-        first = syntax.args[0] if syntax.args else Syntax("constant", "", (), 0)
-        id = first.value if first.op == "constant" and isinstance(first.value, str) else None
-        if self.judging and id and name in _ID_KINDS:
-            self._check_id(id, _ID_KINDS[name], first.at, place)
-        if (
-            self.judging
-            and id
-            and name == "event"
-            and (message := missing_property(self.draft, place.site.element, id))
-        ):
-            place.site.fault(self.draft, message, first.at)
-        match name:
-            case "current":
-                return place.current
-            case "context":
-                return place.context
-            case "choose":
-                return set().union(*args[1:])
-            case "instance":
-                return along(self._instances(id, place.model), "child")
-            case "element" | "attribute" if args:
-                return {self._make(name, id, args[1:], place.site, syntax.at)}
-            case "parse":
-                parents = self._unknown((place.site, syntax.at)).parents
-                return {shape for shape in parents if shape.kind == "root"}
-            case "event" if id in ("response-body", "response-headers"):
-                return {self._unknown(id)}
-            case "bind" if id is not None:
-                return self.flows[self.draft.ids[id], ""] if id in self.draft.ids else set()
-        if name == "head" or (name in LIBRARY and LIBRARY[name].type == "same"):
-            return set().union(*args)
-        if name == "sort":
-            return set().union(*args[:1])
-        return self.known | {*self.made.values()} if name in ("bind", "id", "event") else set()
-
-    def _make(
-        self, kind: str, word: str | None, content: list[Shapes], site: Site, at: int
-    ) -> Shape:
-        """element() or attribute(). `word` is the name, if that is a literal."""
-        if (site, at) not in self.made:
-            name = word and expanded(site.element, word)
-            shape = self.made[site, at] = made(kind, name or ANY, word or ANY)
-            self.known.add(shape)
-            self.grew = True
-        shape = self.made[site, at]
-        for part in set().union(*content) if kind == "element" else ():
-            for member in along({part}, "child") if part.kind == "root" else [part]:
-                self.grew |= member is not self.atom and shape.adopt(member)
-        return shape
-
-    def _check_id(self, id: str, what: str, at: int, place: _Surroundings) -> None:
+    def _check_id(self, id: str, what: str, at: int, place: Surroundings) -> None:
         message, model, target = missing(self.draft, id, what), place.model, self.draft.ids.get(id)
         if not message and model and target is not None and kind(target) in ("instance", "bind"):
             owners = [outer for outer in target.iterancestors() if outer in self.processor.models]
             if owners and owners[0] is not model.element:
                 message = f"the {what} {brief(id)} belongs to another model"
         if message:
-            place.site.fault(self.draft, message, at)
+            self._fault(place.site, message, at)
             if what == "bind":  # the others only find nothing, but this one would stop the load
                 mend(place.site.element, place.site.attribute)
 
 
-def _roots(shapes: Shapes) -> Shapes:
-    return {shape for shape in along(shapes, "ancestor-or-self") if shape.kind == "root"}
+def _absence(typed: str, name: str, axis: str, context: Shapes, known: Shapes) -> str | None:
+    """Why a name finds nothing, and what was meant. None if the context may just be unknown."""
+    kind = "attribute" if axis == "attribute" else "element"
+    word = "@" * (kind == "attribute") + typed
+    same = sorted(shape.path for shape in known if (shape.kind, shape.name) == (kind, name))
+    offered = {shape for shape in along(context, axis) if shape.name}
+    if clash := _other_namespace(name, kind, offered if same or context else known):
+        return f"no {kind} '{word}' is found; {clash}"
+    if not same:
+        hint = _hint(word, offered, along(context, "attribute") | along(context, "child"), known)
+        return f"no instance has an {kind} '{word}'{hint}"
+    if not context:
+        return None
+    start = " or ".join(sorted({shape.path or "/" for shape in context})[:3])
+    relation = {"child": "child", "attribute": "attribute"}.get(axis, f"{axis} element")
+    return f"{start} has no {relation} '{word}'; there is one at {same[0]}"
+
+
+def _other_namespace(name: str, kind: str, shapes: Shapes) -> str | None:
+    """How a node of the same local name differs, if there is one."""
+    for shape in sorted(shapes, key=lambda shape: shape.path):
+        space, _, bare = shape.name.rpartition("}")
+        if shape.kind == kind and bare == name.rpartition("}")[2] and shape.name != name:
+            if not space:
+                return "the data's is in no namespace, so use no prefix"
+            remedy = "bind the prefix to that" if "}" in name else 'use a prefix or xmlns=""'
+            return f"the data's is in the namespace {space[1:]}, so {remedy}"
+    return None
+
+
+def _hint(word: str, offered: Shapes, near: Shapes, known: Shapes) -> str:
+    local = word.lstrip("@").rpartition(":")[2]
+    words = sorted({shape.word for shape in offered})
+    confused = [shape.word for shape in near if shape.name == local]  # an "@" too few or too many
+    # difflib sees no likeness between an abbreviation and its word.
+    shortened = [other for other in words if word.startswith(other) or other.startswith(word)]
+    if confused:
+        return f"; did you mean '{confused[0]}'?"
+    if hint := suggest(word, words):
+        return hint
+    if shortened or len(words) == 1:
+        return f"; did you mean '{(shortened or words)[0]}'?"
+    listed = f"; here there are {', '.join(words[:8])}" if words else ""
+    return suggest(word, {shape.word for shape in known if shape.name}) or listed

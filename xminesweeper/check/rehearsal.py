@@ -6,6 +6,7 @@ from typing import cast
 
 from lxml import etree
 
+from ..analysis.flows import is_remote
 from ..data.nodes import Node, path
 from ..data.xmlio import Xml
 from ..engine.components import components
@@ -28,7 +29,7 @@ class Rehearsal:
         models = draft.of_kind("model")
         self.instances = [i for model in models for i in children(model, "instance") or [model]]
         # The instances that are not loaded, counted from 0. A check opens no connection.
-        self.unread = {n for n, instance in enumerate(self.instances) if _is_remote(instance)}
+        self.unread = {n for n, instance in enumerate(self.instances) if is_remote(instance)}
 
     def build(self) -> Processor | None:
         for _ in range(_ATTEMPTS):
@@ -119,11 +120,6 @@ class Rehearsal:
                     "its values start blank, so some rule must give a number for a blank"
                 )
                 self.draft.note(FormError(message, self.draft.file, lines[0]))
-
-
-def _is_remote(instance: Xml) -> bool:
-    address = instance.get("src", "" if len(instance) else instance.get("resource", ""))
-    return address.strip().lower().startswith(("http:", "https:"))
 
 
 def _drop_requirement(model: Xml) -> None:

@@ -20,6 +20,7 @@ COMMANDS = {
     "run": "run",
     "play": "play",
     "check": "check",
+    "rules": "rules",
     "explore": "explore",
     "publish": "publish",
     "forms": "forms",

@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import re
 import sys
+from contextlib import nullcontext
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -30,6 +32,7 @@ _CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 )
 @click.option("-o", "--output", metavar="FILE", help="Write the result here; implies a format.")
 @click.option("--save", metavar="FILE", help="Save the final state, for --resume.")
+@click.option("--keep-going", is_flag=True, help="Go on after a failed expect, and count them.")
 @loading.trace_option
 def run(
     do: tuple[str, ...],
@@ -37,6 +40,7 @@ def run(
     format: str | None,
     output: str | None,
     save: str | None,
+    keep_going: bool,
     trace: bool,
     **options: Any,
 ) -> None:
@@ -57,7 +61,7 @@ def run(
     """
     from ..api.steps import Step
     from ..data.files import same, write_atomically
-    from .transcript import Transcript, failure_traced, take_all
+    from .transcript import Marking, Transcript, failure_traced, take_all
 
     start = loading.Loading(**options)
     start.validate(script)
@@ -83,7 +87,8 @@ def run(
     steps = given_steps(do, script, start.limits)
     # Markup on standard output is for a program to read, so messages go to standard error.
     console = Console(sys.stderr if format != "text" and output is None else sys.stdout)
-    with console.working("loading"):
+    marking = Marking(steps, console)
+    with marking if keep_going else nullcontext(), console.working("loading"):
         with failure_traced(console, "(loading)"):
             form = start.start(steps, trace)
         transcript = Transcript(form, console, trace, resumed=start.resume is not None)
@@ -93,7 +98,7 @@ def run(
             transcript.take(step)
             transcript.tell_messages()
 
-        take_all(steps, take, console)
+        take_all(steps, partial(marking.take, take=take) if keep_going else take, console)
         # Only now, since the steps may have led the form to other files.
         if output and not (start.instance and same(output, start.instance)):
             loading.spare_files(form, output)

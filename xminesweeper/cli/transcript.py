@@ -98,3 +98,31 @@ def take_all(steps: list[Step], take: Callable[[Step], None], console: Console) 
         except Unmet as failure:
             console.warn(str(failure))
             sys.exit(1)
+
+
+class Marking:
+    """For --keep-going: it reports an `expect` that fails, or is faulty, and counts the others."""
+
+    def __init__(self, steps: list[Step], console: Console) -> None:
+        self.console, self.held = console, 0
+        self.expected = sum(step.verb == "expect" for step in steps)
+
+    def take(self, step: Step, take: Callable[[Step], None]) -> None:
+        try:
+            take(step)
+        except FormError as failure:
+            if step.verb != "expect":
+                raise
+            self.console.warn(str(failure))
+        else:
+            self.held += step.verb == "expect"
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, fault: type[BaseException] | None, *_: object) -> None:
+        """A form that cannot be loaded, or cannot take a step, gets its count too."""
+        if fault is None or issubclass(fault, FormError):
+            self.console.say(f"{self.held} of {self.expected} expectations hold")
+        if fault is None and self.held < self.expected:
+            sys.exit(1)

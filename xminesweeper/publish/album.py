@@ -59,6 +59,8 @@ class Album(FragmentRenderer):
         with self._look(), suppress(FormError):
             if step.verb in CLICKS:
                 return find_trigger(self._form, step.arguments[0]).widget
+            if step.verb == "mouse":
+                return find_trigger(self._form, step.arguments[1]).widget
             with suppress(FormError):
                 if step.verb == "press":
                     return find_control(self._form, step.arguments[0], "button").widget
@@ -80,7 +82,7 @@ class Album(FragmentRenderer):
         return " ".join([move.verb, *move.text.split(maxsplit=1)[1:]])
 
     def _as_use(self, step: Step) -> Use | None:
-        if (widget := self.used(step)) is None:
+        if step.verb == "mouse" or (widget := self.used(step)) is None:
             return None
         if step.verb == "enter":
             items, text = [choice.label for choice in widget.choices], step.arguments[1]

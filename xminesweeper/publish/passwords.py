@@ -10,7 +10,7 @@ from html import escape, unescape
 from urllib.parse import quote
 
 from ..api.form import Form
-from ..api.steps import Step, _path, find_control
+from ..api.steps import Step, find_control, find_node
 from ..data.nodes import Node, string_value
 from ..errors import FormError
 from ..xforms.model.model import Scope
@@ -52,8 +52,7 @@ class Passwords:
     def _filled(self, step: Step) -> Node | None:
         if step.verb == "enter":
             return find_control(self._form, step.arguments[0], "field").widget.node
-        one = self._form.internals.queries.one
-        return one(_path(self._form, step.arguments[0])) if step.verb == "set" else None
+        return find_node(self._form, step.arguments[0]) if step.verb == "set" else None
 
     def _bound(self, part: Part, scope: Scope) -> Iterator[Node]:
         """The nodes of the secrets in a part, even if a case, a dialog or relevance hides them."""
@@ -121,7 +120,7 @@ class Passwords:
 
 def _spellings(text: str) -> str:
     """A pattern for a text as it is, as it is quoted or escaped, and as it is cut short by "…"."""
-    steps = []
+    steps: list[str] = []
     for run in re.findall(r"\s+|\S", text):
         ways = {run, repr(run)[1:-1], "\\" + run, escape(run), escape(run, False), quote(run, "")}
         if not run.isalnum():  # doubled in an XPath string, or escaped in CSS

@@ -10,10 +10,12 @@ from ..xforms.source.vocabulary import BUTTONS
 from ..xforms.view.binding import Run
 from ..xforms.view.widgets import Control, Widget
 from ..xpath.runtime.values import SPACES, TRUTHS
+from .host import SVG
 from .text_layout import DIM, GLUE, RED, Paint
 
 # The control characters but tab and newline, and those that override the direction of text.
 _OBEYED = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_DRAWN = "◇"  # for a button that is a picture, with no words
 
 
 def printable(text: str) -> str:
@@ -53,6 +55,7 @@ def show(control: Control, paint: Paint, in_grid: bool = False) -> str:
     bare = minimal and in_grid
     if kind in BUTTONS:
         text = label or collapsed(control.attribute("aria-label") or "")
+        text = text or _DRAWN * _is_drawn(control)
         if bare:
             return text
         text = text if minimal else f"[{text.replace(' ', GLUE)}]"
@@ -70,6 +73,17 @@ def show(control: Control, paint: Paint, in_grid: bool = False) -> str:
     if wrong:
         words.append(paint(f"!{GLUE}{caption(control, 'alert') or _fault(control)}", RED))
     return " ".join(filter(None, (*words, *notes(control, paint))))
+
+
+def _is_drawn(button: Control) -> bool:
+    """Whether its label has a shape or a picture in it."""
+    label = button.texts.get("label")
+    parts = [run for run in label.runs if not isinstance(run, str)] if label else []
+    for part in parts:
+        if part.image or part.element.tag.startswith(SVG) or local_name(part.element) == "img":
+            return True
+        parts += (run for run in part.runs if not isinstance(run, str))
+    return False
 
 
 def notes(widget: Widget, paint: Paint) -> list[str]:

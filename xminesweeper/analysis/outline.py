@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from ..data.nodes import Node, path
-from ..errors import suggest
 
 
 class Shape:
@@ -115,49 +114,3 @@ def named(shapes: Shapes, axis: str, name: str | None) -> Shapes:
 def everything(roots: Shapes) -> Shapes:
     shapes = along(roots, "descendant-or-self")
     return shapes | along(shapes, "attribute")
-
-
-def absence(typed: str, name: str, axis: str, context: Shapes, known: Shapes) -> str | None:
-    """Why a name finds nothing, and what was meant. None if the context may just be unknown."""
-    kind = "attribute" if axis == "attribute" else "element"
-    word = "@" * (kind == "attribute") + typed
-    same = sorted(shape.path for shape in known if (shape.kind, shape.name) == (kind, name))
-    offered = {shape for shape in along(context, axis) if shape.name}
-    if clash := _other_namespace(name, kind, offered if same or context else known):
-        return f"no {kind} '{word}' is found; {clash}"
-    if not same:
-        hint = _hint(word, offered, along(context, "attribute") | along(context, "child"), known)
-        return f"no instance has an {kind} '{word}'{hint}"
-    if not context:
-        return None
-    start = " or ".join(sorted({shape.path or "/" for shape in context})[:3])
-    relation = {"child": "child", "attribute": "attribute"}.get(axis, f"{axis} element")
-    return f"{start} has no {relation} '{word}'; there is one at {same[0]}"
-
-
-def _other_namespace(name: str, kind: str, shapes: Shapes) -> str | None:
-    """How a node of the same local name differs, if there is one."""
-    for shape in sorted(shapes, key=lambda shape: shape.path):
-        space, _, bare = shape.name.rpartition("}")
-        if shape.kind == kind and bare == name.rpartition("}")[2] and shape.name != name:
-            if not space:
-                return "the data's is in no namespace, so use no prefix"
-            remedy = "bind the prefix to that" if "}" in name else 'use a prefix or xmlns=""'
-            return f"the data's is in the namespace {space[1:]}, so {remedy}"
-    return None
-
-
-def _hint(word: str, offered: Shapes, near: Shapes, known: Shapes) -> str:
-    local = word.lstrip("@").rpartition(":")[2]
-    words = sorted({shape.word for shape in offered})
-    confused = [shape.word for shape in near if shape.name == local]  # an "@" too few or too many
-    # difflib sees no likeness between an abbreviation and its word.
-    shortened = [other for other in words if word.startswith(other) or other.startswith(word)]
-    if confused:
-        return f"; did you mean '{confused[0]}'?"
-    if hint := suggest(word, words):
-        return hint
-    if shortened or len(words) == 1:
-        return f"; did you mean '{(shortened or words)[0]}'?"
-    listed = f"; here there are {', '.join(words[:8])}" if words else ""
-    return suggest(word, {shape.word for shape in known if shape.name}) or listed
