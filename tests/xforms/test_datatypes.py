@@ -32,6 +32,65 @@ def valid(form, text):
 def test_built_in_types(type, good, bad):
     form = build("<a/>", f'<bind ref="a" type="{type}"/>', INPUT)
     assert [text for text in good + bad if valid(form, text)] == good
+    name = type if ":" in type else "xf:" + type
+    for text in good + bad:
+        form.set("a", text)
+        assert form.test(f"a castable as {name}") == (text in good)
+
+
+@pytest.mark.parametrize(
+    ("xpath", "expected"),
+    [
+        ("sum(n[. castable as xs:decimal])", 6.5),
+        ("sum(n[string() castable as xs:integer]/xs:integer(.))", 4),
+        ("n castable as xs:string, () castable as xs:date, () castable as xs:date ?", [0, 0, 1]),
+        ("(3.5, '3.5', true(), 1 div 0, 128) ! (. castable as xs:byte)", [1, 0, 1, 0, 0]),
+        ("7 castable as xs:boolean, '7' castable as xs:boolean, 7 castable as xs:date", [1, 0, 0]),
+        ("-1 castable as xs:positiveInteger or 'a' => upper-case() castable as xs:NCName", True),
+        ("count(castable) + 1 castable as xs:int", 1),
+        ("'\x01' castable as xs:string", False),
+    ],
+)
+def test_castable(xpath, expected):
+    assert build("<n>2.5</n><n/><n>n/a</n><n>4</n>").evaluate(xpath) == expected
+
+
+@pytest.mark.parametrize("type", ["integer", "decimal", "double", "boolean"])
+def test_what_is_castable_can_be_cast(type):
+    form = build()
+    for text in [
+        "",
+        " 1 ",
+        "+1",
+        "1.",
+        ".5",
+        ".",
+        "-",
+        "1e",
+        "1e3",
+        "-INF",
+        "NaN",
+        "9" * 40,
+        "true",
+    ]:
+        if form.test(f"'{text}' castable as xs:{type}"):
+            form.evaluate(f"xs:{type}('{text}')")
+        else:
+            with pytest.raises(FormError, match="is not an"):
+                form.evaluate(f"xs:{type}('{text}')")
+
+
+@pytest.mark.parametrize(
+    ("xpath", "hint"),
+    [
+        ("1 castable as decimal", "did you mean 'xs:decimal'"),
+        ("1 castable as xs:email", "did you mean 'xf:email'"),
+        ("1 castable xs:int", "looks like"),
+    ],
+)
+def test_castable_needs_a_type(xpath, hint):
+    with pytest.raises(FormError, match=hint):
+        build().evaluate(xpath)
 
 
 def test_base64():

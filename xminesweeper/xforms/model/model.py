@@ -213,6 +213,10 @@ class Model(Instances):
         datatype = self.datatype(node, reads)
         return node.name == f"{{{XML}}}id" or (datatype is not None and datatype.family == "ID")
 
+    def conforms(self, text: str, namespace: str, type: str, node: Node | None) -> bool:
+        datatype = self.schemas.datatype(type, {None: namespace})
+        return datatype is not None and datatype.accepts(text, node or self.scope.node)
+
     # What controls ask
 
     def datatype(self, node: Node, reads: Reads) -> Datatype | None:

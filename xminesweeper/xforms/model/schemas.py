@@ -15,15 +15,14 @@ from ...data.nodes import XML, Element, Node, Root, walk
 from ...data.tree import XSI_TYPE
 from ...data.xmlio import Xml, export, line_of, parse
 from ...errors import BINDING, LINK, FormError, suggest
+from ...xpath.runtime.families import FAMILIES, XFORMS_FAMILIES
 from ..source.attributes import namespaces
 from ..source.document import Document
 from ..source.vocabulary import SCHEMA, XFORMS
 from .datatypes import (
     BUILT_IN,
-    FAMILIES,
     OURS,
     PROBE,
-    XFORMS_FAMILIES,
     XML_SCHEMA,
     XS,
     Datatype,

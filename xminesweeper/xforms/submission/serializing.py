@@ -16,7 +16,7 @@ from ...data import nodes
 from ...data.nodes import Node, string_value
 from ...data.xmlio import Xml, export
 from ...errors import brief
-from ..model.datatypes import BINARY
+from ...xpath.runtime.families import BINARY
 from ..view.uploads import Uploads
 from .options import FORM_DATA, RELATED, URLENCODED, XML, Options
 from .payload import Payload

@@ -13,9 +13,9 @@ from ...data.xmlio import Xml, local_name
 from ...engine import Reads
 from ...errors import FormError
 from ...xpath import Atom, Expression
+from ...xpath.runtime.families import BINARY
 from ...xpath.runtime.values import SPACES, Item, as_items
 from ..model.binds import Bind
-from ..model.datatypes import BINARY
 from ..model.model import Model, Scope
 from ..model.variables import declare
 from ..source.attributes import binding_attributes, role, xforms_attribute

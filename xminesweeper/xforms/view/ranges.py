@@ -7,8 +7,8 @@ import re
 from decimal import Decimal, InvalidOperation
 
 from ...xpath.functions.core import LIBRARY
+from ...xpath.runtime.families import NUMERIC
 from ...xpath.runtime.values import NUMBERS
-from ..model.datatypes import NUMERIC
 
 # As in XML Schema, a partial date or a time is ordered by a moment that completes it.
 _MOMENTS = {

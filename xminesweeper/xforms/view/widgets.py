@@ -14,9 +14,9 @@ from ...data.nodes import EMPTY, Group, Nested, Node, path, string_value
 from ...engine import Cell, Observer, Reads, Source
 from ...errors import BINDING, FormError, brief
 from ...xpath import Atom
+from ...xpath.runtime.families import BINARY, ORDERED
 from ...xpath.runtime.lookups import group_of
 from ...xpath.runtime.values import Item as XPathItem
-from ..model.datatypes import BINARY, ORDERED
 from ..model.model import Model, Scope
 from ..model.variables import Declared, declare
 from ..source.attributes import is_true

@@ -1,4 +1,4 @@
-"""The functions on numbers that XPath 3.1 adds, and its constructors for the atomic types."""
+"""The functions on numbers that XPath 3.1 adds, and its casts to the atomic types."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from ...data.nodes import Node
+from ...data.xmlio import NOT_XML
 from ...engine import Reads
 from ...errors import brief
 from ..errors import XPathError
@@ -152,6 +153,30 @@ function("decimal of(number) number")(XsDecimal)
 function("decimals of(numbers) numbers")(lambda values: list(map(XsDecimal, values)))
 function("double of(number) number")(float)
 function("doubles of(numbers) numbers")(lambda values: list(map(float, values)))
+
+
+@function("castable as(items, string, string, string, boolean) boolean", "values", scoped=True)
+def _castable(
+    scope: Scope,
+    reads: Reads,
+    node: Node,
+    items: list[Item],
+    namespace: str,
+    type: str,
+    family: str,
+    optional: bool,
+) -> bool:
+    """Text is judged as it would be under a bind with that type."""
+    if len(items) != 1:
+        return optional and not items
+    item = items[0]
+    if isinstance(item, float | bool) and family not in ("string", "ID"):
+        if family != "decimal" or not math.isfinite(item):
+            return family in ("boolean", "float", "double")
+        item = str(int(item))  # a cast to an integer drops the fraction
+    text = to_string(item, reads)
+    holder = item if isinstance(item, Node) else None  # whose prefixes a QName may use
+    return not NOT_XML.search(text) and scope.model.conforms(text, namespace, type, holder)
 
 
 @function("booleans of(items) items", "values", scoped=True)

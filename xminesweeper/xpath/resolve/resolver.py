@@ -11,6 +11,7 @@ from ..errors import XPathError
 from ..functions.core import LIBRARY
 from ..functions.sequences import SHORT, check_collation
 from ..runtime.axes import AXES, REVERSE, Test
+from ..runtime.families import FAMILIES, XFORMS_FAMILIES
 from ..syntax import unsupported
 from ..syntax.parser import Syntax, parse
 from .binders import HIGHER_ORDER, Binders, Held, Place, let
@@ -161,6 +162,8 @@ class Resolver(Binders):
                 return self._quantified(syntax, place)
             case "!" | "path":
                 return self._map(syntax, place)
+            case "castable":
+                return self._castable(syntax, place)
             case "function":
                 raise XPathError(unsupported.FUNCTION_VALUE, at)
         return _operation(op, value, [self.resolve(arg, place) for arg in syntax.args], at)
@@ -176,6 +179,16 @@ class Resolver(Binders):
             hint = suggest(prefix, place.namespaces)
             raise XPathError(f"the prefix '{prefix}' is not declared{hint}", at)
         return uri, local
+
+    def _castable(self, syntax: Syntax, place: Place) -> Term:
+        (name, optional), at = syntax.value, syntax.at
+        uri, local = self._expand(name, at, place)
+        if not (family := {_XS: FAMILIES, XFORMS: XFORMS_FAMILIES}.get(uri, {}).get(local)):
+            known = [("xs:" if n in FAMILIES else "xf:") + n for n in XFORMS_FAMILIES]
+            hint = suggest("xs:" + local, known)
+            raise XPathError(f"'castable as' needs a built-in type, not '{name}'{hint}", at)
+        details = map(constant, (uri, local, family, optional))
+        return _library("castable as", [self.resolve(syntax.args[0], place), *details], at)
 
     def _variable(self, name: str, at: int, place: Place) -> Term:
         if name in place.locals:

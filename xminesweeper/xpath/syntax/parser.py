@@ -24,7 +24,8 @@ GRAMMAR = r"""
           | BINDER clauses RETURN single                -> bind
           | call _THEN single _ELSE single               -> conditional
 clauses:    VARIABLE BINDS single ("," clauses)?
-?operation: arrow (OPERATOR arrow)*
+?operation: operand (OPERATOR operand)*
+?operand:   arrow | arrow CASTABLE                       -> castable
 ?arrow:     unary | arrow _ARROW call
 ?unary:     map | SIGN unary                             -> sign
 ?map:       path | map BANG path                         -> binary
@@ -60,6 +61,7 @@ EMPTY.1:     /\(\s*\)/
 VARIABLE:    /\$NCNAME(:NCNAME)?/
 LITERAL:     /("[^"]*")+|('[^']*')+/
 OPERATOR:    /!=|=(?!>)|<<|>>|[<>]=?|\|\|?|[-+*]|(WORDS)(?![^\W\d])/
+CASTABLE:    /castable\s+as\s+NCNAME(:NCNAME)?(\s*\?)?/
 BINDS:       /:=|in(?![^\W\d])/
 RETURN:      /(return|satisfies)(?![^\W\d])/
 _THEN:       /then(?![^\W\d])/
@@ -158,6 +160,11 @@ class _Builder:
 
     def _arrow(self, first: Syntax, call: Syntax) -> Syntax:
         return call._replace(args=(first, *call.args))
+
+    def _castable(self, operand: Syntax, words: Any) -> Syntax:
+        name = words.split()[2].rstrip("?")
+        at = words.start_pos + words.rindex(name)
+        return Syntax("castable", (name, words.endswith("?")), (operand,), at)
 
     def _sign(self, op: Any, operand: Syntax) -> Syntax:
         return Syntax("negate" if op == "-" else "plus", None, (operand,), op.start_pos)
@@ -310,7 +317,11 @@ def _unexpected(text: str, at: int, found: str) -> str:
     hint = ""
     if found in "‘’“”":
         hint = "; strings take straight quotes"
-    if found == "then" or (found[0] == "$" and re.search(r"\b(for|let|some|every)\s*$", text[:at])):
+    if re.match(r"castable\b", text[at:]):
+        hint = "; a test of a type looks like '. castable as xs:decimal'"
+    elif found == "then" or (
+        found[0] == "$" and re.search(r"\b(for|let|some|every)\s*$", text[:at])
+    ):
         hint = "; as an operand, an 'if', 'for', 'let', 'some' or 'every' needs parentheses"
     elif found in ("for", "let", "some", "every"):
         hint = "; put 'return' before it, or parentheses around it"

@@ -12,7 +12,6 @@ _SYNTAX = {
     r"⌖#\d|(\$[\w.:-]+|[)}])\s*⌖\(|=>\s*⌖[$(]": "function values are",
     r"⌖instance\s+of\b": "'instance of' is",
     r"⌖cast\s+as\b": "'cast as' is",
-    r"⌖castable\s+as\b": "'castable as' is",
     r"⌖treat\s+as\b": "'treat as' is",
     r"\bQ⌖\{": "names written as Q{…} are",
     r"\*⌖:\w": "names written as *:name are",
