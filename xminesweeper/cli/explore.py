@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from ..errors import FormError
 from . import loading
 from .console import Console
 
@@ -22,7 +23,7 @@ _OPTIONS = (
         "moves",
         multiple=True,
         metavar="STEP",
-        help="A step to try, such as 'click //c', in place of all that a person could do.",
+        help="A step to try, such as 'click //c' or 'click 1,*', in place of all the usual moves.",
     ),
     click.option(
         "--ignore",
@@ -41,17 +42,42 @@ def search_options(command: F) -> F:
 
 
 def follow(console: Console, search: Search) -> None:
-    console.activity = lambda: f"{len(search.numbers):,} states, at depth {search.depth:,}"
+    console.activity = search.progress
 
 
 @click.command()
 @click.option("--goal", metavar="XPATH", help="Find the fewest steps that make this true.")
 @click.option("--always", metavar="XPATH", help="Find the fewest steps that make this false.")
+@click.option("--all", is_flag=True, help="Also count the shortest solutions and the dead ends.")
+@click.option(
+    "--toward",
+    metavar="XPATH",
+    help="Take first the state where the steps so far plus this number are least.",
+)
+@click.option("--avoid", metavar="XPATH", help="Do not follow states in which this is true.")
+@click.option(
+    "--random",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Make N random moves instead, and shorten what they find.",
+)
+@click.option(
+    "--before",
+    nargs=2,
+    multiple=True,
+    metavar="NAME XPATH",
+    help="In --always, $NAME is this value before the last move.",
+)
 @search_options
 @loading.options
 def explore(
     goal: str | None,
     always: str | None,
+    all: bool,
+    toward: str | None,
+    avoid: str | None,
+    random: int | None,
+    before: tuple[tuple[str, str], ...],
     moves: tuple[str, ...],
     ignore: tuple[str, ...],
     depth: int | None,
@@ -65,16 +91,18 @@ def explore(
     The exit status:
       0  the goal is reached, the rule always holds, or all states were counted
       1  no state reaches the goal, the rule can be broken, or a step fails
-      2  undecided, at --depth or at the limit 'states'
+      2  undecided, at --depth, at the limit 'states' or after --random
     """
-    from ..explore import Search
+    from ..explore.options import search_for
 
-    if goal is not None and always is not None:
-        raise click.UsageError("--goal cannot go with --always")
+    if len(values := dict(before)) < len(before):
+        raise FormError("--before is given the same name twice")
     start, console = loading.Loading(**options), Console()
     start.validate()
     with console.working("loading"):
-        search = Search(start.start(), goal, always, moves, ignore, depth)
+        search = search_for(
+            start.start(), goal, always, moves, ignore, depth, all, toward, avoid, random, values
+        )
         follow(console, search)
         try:
             found = search.run()

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from types import ModuleType
 
 from ..api.form import Form
+from .options import search_for
 from .result import Exploration
 from .search import Search
 
@@ -21,14 +22,37 @@ def explore(
     moves: Iterable[str] = (),
     ignore: Iterable[str] = (),
     depth: int | None = None,
+    all: bool = False,
+    toward: str | None = None,
+    avoid: str | None = None,
+    random: int | None = None,
+    before: Mapping[str, str] | None = None,
 ) -> Exploration:
     """Find the fewest steps that make `goal` true, or `always` false, or that fail.
 
     With neither, count the states. `moves` are steps to try, in place of all that a person could
     do, and `ignore` selects nodes that are no part of a state. The form is left as it was.
+
+    `all` goes on to count the solutions and the dead ends. `toward` estimates the steps that are
+    left, to take the likeliest states first, and those where `avoid` is true are not followed.
+    `random` makes so many random moves instead. `before` maps names to XPath, and gives `always`
+    variables with their values before the last move.
     """
     moves, ignore = ([each] if isinstance(each, str) else list(each) for each in (moves, ignore))
-    return Search(form, goal, always, moves, ignore, depth).run()
+    return search_for(
+        form,
+        goal,
+        always,
+        moves,
+        ignore,
+        depth,
+        all,
+        toward,
+        avoid,
+        random,
+        before or {},
+        graph=True,
+    ).run()
 
 
 class _Callable(ModuleType):

@@ -17,11 +17,13 @@ from ..xforms.source.vocabulary import BUTTONS, FIELDS
 from ..xforms.view import widgets
 from ..xforms.view.notifications import view_order
 from ..xforms.view.parts import Part
-from ..xforms.view.view import View
+from ..xforms.view.view import View, triggers_in
 from ..xforms.view.widgets import Item, Widget
 from ..xpath.runtime.values import TRUTHS
 
 CLICKS = {"click": "DOMActivate", "right-click": "contextmenu"}
+# Positions with a star among them, as in 1,*. A star alone is XPath.
+STARRED = re.compile(r"(?=.*\*)(?:[0-9]{1,9}|\*)(?:\s*,\s*(?:[0-9]{1,9}|\*))+")
 # A label with two letters in a row names a button; that of a cell is a sign or a number.
 _WORD = re.compile(r"[^\W\d_]{2}")
 
@@ -123,6 +125,7 @@ class Offers:
         self._usable: dict[widgets.Control, Node] = {}
         self._triggers: dict[Node, list[widgets.Control]] = {}
         self._ordered: list[widgets.Control] | None = None
+        self._listed: dict[Step, list[Move]] = {}  # good for as long as `_ordered` is
         self.dialogs: list[Widget] = []  # in front of all else
         self.typing = False  # whether it has met a field that could be typed in
         self._verbs: dict[Part, list[str]] = {}
@@ -136,12 +139,13 @@ class Offers:
             self.view.check()
         finally:
             self._unchecked.looked_at = None
-        self.dialogs = self._stack.uppermost()
+        if (dialogs := self._stack.uppermost()) != self.dialogs:
+            self.dialogs, self._listed = dialogs, {}
         for widget in widgets_seen:
             if isinstance(widget, widgets.Control):
                 self._place(widget)
-            elif isinstance(widget, widgets.Repeat):
-                self._ordered = None
+            elif isinstance(widget, widgets.Repeat | Item):
+                self._ordered, self._listed = None, {}
         if len(self._usable) > self._room:
             for widget in [widget for widget in self._usable if widget.disposed]:
                 self._place(widget)
@@ -154,7 +158,7 @@ class Offers:
         node = widget.inner.node if usable and widget.inner and not widget.readonly else None
         if node is (old := self._usable.get(widget)):
             return
-        self._ordered, trigger = None, widget.part.kind in BUTTONS
+        self._ordered, self._listed, trigger = None, {}, widget.part.kind in BUTTONS
         if old is not None:
             del self._usable[widget]
             if trigger:
@@ -182,6 +186,22 @@ class Offers:
                 self._use(w, verb) for w in (sorted(shown, key=view_order) if shown[1:] else shown)
             ]
         return moves
+
+    def starred(self, step: Step) -> list[Move]:
+        """A move for each enabled trigger at the positions of a step such as `click 1,*`."""
+        if step not in self._listed:
+            positions, items = step.arguments[0].split(","), [self.view.root]
+            for level, position in enumerate(positions):
+                part = slice(None) if "*" in position else slice(int(position) - 1, int(position))
+                found = (self.view.counted_in(item, len(positions) - level) for item in items)
+                items = [each.member(node) for each, nodes in found if each for node in nodes[part]]
+            self._listed[step] = [
+                self._use(widget, step.verb)
+                for item in items
+                for widget in triggers_in(item)
+                if widget in self._usable and reachable(widget, self.dialogs)
+            ]
+        return self._listed[step]
 
     def press(self, label: str) -> Move | None:
         """The move of the one enabled button with this label, if it stands outside any repeat."""

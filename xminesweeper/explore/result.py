@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, Protocol
 
 from ..errors import FormError
 
@@ -16,18 +16,20 @@ Outcome = Literal[
     "failed",
     "depth",
     "limit",
+    "random",
     "interrupted",
 ]
 
 _VERDICTS: dict[Outcome, str] = {
     "reached": "the goal is reached {after}",
     "holds": "the rule holds in every one",
-    "counted": "that is all of them, and the furthest is {steps} away",
-    "unreachable": "that is all of them, and none reaches the goal",
+    "counted": "that is all {of_them}, and the furthest is {steps} away",
+    "unreachable": "that is all {of_them}, and none reaches the goal",
     "broken": "the rule is broken {after}",
     "failed": "step {depth} fails",
     "depth": "undecided, and there are more beyond --depth {depth}",
     "limit": "undecided, at the limit 'states'; raise it with --limit states N",
+    "random": "undecided, since chance found nothing",
     "interrupted": "undecided, because the search was interrupted",
 }
 _SO_FAR = {
@@ -37,12 +39,20 @@ _SO_FAR = {
 }
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+class _Printer(Protocol):
+    def text(self, text: str) -> None: ...
+
+
 @dataclass(frozen=True)
 class Exploration:
     """As a string, it is a script for `run --script`.
 
-    `steps` are the fewest that reach the goal, break the rule or fail, if any were found. `depth`
-    is their number; without them, every state within that many steps has been seen.
+    `steps` reach the goal, break the rule or fail, if any were found. `depth` is their number;
+    without them, every state within that many steps has been seen.
     """
 
     outcome: Outcome
@@ -51,7 +61,14 @@ class Exploration:
     depth: int
     tried: int  # moves
     error: FormError | None = None  # of the step that fails
+    avoided: int | None = None  # states, with `avoid`
+    games: int | None = None  # with `random`
+    # With `all`. A count is None if the search ended before it was known.
+    solutions: int | None = None
+    dead_ends: int | None = None
+    graph: dict[int, dict[str, int]] | None = field(default=None, repr=False)
     question: str | None = field(default=None, repr=False)
+    bound: int | None = field(default=None, repr=False)  # `--depth`, where it is not `depth`
     notes: list[str] = field(default_factory=list, repr=False)
 
     @property
@@ -65,12 +82,28 @@ class Exploration:
         return self.status == 0
 
     def __str__(self) -> str:
-        steps = f"{self.depth} step{'s' * (self.depth != 1)}"
+        steps = counted(self.depth, "step")
         after = f"in {steps}" if self.depth else "at the start"
-        verdict = _VERDICTS[self.outcome].format(steps=steps, after=after, depth=self.depth)
-        comments = [f"{self.states} states: {verdict}"]
-        if self.status == 2:
-            comments.append(_SO_FAR[self.question].format(steps=steps))
+        verdict = _VERDICTS[self.outcome].format(
+            steps=steps,
+            after=after,
+            depth=self.depth if self.bound is None else self.bound,
+            of_them="that --avoid allows" if self.avoided else "of them",
+        )
+        if self.avoided is not None:
+            verdict += f" ({self.avoided} avoided, and not followed)"
+        extent = f"{self.states} states"
+        if self.games is not None:
+            extent = f"{counted(self.tried, 'random move')} in {counted(self.games, 'game')}"
+        comments = [f"{extent}: {verdict}"]
+        if self.status == 2 and self.steps is not None:
+            comments.append(_VERDICTS["reached"].format(after=after))
+        elif self.status == 2 and (self.depth or self.outcome == "depth"):
+            unless = ", except through an avoided state" * bool(self.avoided)
+            comments.append(_SO_FAR[self.question].format(steps=steps) + unless)
         comments += [str(self.error)] if self.error else []
         lines = "\n".join([*comments, *self.notes]).splitlines()
         return "\n".join([*(f"# {line}" for line in lines), *(self.steps or ())])
+
+    def _repr_pretty_(self, printer: _Printer, cycle: bool) -> None:
+        printer.text(str(self))

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Generic, TypeVar, cast
 
 from ..api.queries import Queries
 from ..engine import Observer, Reads
-from ..xpath import Expression
+from ..xpath import Expression, Names, Variable
 
 V = TypeVar("V")
 
@@ -16,10 +17,19 @@ class Tracked(Observer, Generic[V]):
 
     _value: V
 
-    def __init__(self, queries: Queries, text: str, type: str) -> None:
+    def __init__(
+        self,
+        queries: Queries,
+        text: str,
+        type: str,
+        names: Names | None = None,
+        variables: Mapping[str, Variable] | None = None,
+    ) -> None:
+        """`names` declares the `variables` that it has beside the form's."""
         super().__init__()
-        self.processor, self.dirty = queries.processor, True
-        self.expression = Expression(text, queries.names, type, self.processor.document.limits)
+        self.processor, self.dirty, self._variables = queries.processor, True, variables or {}
+        limits = self.processor.document.limits
+        self.expression = Expression(text, names or queries.names, type, limits)
         _ = self.expression.function
 
     def value(self) -> V:
@@ -28,8 +38,11 @@ class Tracked(Observer, Generic[V]):
             reads: Reads = [model.default.group("*")]
             if self.expression.term.uses & {"clock", "scope"}:  # a variable may call now()
                 reads.append(self.processor.clock)
+            scope = model.scope
+            for name, variable in self._variables.items():
+                scope = scope.declare(name, variable)
             with model.aside():
-                self._value = cast(V, self.expression(model.scope, reads))
+                self._value = cast(V, self.expression(scope, reads))
             self.dirty = False
             self.observe(reads)
         return self._value

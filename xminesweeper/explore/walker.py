@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from itertools import chain, islice
 from typing import Any
 
 from ..api.form import Form
-from ..api.steps import POSITIONS, Step, parse
+from ..api.steps import POSITIONS, Step, find_control, find_trigger, parse
 from ..data.nodes import Node
 from ..engine import Changes
 from ..engine.rules import State
 from ..errors import FormError, LimitError, brief
+from .before import Before
 from .identity import Identity
-from .moves import CLICKS, Move, Offers, Use
+from .moves import CLICKS, STARRED, Move, Offers, Use
 from .observed import keys_named, observed
 from .tracked import Tracked
 
@@ -80,15 +81,19 @@ class Way:
 class Walker:
     """It works on a copy of a form, whose time of day starts at `now` and moves only by waiting.
 
-    `moves` are steps, in place of all that a person could do. `test` is an XPath expression.
+    `moves` are steps, in place of all that a person could do. The other texts are XPath, and
+    `test` has a variable for each of those in `before`.
     """
 
     def __init__(
         self,
         form: Form,
         now: float,
-        test: str | None,
         moves: Sequence[str],
+        test: str | None,
+        avoid: str | None,
+        toward: str | None,
+        before: Mapping[str, str],
         ignore: Sequence[str],
     ) -> None:
         self.form = form = form.copy()
@@ -111,17 +116,30 @@ class Walker:
         keys = any(step.verb == "key" for step in (*self._steps, *self._keys))
         dice, ignore = RANDOM not in ignore, [text for text in ignore if text != RANDOM]
         paths = [step.arguments[0] for step in self._steps if step.verb in (*CLICKS, "set")]
-        paths = [text for text in (test, *ignore, *paths) if text and not POSITIONS.fullmatch(text)]
-        asked = [inner.queries.compile(text, "any").term for text in paths]
-        self.observed = observed(processor, asked, targets, keys, dice)
+        paths = [
+            text for text in paths if not (POSITIONS.fullmatch(text) or STARRED.fullmatch(text))
+        ]
         with self._session.look():
-            self._test = None if test is None else Tracked[bool](inner.queries, test, "boolean")
-            self._ignored = [Tracked[list[Node]](inner.queries, x, "list") for x in ignore]
+            queries = inner.queries
+            self._before = old = Before(queries, before)
+            self._test = self.avoid = self.toward = None
+            if test is not None:
+                self._test = Tracked[bool](queries, test, "boolean", old.names, old.variables)
+                old.check(self._test.expression.term)
+            if avoid is not None:
+                self.avoid = Tracked[bool](queries, avoid, "boolean")
+            if toward is not None:
+                self.toward = Tracked[float](queries, toward, "number")
+            self.ignores = [Tracked[list[Node]](queries, text, "list") for text in ignore]
             self._clicked = {
-                step: Tracked[list[Node]](inner.queries, step.arguments[0], "list")
+                step: Tracked[list[Node]](queries, step.arguments[0], "list")
                 for step in self._steps
-                if step.verb in CLICKS and not POSITIONS.fullmatch(step.arguments[0])
+                if step.verb in CLICKS and step.arguments[0] in paths
             }
+            tracked = self._test, self.avoid, self.toward, *self.ignores, *old.values.values()
+            asked = [each.expression.term for each in tracked if each]
+            asked += [queries.compile(text, "any").term for text in paths]
+            self.observed = observed(processor, asked, targets, keys, dice)
             self._identity = Identity(inner, self.observed)
             self._offers = Offers(processor.view, processor.dialogs)
             self._offers.update()
@@ -134,9 +152,20 @@ class Walker:
         return self._offers.typing and not self._steps
 
     def _key(self) -> Hashable:
-        if any(tracked.outdated() for tracked in self._ignored):
-            self._identity.ignore({node for tracked in self._ignored for node in tracked.value()})
+        if any(tracked.outdated() for tracked in self.ignores):
+            self._ignore()
         return self._identity.key()
+
+    def _ignore(self) -> None:
+        self._identity.ignore({node for tracked in self.ignores for node in tracked.value()})
+
+    def forget(self) -> None:
+        """Free the memory of all that it has seen. Earlier keys and ways are then void."""
+        self._identity.drop_cells(0)
+        self._identity = Identity(self.form.internals, self.observed)
+        self.form.internals.gateway.exchanges.clear()
+        self._ignore()
+        self.state = self._key()
 
     def working(self) -> AbstractContextManager[None]:
         """All that follows is called inside this, which is slow to enter for each move.
@@ -160,6 +189,8 @@ class Walker:
     def _expand(self, step: Step) -> list[Move]:
         if (tracked := self._clicked.get(step)) is not None:
             moves = self._offers.clicks(step.verb, tracked.value())
+        elif step.verb in CLICKS and "*" in step.arguments[0]:
+            moves = self._offers.starred(step)
         elif step.verb == "press" and (move := self._offers.press(step.arguments[0])):
             moves = [move]
         else:
@@ -169,6 +200,28 @@ class Walker:
         elif self.untaken.get(step.text) == "":
             self.untaken[step.text] = "it selects no node that has an enabled trigger"
         return moves
+
+    def offers(self, step: Step) -> bool:
+        """Whether a step that is possible here would be one of the moves."""
+        moves = self.moves()
+        if not self._steps or step in moves:
+            return True
+        with suppress(FormError):
+            if step.verb in CLICKS:
+                return Use(find_trigger(self.form, step.arguments[0]).widget, step.verb) in moves
+            if step.verb == "press":
+                button = find_control(self.form, step.arguments[0], "button").widget
+                return Use(button, "tick" if button.checkbox else "click") in moves
+        uses = (
+            move for move in moves if isinstance(move, Use) and step.verb in ("dispatch", "set")
+        )
+        return any(step.text in use.wordings(self._processor.view) for use in uses)
+
+    def remember(self) -> None:
+        """Take the present values for the variables of `before`."""
+        if self._before.values:
+            self._session.renew()
+            self._before.remember()
 
     def take(self, move: Move) -> Way:
         """Make a move, and return the way back."""
@@ -195,6 +248,7 @@ class Walker:
             notices.clear()
         changes = session.done.pop() if session.done else Changes()
         self._identity.note(changes)
+        self._before.note(changes)
         self.state = self._key()
         return Way(changes)
 
@@ -213,6 +267,7 @@ class Walker:
             way._changes = back = Changes()
             self._session.revert(changes, back)
             self._identity.note(back)
+            self._before.note(back)
 
     def pack(self, way: Way) -> Way:
         way.pack(self._task_states)
@@ -224,12 +279,15 @@ class Walker:
         if len(self._processor.view.state) > self._cells:
             self._identity.drop_cells(self._cells)
 
-    def wording(self, move: Move) -> str:
-        """A step that makes this move. Labels repeat, so each candidate is tried."""
+    def wordings(self, moves: Sequence[Move]) -> list[str]:
+        """A step for each of these moves. Labels repeat, so each candidate is tried."""
+        view = self._processor.view
+        candidates = [list(move.wordings(view)) if isinstance(move, Use) else [] for move in moves]
+        return list(map(self._wording, moves, candidates))
+
+    def _wording(self, move: Move, candidates: list[str]) -> str:
         if not isinstance(move, Use):
             return move.text
-        self._session.renew()
-        candidates = list(move.wordings(self._processor.view))
         wanted = self._outcome(move)
         for text in candidates:
             with suppress(FormError, Impossible):

@@ -320,29 +320,31 @@ class View(WidgetTree):
         return [w for w in self._item_at(positions).shown() if isinstance(w, Control)]
 
     def triggers_at(self, positions: Sequence[int]) -> list[Control]:
-        """The shown triggers of an item of nested repeats: its node's own, if it has any."""
+        """The shown triggers of an item of nested repeats, or else those of its node."""
         item = self._item_at(positions)
-        buttons = (w for w in item.shown() if w.part.kind in BUTTONS and w.item is item)
-        inside = [widget for widget in buttons if isinstance(widget, Control)]
-        own = [w for w in inside if w.inner and item.inner and w.inner.node is item.inner.node]
-        return own or inside or self.triggers_of(item.node or self.model.scope.node)
+        return triggers_in(item) or self.triggers_of(item.node or self.model.scope.node)
 
     def _item_at(self, positions: Sequence[int]) -> Widget:
         """An item of nested repeats, counting those that are shown from 1."""
         widget = self.root.fresh()
         for level, position in enumerate(positions):
-            repeats = list(_repeats_in(widget, len(positions) - level))
-            if not repeats:
+            repeat, nodes = self.counted_in(widget, len(positions) - level)
+            if repeat is None:
                 raise FormError(f"no repeat is shown that is nested {len(positions)} deep")
-            repeat = max(repeats, key=lambda r: any(r.part in t.repeats for t in self.triggers))
-            nodes = repeat.nodes
-            if repeat.inner and "relevant" in repeat.inner.model.stated:
-                nodes = [node for node in nodes if repeat.inner.model.relevant(node, [])]
             if not 1 <= position <= len(nodes):
                 what = ("row", "column")[level] if len(positions) == 2 else "item"
                 raise FormError(f"there is no {what} {position}: they go from 1 to {len(nodes)}")
             widget = repeat.member(nodes[position - 1])
         return widget
+
+    def counted_in(self, widget: Widget, depth: int) -> tuple[Repeat | None, Sequence[Node]]:
+        """The repeat of `depth` levels that positions count in, and the nodes of its shown items."""
+        if not (repeats := list(_repeats_in(widget, depth))):
+            return None, ()
+        repeat = max(repeats, key=lambda r: any(r.part in t.repeats for t in self.triggers))
+        if repeat.inner and "relevant" in repeat.inner.model.stated:
+            return repeat, [node for node in repeat.nodes if repeat.inner.model.relevant(node, [])]
+        return repeat, repeat.nodes
 
     def controls(self) -> Iterator[Control]:
         return (widget for widget in self.root.fresh().shown() if isinstance(widget, Control))
@@ -358,6 +360,14 @@ class View(WidgetTree):
         return fitting(w for part in self.triggers for w in self.near(part, lineage)) or fitting(
             widget for widget in self.controls() if widget.part in self.triggers
         )
+
+
+def triggers_in(item: Widget) -> list[Control]:
+    """The shown triggers of a repeat item: its node's own, if it has any."""
+    buttons = (w for w in item.shown() if w.part.kind in BUTTONS and w.item is item)
+    inside = [widget for widget in buttons if isinstance(widget, Control)]
+    own = [w for w in inside if w.inner and item.inner and w.inner.node is item.inner.node]
+    return own or inside
 
 
 def _repeats_in(widget: Widget, depth: int) -> Iterator[Repeat]:

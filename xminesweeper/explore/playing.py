@@ -1,0 +1,173 @@
+"""`--random`: games of random moves, and the shortening of a game that finds something."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from random import Random
+from time import monotonic
+from typing import NamedTuple
+
+from ..api.steps import parse
+from ..errors import FormError
+from .moves import Move
+from .result import Exploration, Outcome
+from .search import PAUSE, Search
+from .walker import Impossible, MoveFailed, Way
+
+_GAME = 1000  # moves, unless a depth is given
+_REMEMBERED = 1000  # after so many moves, the walker forgets their states when the game ends
+
+
+class _Finding(NamedTuple):
+    outcome: Outcome
+    steps: list[str]
+    error: FormError | None
+
+
+class RandomPlay(Search):
+    """Every game begins at the form's present state, with the form's own random numbers."""
+
+    most_moves = 0
+
+    def prepare(self) -> None:
+        seed = self.walker.form.seed
+        self._dice = Random(f"moves/{seed}")
+        self.notes = list(dict.fromkeys([f"with --seed {seed}", *self.notes]))
+        self._ways: list[Way] = []  # back to the start
+        self._games, self._visits = 0, 1
+        self._best: _Finding | None = None
+
+    def progress(self) -> str:
+        if self._best:
+            return f"shortening {len(self._best.steps):,} steps"
+        return f"{self.tried:,} of {self.most_moves:,} moves, in game {self._games:,}"
+
+    def run(self) -> Exploration:
+        with self.walker.working():
+            if not self.compares and (outcome := self.judge()):
+                return self.result(outcome, [])
+            work = self._work() if self.follows(True) else iter(())
+        while True:
+            with self.walker.working():
+                pause = monotonic() + PAUSE
+                if not any(monotonic() > pause for _ in work):
+                    break
+        self.require_a_move()
+        return self.result(*self._best) if self._best else self.result("random")
+
+    def _work(self) -> Iterator[None]:
+        """This, and what it calls, yields after each move."""
+        walker, forgotten = self.walker, 0
+        start = walker.state
+        while self.tried < self.most_moves and not self._best:
+            self._games += 1
+            yield from self._play(start)
+            if not (self._ways or self._best):
+                return  # every game would be the same
+            self._rewind(0)
+            if self.tried > forgotten + _REMEMBERED:
+                walker.forget()
+                start, forgotten = walker.state, self.tried
+        if self._best:
+            yield from self._shorten()
+
+    def _play(self, state: object) -> Iterator[None]:
+        """A move that changes nothing, or leads to an avoided state, is taken back."""
+        walker, chosen = self.walker, list[int]()
+        while len(chosen) < (_GAME if self.most_steps is None else self.most_steps):
+            moves = walker.moves()
+            walker.remember()
+            for at in _shuffled(len(moves), self._dice):
+                yield
+                if self.tried == self.most_moves:
+                    return
+                try:
+                    outcome, error = self._move(moves[at], state)
+                except Impossible:
+                    continue
+                self.tried += 1
+                if outcome:
+                    self._best = _Finding(outcome, self.worded([*chosen, at]), error)
+                    return
+                if walker.state != state and self.follows(True):
+                    break
+                walker.take_back(self._ways.pop())
+            else:
+                return
+            chosen.append(at)
+            state = walker.state
+            self._visits += 1
+
+    def _move(self, move: Move, state: object = None) -> tuple[Outcome | None, FormError | None]:
+        """Make a move from `state`, and say what it finds."""
+        try:
+            self._ways.append(self.walker.take(move))
+            return self.judge() if self.compares or self.walker.state != state else None, None
+        except MoveFailed as failure:
+            return "failed", failure.error
+
+    def _rewind(self, length: int) -> None:
+        while len(self._ways) > length:
+            self.walker.follow(self._ways.pop())
+
+    def _shorten(self) -> Iterator[None]:
+        """Leave out runs of steps, ever shorter, until no one step can be left out.
+
+        It works on the steps as they are written, so that what is true here is true of the script.
+        """
+        assert self._best
+        size = len(self._best.steps) // 2
+        while size:
+            steps = earlier = self._best.steps
+            yield from self._replay(steps[:-1], 0)
+            # From the end, so that the steps before a run need not be taken again.
+            for start in range(min(len(steps) - size, len(self._ways)), -size, -size):
+                start, end = max(start, 0), start + size
+                if steps[start:end] != steps[end : end + size]:  # or it was just tried
+                    yield from self._replay(steps[:start] + steps[end:], start)
+                    steps = self._best.steps
+            self._rewind(0)
+            self.walker.forget()
+            if size > 1 or steps is earlier:
+                size = min(size, len(steps)) // 2
+
+    def _replay(self, steps: Sequence[str], start: int) -> Iterator[None]:
+        """Take the steps from `start` on. If they find the same sooner, they are the best."""
+        assert self._best
+        walker, taken = self.walker, list(steps[:start])
+        self._rewind(start)
+        for step in map(parse, steps[start:]):
+            yield
+            if step is None or not walker.offers(step):
+                continue
+            walker.remember()
+            try:
+                outcome, error = self._move(step)
+            except Impossible:
+                continue
+            taken.append(step.text)
+            if outcome == self._best.outcome:
+                self._best = _Finding(outcome, taken, error)
+            if outcome or not self.follows(False):
+                return
+
+    def result(
+        self, outcome: Outcome, steps: list[str] | None = None, error: FormError | None = None
+    ) -> Exploration:
+        note = "no one step can be left out, but there may be a shorter way"
+        if outcome == "interrupted" and self._best:
+            outcome, steps, error = self._best
+            note = "the search was interrupted while it was leaving steps out"
+        found = super().result(outcome, steps, error)
+        notes = [note, *found.notes] if steps else found.notes
+        return replace(found, states=self._visits, games=self._games, notes=notes)
+
+
+def _shuffled(size: int, dice: Random) -> Iterator[int]:
+    """The numbers below `size` in a random order, at a cost only for those that are taken."""
+    swapped: dict[int, int] = {}
+    for last in reversed(range(size)):
+        at = int(dice.random() * (last + 1))
+        yield swapped.get(at, at)
+        swapped[at] = swapped.get(last, last)
