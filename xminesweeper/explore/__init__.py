@@ -39,20 +39,8 @@ def explore(
     variables with their values before the last move.
     """
     moves, ignore = ([each] if isinstance(each, str) else list(each) for each in (moves, ignore))
-    return search_for(
-        form,
-        goal,
-        always,
-        moves,
-        ignore,
-        depth,
-        all,
-        toward,
-        avoid,
-        random,
-        before or {},
-        graph=True,
-    ).run()
+    options = goal, always, moves, ignore, depth, all, toward, avoid, random, before or {}
+    return search_for(form, *options, graph=True).run()
 
 
 class _Callable(ModuleType):

@@ -45,9 +45,7 @@ class Before:
         if changes.edits:
             self._twins, self._stale = {}, set()
         elif self._twins:
-            self._stale.update(
-                c for c in changes.values if isinstance(c, Node) and c in self._twins
-            )
+            self._stale |= self._twins.keys() & changes.values.keys()
 
     def remember(self) -> None:
         """Give the variables the values of the present state."""
@@ -75,10 +73,8 @@ class Before:
         for child in root.children:
             child.parent = root
         for element, copy in zip(walk(top), walk(root), strict=True):
-            for node, twin in (
-                (element, copy),
-                *zip(element.attributes, copy.attributes, strict=True),
-            ):
+            attributes = zip(element.attributes, copy.attributes, strict=True)
+            for node, twin in (element, copy), *attributes:
                 twin.boolean, self._twins[node] = node.boolean, twin
 
     def check(self, rule: Term) -> None:

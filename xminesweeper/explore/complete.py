@@ -94,7 +94,8 @@ class CompleteSearch(Search):
                     if target not in seen:
                         ways[target] += count
             seen.update(ways)
-        return sum(ways[goal] for goal in self._goals)
+        # The state that led to the first goal may be only half expanded.
+        return sum(ways[goal] for goal in self._goals) or len(self._goals[:1])
 
     def _dead_ends(self) -> list[int]:
         """The states that lead neither to a goal nor to a state that is yet to be expanded."""

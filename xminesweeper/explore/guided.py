@@ -57,7 +57,7 @@ class GuidedSearch(Search):
         return True
 
     def found(self, outcome: Outcome, source: int, move: int) -> None:
-        """An answer waits for its turn, since a state that is before it may lead to a shorter one."""
+        """An answer waits for its turn, since an earlier state may lead to a shorter one."""
         rank = self.depth + 1 + min(0, self._value())  # which also makes 0 of NaN
         if self._best is None or rank < self._best[0]:
             self._best = rank, outcome, source, move

@@ -95,6 +95,14 @@ class Use(NamedTuple):
 Move = Use | Step
 
 
+def aimed(step: Step, target: str) -> Step:
+    """A `mouse` or a `set` step, for just one of the items or nodes that it names."""
+    if step.verb == "set":
+        return Step(f"set {target} := {step.arguments[1]}", "set", (target, step.arguments[1]))
+    event, _, rest = step.arguments
+    return Step(f"mouse {event} {target} {rest}".strip(), "mouse", (event, target, rest))
+
+
 def kind_of(move: Move) -> Hashable:
     """The same for moves that differ only in their repeat item, or in the items chosen."""
     return (move.widget.part.number, move.verb) if isinstance(move, Use) else move.text
@@ -187,21 +195,28 @@ class Offers:
             ]
         return moves
 
-    def starred(self, step: Step) -> list[Move]:
-        """A move for each enabled trigger at the positions of a step such as `click 1,*`."""
+    def starred(self, step: Step, positions: str) -> list[Move]:
+        """The moves of a step such as `click 1,*`, where a star stands for every item."""
         if step not in self._listed:
-            positions, items = step.arguments[0].split(","), [self.view.root]
-            for level, position in enumerate(positions):
-                part = slice(None) if "*" in position else slice(int(position) - 1, int(position))
-                found = (self.view.counted_in(item, len(positions) - level) for item in items)
-                items = [each.member(node) for each, nodes in found if each for node in nodes[part]]
-            self._listed[step] = [
-                self._use(widget, step.verb)
-                for item in items
-                for widget in triggers_in(item)
-                if widget in self._usable and reachable(widget, self.dialogs)
-            ]
+            moves = self._listed[step] = []
+            for place, item in self._items(self.view.root, positions.split(",")):
+                if step.verb not in CLICKS:
+                    moves.append(aimed(step, place[:-1]))
+                    continue
+                usable = (widget for widget in triggers_in(item) if widget in self._usable)
+                moves += [self._use(w, step.verb) for w in usable if reachable(w, self.dialogs)]
         return self._listed[step]
+
+    def _items(self, outer: Widget, positions: list[str]) -> Iterator[tuple[str, Widget]]:
+        """Each with its own positions, and a comma after each of those."""
+        if not positions:
+            yield "", outer
+            return
+        repeat, nodes = self.view.counted_in(outer, len(positions))
+        for at, node in enumerate(nodes, 1):
+            if repeat and ("*" in positions[0] or int(positions[0]) == at):
+                for place, item in self._items(repeat.member(node), positions[1:]):
+                    yield f"{at},{place}", item
 
     def press(self, label: str) -> Move | None:
         """The move of the one enabled button with this label, if it stands outside any repeat."""

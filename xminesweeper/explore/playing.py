@@ -69,8 +69,9 @@ class RandomPlay(Search):
             if self.tried > forgotten + _REMEMBERED:
                 walker.forget()
                 start, forgotten = walker.state, self.tried
-        if self._best:
+        if self._best and all(map(parse, self._best.steps)):  # or no step can name some move
             yield from self._shorten()
+            self.notes.insert(0, "no one step can be left out, but there may be a shorter way")
 
     def _play(self, state: object) -> Iterator[None]:
         """A move that changes nothing, or leads to an avoided state, is taken back."""
@@ -120,9 +121,11 @@ class RandomPlay(Search):
         size = len(self._best.steps) // 2
         while size:
             steps = earlier = self._best.steps
-            yield from self._replay(steps[:-1], 0)
+            for step in filter(None, map(parse, steps[:-1])):
+                self._ways.append(self.walker.take(step))
+                yield
             # From the end, so that the steps before a run need not be taken again.
-            for start in range(min(len(steps) - size, len(self._ways)), -size, -size):
+            for start in range(len(steps) - size, -size, -size):
                 start, end = max(start, 0), start + size
                 if steps[start:end] != steps[end : end + size]:  # or it was just tried
                     yield from self._replay(steps[:start] + steps[end:], start)
@@ -137,9 +140,9 @@ class RandomPlay(Search):
         assert self._best
         walker, taken = self.walker, list(steps[:start])
         self._rewind(start)
-        for step in map(parse, steps[start:]):
+        for step in filter(None, map(parse, steps[start:])):
             yield
-            if step is None or not walker.offers(step):
+            if not walker.offers(step):
                 continue
             walker.remember()
             try:
@@ -155,13 +158,11 @@ class RandomPlay(Search):
     def result(
         self, outcome: Outcome, steps: list[str] | None = None, error: FormError | None = None
     ) -> Exploration:
-        note = "no one step can be left out, but there may be a shorter way"
         if outcome == "interrupted" and self._best:
             outcome, steps, error = self._best
-            note = "the search was interrupted while it was leaving steps out"
+            self.notes.insert(0, "the search was interrupted while it was leaving steps out")
         found = super().result(outcome, steps, error)
-        notes = [note, *found.notes] if steps else found.notes
-        return replace(found, states=self._visits, games=self._games, notes=notes)
+        return replace(found, states=self._visits, games=self._games)
 
 
 def _shuffled(size: int, dice: Random) -> Iterator[int]:

@@ -192,7 +192,7 @@ class Search:
     def worded(self, chosen: Sequence[int]) -> list[str]:
         """Moves from the start, by their places. Only now are they put into words.
 
-        That is done on a second copy that ignores no node, so each step does just what its move did.
+        It takes a second copy that ignores no node, so each step does just what its move did.
         """
         walker, steps = self.start(ignore=()), []
         for at in chosen:
@@ -209,10 +209,10 @@ class Search:
         notes = [*self.notes, *filter(None, [walker.notice])]
         for text, reason in walker.untaken.items() if steps is None else ():
             notes += [f"the move {brief(text)} was never possible: {reason}"] if reason else []
+        if walker.mouse_left_out and steps is None:
+            notes.append("mouse events were not tried; give them as in --move 'mouse dblclick //c'")
         if self.compares and walker.ignores and steps is None:
-            notes.append(
-                "the rule was tested with just one value of the ignored nodes in each state"
-            )
+            notes.append("ignored nodes were tested with just one value in each state")
         if self.compares and not self.tried:
             notes.append("no move was made, so the rule was not tested")
         return Exploration(

@@ -10,13 +10,14 @@ from typing import Any
 
 from ..api.form import Form
 from ..api.steps import POSITIONS, Step, find_control, find_trigger, parse
-from ..data.nodes import Node
+from ..data.nodes import Node, path
 from ..engine import Changes
 from ..engine.rules import State
 from ..errors import FormError, LimitError, brief
+from ..xforms.source.vocabulary import MOUSE_EVENTS
 from .before import Before
 from .identity import Identity
-from .moves import CLICKS, STARRED, Move, Offers, Use
+from .moves import CLICKS, STARRED, Move, Offers, Use, aimed
 from .observed import keys_named, observed
 from .tracked import Tracked
 
@@ -103,6 +104,7 @@ class Walker:
         self._processor = processor = inner.processor
         self._session, self._notices = inner.session, inner.outcomes.notices
         self._session.room = sys.maxsize  # or it would drop state that only a `Way` can bring back
+        self._session.moves.offered = False  # Undo and Redo lead to no new state
         for model in processor.models.values():
             model.now = lambda: now + processor.clock.value / 1000
         self._steps = [_move(text) for text in moves]
@@ -115,10 +117,9 @@ class Walker:
         targets = [step.arguments[1] for step in self._steps if step.verb == "dispatch"]
         keys = any(step.verb == "key" for step in (*self._steps, *self._keys))
         dice, ignore = RANDOM not in ignore, [text for text in ignore if text != RANDOM]
-        paths = [step.arguments[0] for step in self._steps if step.verb in (*CLICKS, "set")]
-        paths = [
-            text for text in paths if not (POSITIONS.fullmatch(text) or STARRED.fullmatch(text))
-        ]
+        paths = {step: at for step in self._steps if (at := _target(step))}
+        self._starred = {step: at for step, at in paths.items() if STARRED.fullmatch(at)}
+        paths = {step: at for step, at in paths.items() if step not in self._starred}
         with self._session.look():
             queries = inner.queries
             self._before = old = Before(queries, before)
@@ -132,13 +133,13 @@ class Walker:
                 self.toward = Tracked[float](queries, toward, "number")
             self.ignores = [Tracked[list[Node]](queries, text, "list") for text in ignore]
             self._clicked = {
-                step: Tracked[list[Node]](queries, step.arguments[0], "list")
-                for step in self._steps
-                if step.verb in CLICKS and step.arguments[0] in paths
+                step: Tracked[list[Node]](queries, text, "list")
+                for step, text in paths.items()
+                if step.verb != "set"
             }
             tracked = self._test, self.avoid, self.toward, *self.ignores, *old.values.values()
             asked = [each.expression.term for each in tracked if each]
-            asked += [queries.compile(text, "any").term for text in paths]
+            asked += [queries.compile(text, "any").term for text in paths.values()]
             self.observed = observed(processor, asked, targets, keys, dice)
             self._identity = Identity(inner, self.observed)
             self._offers = Offers(processor.view, processor.dialogs)
@@ -150,6 +151,12 @@ class Walker:
     def typing_left_out(self) -> bool:
         """Whether it has met a field that a person could type in, though no move does."""
         return self._offers.typing and not self._steps
+
+    @property
+    def mouse_left_out(self) -> bool:
+        """Whether the form listens for a mouse event, though no move sends one."""
+        events = self._processor.document.listeners
+        return not self._steps and any(event in events for event in MOUSE_EVENTS)
 
     def _key(self) -> Hashable:
         if any(tracked.outdated() for tracked in self.ignores):
@@ -188,9 +195,12 @@ class Walker:
 
     def _expand(self, step: Step) -> list[Move]:
         if (tracked := self._clicked.get(step)) is not None:
-            moves = self._offers.clicks(step.verb, tracked.value())
-        elif step.verb in CLICKS and "*" in step.arguments[0]:
-            moves = self._offers.starred(step)
+            if step.verb in CLICKS:
+                moves = self._offers.clicks(step.verb, tracked.value())
+            else:
+                moves = [aimed(step, path(node)) for node in tracked.value()]
+        elif step in self._starred:
+            moves = self._offers.starred(step, self._starred[step])
         elif step.verb == "press" and (move := self._offers.press(step.arguments[0])):
             moves = [move]
         else:
@@ -212,9 +222,7 @@ class Walker:
             if step.verb == "press":
                 button = find_control(self.form, step.arguments[0], "button").widget
                 return Use(button, "tick" if button.checkbox else "click") in moves
-        uses = (
-            move for move in moves if isinstance(move, Use) and step.verb in ("dispatch", "set")
-        )
+        uses = (use for use in moves if isinstance(use, Use) and step.verb in ("dispatch", "set"))
         return any(step.text in use.wordings(self._processor.view) for use in uses)
 
     def remember(self) -> None:
@@ -302,6 +310,14 @@ class Walker:
         except MoveFailed as failure:
             return str(failure.error)
         return self.state
+
+
+def _target(step: Step) -> str | None:
+    """The XPath, or the positions with a star, by which a step names its nodes."""
+    if step.verb not in (*CLICKS, "set", "mouse"):
+        return None
+    text = step.arguments[step.verb == "mouse"]
+    return None if POSITIONS.fullmatch(text) else text
 
 
 def _move(text: str) -> Step:

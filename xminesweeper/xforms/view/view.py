@@ -338,7 +338,7 @@ class View(WidgetTree):
         return widget
 
     def counted_in(self, widget: Widget, depth: int) -> tuple[Repeat | None, Sequence[Node]]:
-        """The repeat of `depth` levels that positions count in, and the nodes of its shown items."""
+        """The repeat of `depth` levels that positions count in, and its shown items' nodes."""
         if not (repeats := list(_repeats_in(widget, depth))):
             return None, ()
         repeat = max(repeats, key=lambda r: any(r.part in t.repeats for t in self.triggers))
