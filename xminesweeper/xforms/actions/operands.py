@@ -9,7 +9,7 @@ from typing import cast
 
 from ...data.nodes import Node, path, string_value
 from ...engine import Journal
-from ...errors import FormError, brief
+from ...errors import FormError, brief, hide_passwords
 from ...xpath import Atom, Expression
 from ...xpath.runtime.values import Value, to_string
 from ...xpath.syntax.parser import operands
@@ -21,7 +21,7 @@ _SECONDS = 5.0  # for all the operands of one step, on top of the step's own tim
 
 
 def squeezed(text: str) -> str:
-    text = " ".join(text.split())
+    text = hide_passwords(" ".join(text.split()))
     return text if len(text) <= 100 else text[:99] + "…"
 
 
