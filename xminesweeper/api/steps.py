@@ -17,8 +17,8 @@ from ..xforms.source.vocabulary import BUTTONS, FIELDS
 from ..xforms.view import widgets
 from ..xpath.runtime.values import TRUTHS, to_string
 from .controls import Control
-from .form import Form
 from .queries import Selected
+from .running import RunningForm
 
 POSITIONS = re.compile(r"[0-9]{1,9}(?:(?:\s*,\s*|\s+)[0-9]{1,9})*")
 
@@ -70,7 +70,7 @@ class Step(NamedTuple):
     def acts(self) -> bool:
         return VERBS[self.verb].acts
 
-    def take(self, form: Form) -> str | None:
+    def take(self, form: RunningForm) -> str | None:
         """Carry it out, and return what it has to say."""
         form.internals.session.label = self.text
         try:
@@ -145,12 +145,12 @@ def first_replies(steps: Iterable[Step]) -> list[tuple[str, int, str | None]]:
 # Finding what a step names
 
 
-def _path(form: Form, target: str) -> str:
+def _path(form: RunningForm, target: str) -> str:
     """XPath for a target, which may be given as positions in nested repeats."""
     return form.item_path(*_positions(target)) if POSITIONS.fullmatch(target) else target
 
 
-def find_node(form: Form, target: str) -> Node:
+def find_node(form: RunningForm, target: str) -> Node:
     """The one that `set` would write."""
     return form.internals.queries.one(_path(form, target))
 
@@ -159,7 +159,7 @@ def _positions(target: str) -> list[int]:
     return [int(word) for word in target.replace(",", " ").split()]
 
 
-def find_trigger(form: Form, target: str) -> Control:
+def find_trigger(form: RunningForm, target: str) -> Control:
     """The one that `click` would activate."""
     if POSITIONS.fullmatch(target):
         return form.trigger_at(*_positions(target))
@@ -176,7 +176,7 @@ def is_button(widget: widgets.Control) -> bool:
     return widget.part.kind in BUTTONS or widget.checkbox
 
 
-def find_control(form: Form, label: str, what: Literal["button", "field"]) -> Control:
+def find_control(form: RunningForm, label: str, what: Literal["button", "field"]) -> Control:
     def suits(control: Control) -> bool:
         return is_button(control.widget) if what == "button" else control.kind in FIELDS
 
@@ -214,7 +214,7 @@ def find_control(form: Form, label: str, what: Literal["button", "field"]) -> Co
 # The verbs
 
 
-def _click(form: Form, target: str, event: str = "DOMActivate") -> None:
+def _click(form: RunningForm, target: str, event: str = "DOMActivate") -> None:
     with form.internals.session.look():
         try:
             trigger = find_trigger(form, target)
@@ -227,7 +227,7 @@ def _click(form: Form, target: str, event: str = "DOMActivate") -> None:
         trigger.activate(event)
 
 
-def _press(form: Form, label: str) -> None:
+def _press(form: RunningForm, label: str) -> None:
     try:
         control = find_control(form, label, "button")
     except FormError as error:
@@ -241,7 +241,7 @@ def _press(form: Form, label: str) -> None:
         control.activate()
 
 
-def _enter(form: Form, label: str, text: str) -> None:
+def _enter(form: RunningForm, label: str, text: str) -> None:
     control = find_control(form, label, "field")
     if control.kind.startswith("select"):
         _choose(control, text)
@@ -267,18 +267,18 @@ def _choose(control: Control, text: str) -> None:
         raise FormError(f"{brief(control.label)} takes either its items or other text, not both")
 
 
-def _key(form: Form, key: str) -> None:
+def _key(form: RunningForm, key: str) -> None:
     for known in KEYS if key not in KEYS else ():
         if known.lower() in (key.lower(), "arrow" + key.lower()):
             raise FormError(f"there is no key {brief(key)}; did you mean '{known}'?")
     form.key(" " if key == "Space" else key)
 
 
-def _dispatch(form: Form, event: str, id: str, text: str) -> None:
+def _dispatch(form: RunningForm, event: str, id: str, text: str) -> None:
     form.dispatch(event, id, {name: "".join(value) for name, *value in _PROPERTY.findall(text)})
 
 
-def _mouse(form: Form, event: str, target: str, text: str) -> None:
+def _mouse(form: RunningForm, event: str, target: str, text: str) -> None:
     given = dict(pair.split("=") for pair in text.split())
     id = given.pop("id", None)
     if not all(re.fullmatch("[0-9]{1,9}", number) for number in given.values()):
@@ -286,12 +286,12 @@ def _mouse(form: Form, event: str, target: str, text: str) -> None:
     form.mouse(event, _path(form, target), id=id, **{k: int(n) for k, n in given.items()})
 
 
-def _seed(form: Form, seed: str) -> None:
+def _seed(form: RunningForm, seed: str) -> None:
     if int(seed) != form.seed:
         raise FormError(f"these steps are for --seed {seed}, but the game has seed {form.seed}")
 
 
-def _print(form: Form, xpath: str) -> str:
+def _print(form: RunningForm, xpath: str) -> str:
     value = form.evaluate(xpath)
     if not isinstance(value, list):
         return form.string(xpath)
@@ -308,13 +308,13 @@ def _text(item: Selected | bool | float | str) -> str:
     return item.value if isinstance(item, Selected) else to_string(item, [])
 
 
-def _expect(form: Form, xpath: str) -> None:
+def _expect(form: RunningForm, xpath: str) -> None:
     if not form.test(xpath):
         sides = [f"{text} is {_shown(form, text, value)}" for text, value in form.operands(xpath)]
         raise Unmet("\n  ".join([f"failed: expect {xpath}", *sides]))
 
 
-def _shown(form: Form, xpath: str, value: object) -> str:
+def _shown(form: RunningForm, xpath: str, value: object) -> str:
     if not isinstance(value, list):
         return repr(value) if isinstance(value, str) else form.string(xpath)
     if len(value) < 2:
@@ -344,10 +344,10 @@ VERBS = {
         lambda f, text, status, file: f.reply(text, int(status), file or None),
         acts=False,
     ),
-    "undo": Verb("", "take back the last step", Form.undo),
-    "redo": Verb("", "take it again", Form.redo),
+    "undo": Verb("", "take back the last step", RunningForm.undo),
+    "redo": Verb("", "take it again", RunningForm.redo),
     "seed": Verb("N", "in a script, the seed of its game", _seed, acts=False),
-    "show": Verb("", "show the view", Form.text, acts=False),
+    "show": Verb("", "show the view", RunningForm.text, acts=False),
     "print": Verb("XPATH", "print a value", _print, acts=False),
     "expect": Verb("XPATH", "fail unless this is true", _expect, acts=False),
     "explain": Verb(
