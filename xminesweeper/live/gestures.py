@@ -44,7 +44,8 @@ def perform(game: Game, fields: Fields, files: Mapping[str, Upload], whole: bool
         game.take_turn()
     gestures = {name: fields[name][0] for name in _GESTURES if name in fields and not behind}
     before = game.page.focus
-    done = _take_steps(game, fields, files, whole, gestures)
+    with game.page.marking(pressed="activate" in gestures):
+        done = _take_steps(game, fields, files, whole, gestures)
     # If the focus is now on a control that the visitor did not use, the form has moved it.
     focus = game.page.focus
     moved = focus != before and str(focus) not in {*entered, *gestures.values()}

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -29,9 +30,7 @@ _USABLE = set(CONTROLS) - {"output"}
 
 class Page:
     """Its gestures take no notice of dialogs. The browser makes those modal, and may send a gesture
-    that was made before one opened."""
-
-    """Only the newest page of a form keeps up with it."""
+    that was made before one opened. Only the newest page of a form keeps up with it."""
 
     def __init__(self, form: Form) -> None:
         self._session, self._view = form.internals.session, form.internals.processor.view
@@ -64,6 +63,22 @@ class Page:
     def hears_keys(self) -> bool:
         """Whether the form listens for keys wherever the focus is."""
         return self._renderer.hears_keys
+
+    @contextmanager
+    def marking(self, pressed: bool) -> Iterator[None]:
+        """Around a gesture: from now on, show the faults of the fields that it leaves behind.
+
+        Any button may be the one that submits, except one that adds or removes nodes.
+        """
+        renderer, focus = self._renderer, self._view.focus
+        waiting, before = list(renderer.unmarked) if pressed else [], focus.value
+        yield
+        with self._session.look():
+            if waiting and any(self._session.processor.tree.net_edits(self._session.last)):
+                waiting = []
+            for key in [*waiting, before] if before and before != focus.value else waiting:
+                if (control := self._view.control(key)) and not control.valid:
+                    renderer.mark(key)
 
     def close(self, serial: str) -> None:
         """Ask a dialog to close. The form may refuse."""
@@ -126,7 +141,7 @@ class Page:
             if name in files:
                 changes.append(partial(self._upload, serial, files[name]))
             elif widget.part.kind.startswith("select") and not found[2]:
-                chosen = _chosen(widget, fields[name])
+                chosen = _chosen(widget, fields[name], self._renderer.item_numbers(widget))
                 if chosen != widget.selected:
                     changes.append(
                         partial(self._choose, serial, [widget.choices[n] for n in chosen])
@@ -155,11 +170,12 @@ class Page:
             self._control(widget).choose(*widget.places(choices))
 
 
-def _chosen(widget: widgets.Control, posted: list[str]) -> list[int]:
-    indexes = set(posted) - {""}
-    if not indexes <= set(map(str, range(len(widget.choices)))):
-        raise FormError(f"{brief(widget.text('label') or '')} takes only its own items")
-    return sorted(map(int, indexes))
+def _chosen(widget: widgets.Control, posted: list[str], numbers: Sequence[int]) -> list[int]:
+    places = {str(number): at for at, number in enumerate(numbers)}
+    wanted = set(posted) - {""}
+    if not wanted <= places.keys():
+        raise FormError(f"{brief(widget.text('label') or '')} does not offer that item now")
+    return sorted(places[number] for number in wanted)
 
 
 def _typed(widget: widgets.Control, posted: str, whole: bool) -> str | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from html import escape
 from itertools import groupby
 
@@ -11,19 +11,16 @@ from ..xforms.view.selects import Choice
 from ..xforms.view.widgets import Control
 from ..xpath.runtime.values import TRUTHS
 from .host import Attributes, wrap
-from .notation import EXAMPLES, Slider, moment, slider
+from .notation import EXAMPLES, INCOMPLETE, Slider, moment, slider
+
+# `disabled` would change a field's look, and `inert` would hide it from a screen reader.
+# default.css keeps the pointer off.
+INERT: Attributes = {"aria-disabled": "true", "tabindex": -1, "accesskey": None}
 
 
-def field(control: Control, own: Attributes, inline: Callable[[list[Run]], str]) -> str:
+def field(control: Control, own: Attributes) -> str:
     """`own` has the attributes that identify and describe the field."""
     kind, value = control.part.kind, control.value
-    own = {
-        **own,
-        "aria-required": control.required and "true",
-        "aria-invalid": not control.valid and "true",
-    }
-    if kind.startswith("select"):
-        return _select(control, {**own, "disabled": control.readonly}, inline)
     if control.checkbox:
         state = {"type": "checkbox", "value": "true", "checked": TRUTHS[value]}
         return _present(own, control) + _input(control, {**own, **state})
@@ -33,7 +30,8 @@ def field(control: Control, own: Attributes, inline: Callable[[list[Run]], str])
     if scale := slider(control):
         return _slider(control, own, scale)
     mode = "decimal" if control.family in ("decimal", "float", "double") else None
-    own |= {"readonly": control.readonly, "inputmode": own.get("inputmode") or mode}
+    readonly = control.readonly or _is_inert(own)
+    own = {**own, "readonly": readonly, "inputmode": own.get("inputmode") or mode}
     if kind == "textarea":
         return wrap("textarea", own, "\n" + escape(value))
     if kind == "secret":  # its value never leaves the form
@@ -41,7 +39,9 @@ def field(control: Control, own: Attributes, inline: Callable[[list[Run]], str])
             "input", {**own, "type": "password", "placeholder": "••••••" if value else None}
         )
     if picker := moment(control):
-        html = wrap("input", {**own, **picker.attributes})
+        html = wrap(
+            "input", {**own, **picker.attributes, "data-xf-incomplete": value == INCOMPLETE}
+        )
         if picker.zone:
             html += wrap("span", {"class": "xforms-zone"}, "UTC" + picker.zone.strip("Z"))
         if own.get("name"):
@@ -50,6 +50,10 @@ def field(control: Control, own: Attributes, inline: Callable[[list[Run]], str])
         return html
     example = EXAMPLES.get(control.family or "")
     return wrap("input", {**own, "type": "text", "value": value, "placeholder": example})
+
+
+def _is_inert(own: Attributes) -> bool:
+    return INERT.items() <= own.items()
 
 
 def _slider(control: Control, own: Attributes, scale: Slider) -> str:
@@ -85,22 +89,27 @@ def _present(own: Attributes, control: Control) -> str:
     return wrap("input", {"type": "hidden", "name": own["name"], "form": own["form"], "value": ""})
 
 
-def _select(control: Control, own: Attributes, inline: Callable[[list[Run]], str]) -> str:
+def select(
+    control: Control, own: Attributes, numbers: Sequence[int], inline: Callable[[list[Run]], str]
+) -> str:
+    """`numbers` has what each item posts."""
+    own = {**own, "disabled": control.readonly}
+    inert = INERT if _is_inert(own) else {}
     multiple, appearance = control.part.kind == "select", control.attribute("appearance")
     boxes = appearance == "full" or (multiple and appearance is None)
     selected = set(control.selected)
 
     def item(index: int, choice: Choice) -> str:
         if not boxes:
-            return wrap(
-                "option", {"value": index, "selected": index in selected}, escape(choice.label)
-            )
+            option = {"value": numbers[index], "selected": index in selected}
+            return wrap("option", option, escape(choice.label))
         box: Attributes = {
             "type": "checkbox" if multiple else "radio",
             "name": own.get("name") or own["id"],
             "form": own.get("form"),
-            "value": index,
+            "value": numbers[index],
             "checked": index in selected,
+            **inert,
         }
         runs = choice.markup.runs if choice.markup else []
         label = wrap("span", {"class": "xforms-item-label"}, inline(runs))
@@ -127,5 +136,5 @@ def _select(control: Control, own: Attributes, inline: Callable[[list[Run]], str
         name = own.get("name") and f"{own['name']}-typed"
         label = f"{control.text('label') or ''}, in your own words"
         typed = {"type": "text", "name": name, "form": own.get("form"), "value": control.value}
-        html += _input(control, {**typed, "aria-label": label})
+        html += _input(control, {**typed, "aria-label": label, **inert, "readonly": bool(inert)})
     return _present(own, control) + html

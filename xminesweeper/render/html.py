@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache, cached_property, lru_cache, partial
 from html import escape
 from itertools import count
@@ -45,6 +45,7 @@ FLOW, PARAGRAPH, BARE, DRAWING, LETTERING = "div", "span", "", "g", "tspan"
 
 def render(view: View) -> str:
     page = Renderer(view)
+    page.inert = True
     policy = start_tag("meta", {"http-equiv": "Content-Security-Policy", "content": POLICY})
     body = page.body()
     if any(control.part.kind != "output" for control in view.controls()):
@@ -59,6 +60,7 @@ def _default_style() -> str:
 
 class Renderer:
     live = False  # controls name themselves, so that a server can tell which was used
+    inert = False  # nothing will come of using a control, so none can be used
 
     def __init__(self, view: View) -> None:
         self.view = view
@@ -83,6 +85,14 @@ class Renderer:
             self.serials[key] = serial = next(self._numbers)
             self.keys[serial] = key
         return serial
+
+    def item_numbers(self, control: Control) -> Sequence[int]:
+        """The numbers by which the page names the items of a select."""
+        return range(len(control.choices))
+
+    def _wrong(self, control: Control) -> bool:
+        """Whether to mark it as invalid."""
+        return not control.valid
 
     @cached_property
     def _stylesheets(self) -> list[str]:
@@ -222,7 +232,7 @@ class Renderer:
             label = self._text(widget, "label")
             label += "" if widget.valid else self._text(widget, "alert")
             label += self._text(widget, "hint") + self._help(widget)
-        attributes = self._own_attributes(widget, f"xforms-{widget.part.kind}")
+        attributes = self._own_attributes(widget, f"xforms-{widget.part.kind}", not widget.valid)
         if widget.part.kind == "dialog" and place in (FLOW, PARAGRAPH, BARE):
             name = widget.text("label") or None
             return "dialog", {"aria-label": name, **attributes, "open": True}, label
@@ -232,7 +242,7 @@ class Renderer:
 
     # Controls
 
-    def _own_attributes(self, widget: Widget, classes: str) -> Attributes:
+    def _own_attributes(self, widget: Widget, classes: str, wrong: bool) -> Attributes:
         """An XForms element's host attributes, with classes for its kind and state."""
         if appearance := widget.attribute("appearance"):
             classes += " xforms-appearance-" + "-".join(appearance.replace(":", " ").split())
@@ -241,7 +251,7 @@ class Renderer:
             classes += (
                 f" xforms-{'readonly' if widget.readonly else 'readwrite'}"
                 f" xforms-{'required' if widget.required else 'optional'}"
-                f" xforms-{'valid' if widget.valid else 'invalid'}"
+                f" xforms-{'invalid' if wrong else 'valid' if widget.valid else 'untouched'}"
             )
         return _marked(self._host_attributes(widget.part.element, widget.attributes), classes)
 
@@ -252,27 +262,28 @@ class Renderer:
             classes += " xforms-value-non-empty" if control.value else " xforms-value-empty"
         if name in ("range", "select", "select1"):
             classes += " xforms-in-range" if control.in_range else " xforms-out-of-range"
-        outer = self._own_attributes(control, classes + " xforms-checkbox" * control.checkbox)
+        wrong = self._wrong(control)
+        outer = self._own_attributes(
+            control, classes + " xforms-checkbox" * control.checkbox, wrong
+        )
         if place in (DRAWING, LETTERING):
             return self._drawn(control, place, outer)
         own: Attributes = {}
         if name != "output":
             for moved in _for_field(*outer):
                 own[moved] = outer.pop(moved)
+            if self.inert:
+                own |= fields.INERT
         if name in BUTTONS:
             own |= {"type": "button", "disabled": control.readonly}
             if self.live:
                 serial = self.serial(control)
                 own |= {"type": "submit", "name": "activate", "value": serial, "form": LIVE_FORM}
             if "hint" in control.texts:
-                own["title"] = control.text("hint")
+                (outer if self.inert else own)["title"] = control.text("hint")
             button = wrap("button", own, self._text(control, "label"))
             return wrap("span", outer, button + self._help(control))
-        notes = {
-            n: self._text(control, n)
-            for n in ("alert", "hint")
-            if n != "alert" or not control.valid
-        }
+        notes = {n: self._text(control, n) for n in ("alert", "hint") if n != "alert" or wrong}
         if name == "output":
             label, value = self._text(control, "label"), escape(control.value)
             if address := self.assets.image(control.image()):
@@ -286,7 +297,11 @@ class Renderer:
             if described := " ".join(filter(None, map(control.text, notes))):
                 own.setdefault("aria-description", described)
             label = self._text(control, "label", f"xf-{serial}")
-            value = fields.field(control, own, self._inline)
+            own |= {"aria-required": control.required and "true", "aria-invalid": wrong and "true"}
+            if name.startswith("select"):
+                value = fields.select(control, own, self.item_numbers(control), self._inline)
+            else:
+                value = fields.field(control, own)
             if name == "upload":
                 file = control.node and self.view.uploads.held(control.node)
                 value += fields.held_file(control, NOT_XML.sub("\ufffd", file.name) if file else "")

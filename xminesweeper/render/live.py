@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
+from ..data.xmlio import Xml
 from ..xforms.actions.keys import key_handlers
+from ..xforms.source.document import kind
+from ..xforms.source.vocabulary import BUTTONS
+from ..xforms.view.selects import Identity
 from ..xforms.view.view import View
-from ..xforms.view.widgets import Control, Item, Repeat, Widget
+from ..xforms.view.widgets import Control, Item, Key, Repeat, Widget
+from ..xpath.runtime.values import TRUTHS
 from .html import Renderer
 
 
@@ -29,9 +35,13 @@ class LiveRenderer(Renderer):
         self._shown: dict[Widget, _Shown] = {}
         self._current: dict[Repeat, Item] = {}  # the selected item of each indexed repeat
         self._touched: dict[Widget, None] = {}
+        self._items: dict[Key, dict[tuple[Identity, int], int]] = {}  # see `item_numbers`
+        self.unmarked: dict[Key, Control] = {}  # the fields that are invalid, and not shown so yet
+        self._visited: set[Key] = set()
         self._room = 0  # the size that the tables may reach before `_forget` prunes them
         view.touched = self._touched
         self._key_handlers = cache(partial(key_handlers, view.document))
+        self._submits = cache(_submits)
 
     @property
     def hears_keys(self) -> bool:
@@ -45,6 +55,39 @@ class LiveRenderer(Renderer):
             and isinstance(widget, Control)
             and not self._key_handlers(widget.part.element) <= self._key_handlers(self.top)
         )
+
+    def item_numbers(self, control: Control) -> Sequence[int]:
+        """An item keeps its number, and no other gets it: a choice may arrive after they change."""
+        known, twins = self._items.setdefault(control.key, {}), Counter[Identity]()
+        numbers = []
+        for choice in control.choices:
+            twins[identity := choice.identity] += 1
+            numbers.append(known.setdefault((identity, twins[identity]), len(known)))
+        return numbers
+
+    def _wrong(self, control: Control) -> bool:
+        """A field that is still empty is no mistake until the visitor has had their turn at it."""
+        if control.valid:
+            if self._visited or self.unmarked:
+                self._visited.discard(control.key)  # so it starts afresh if the form clears it
+                self.unmarked.pop(control.key, None)
+            return False
+        filled = TRUTHS[control.value] if control.checkbox else control.value
+        if (
+            filled
+            or control.readonly
+            or control.part.kind in ("output", *BUTTONS)
+            or control.key in self._visited
+        ):
+            return True
+        self.unmarked[control.key] = control
+        return False
+
+    def mark(self, key: Key) -> None:
+        """The visitor has had their turn at a field."""
+        if control := self.unmarked.pop(key, None):
+            self._touched[control] = None
+        self._visited.add(key)
 
     def body(self) -> str:
         self._shown.clear()
@@ -61,6 +104,9 @@ class LiveRenderer(Renderer):
             present = {widget.key for widget in self._shown}
             self.keys = {serial: key for serial, key in self.keys.items() if key in present}
             self.serials = {key: serial for serial, key in self.keys.items()}
+            self._items = {key: items for key, items in self._items.items() if key in present}
+            self.unmarked = {key: field for key, field in self.unmarked.items() if key in present}
+            self._visited &= present
             self._room = 2 * (len(self._shown) + len(self.keys)) + 100
 
     def widget(self, widget: Widget, place: str, mark: str = "") -> str:
@@ -72,8 +118,9 @@ class LiveRenderer(Renderer):
             self._follow_index(widget)
         if not anchored:
             return html
-        keys = " data-xf-keys" * self._has_own_keys(widget)
-        return html.replace(">", f' data-xf="{self.serial(widget)}"{keys}>', 1)
+        flags = " data-xf-keys" * self._has_own_keys(widget)
+        flags += " data-xf-submits" * self._submits(widget.part.element)
+        return html.replace(">", f' data-xf="{self.serial(widget)}"{flags}>', 1)
 
     def _look(self, widget: Widget, place: str, mark: str) -> Sequence[object]:
         """What a container shows, apart from the widgets inside it. The first item is its tag."""
@@ -127,6 +174,14 @@ class LiveRenderer(Renderer):
                 changed[outer] = html if outer is widget else None
                 return True
         return False
+
+
+def _submits(element: Xml) -> bool:
+    """Whether it is a button that submits the data as it is, so that twice would be a mistake."""
+    if kind(element) != "trigger":
+        return kind(element) == "submit"
+    actions = map(kind, element.iterdescendants("*"))
+    return next((a for a in actions if a in ("send", "setvalue", "insert", "delete")), "") == "send"
 
 
 def _is_leaf(widget: Widget) -> bool:

@@ -14,6 +14,9 @@ from ..xforms.view.widgets import Control
 from .host import Attributes
 
 EXAMPLES = {"date": "2030-12-31", "time": "23:59:00", "dateTime": "2030-12-31T23:59:00"}
+# What is stored for a date or time that is half typed, or impossible: a browser keeps the digits to
+# itself. It is invalid, so the form cannot take it for a field that was left empty.
+INCOMPLETE = "?"
 _LOCAL = re.compile(r"((?:\d{4}-\d\d-\d\d)?T?(?:(?:[01]\d|2[0-3]):\d\d:\d\d)?)(Z|[+-]\d\d:\d\d|)")
 # By datatype: the type of the field, its latest value, and what a person calls it.
 _PICKERS = {
@@ -72,6 +75,8 @@ def moment(control: Control) -> Moment | None:
     """The value of an input for a date, a time or both."""
     if control.part.kind != "input" or control.family not in _PICKERS:
         return None
+    if control.value == INCOMPLETE:
+        return Moment(control.family, "", "")
     found = _LOCAL.fullmatch(control.value)
     fits = found and (control.valid or not control.value)
     return Moment(control.family, found[1], found[2]) if found and fits else None
