@@ -15,15 +15,19 @@ export const triggerOf = (element) =>
   element?.closest?.("button[name=activate]:enabled")?.value ??
   element?.closest?.("[data-xf-activate]")?.dataset.xfActivate;
 
+export const CELL = ".xforms-repeat-item .xforms-repeat-item"; // of a grid
+
 export const parsed = new Promise((resolve) => {
   if (document.readyState === "loading") on("DOMContentLoaded", resolve);
   else resolve();
 });
 
-// Focus an element, or else the first control of the widget that it is.
+// An element that takes the focus, or else the first control of the widget that it is.
+export const focusable = (element) => (element?.matches(FOCUSABLE) ? element : (element?.querySelector(FOCUSABLE) ?? element));
+
 export function focusIn(element) {
   if (!element || element === document.body) return;
-  const target = element.matches(FOCUSABLE) ? element : (element.querySelector(FOCUSABLE) ?? element);
+  const target = focusable(element);
   target.focus();
   if (document.activeElement === target || !target.closest("object")) return;
   // The content of a new `object` is laid out a moment later, and can take the focus only then.

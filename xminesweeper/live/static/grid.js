@@ -1,8 +1,11 @@
 // Nested repeats as a grid: it is one stop for Tab, and the arrow keys move within it.
-import { FOCUSABLE, on } from "./dom.js";
+import { topDialog } from "./dialogs.js";
+import { CELL, FOCUSABLE, on } from "./dom.js";
+import { isDate, textOf } from "./fields.js";
+import { busy } from "./steps.js";
+import { steer } from "./typing.js";
 
 const ITEM = ".xforms-repeat-item";
-const CELL = `${ITEM} ${ITEM}`;
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
 const rowOf = (element) => element.closest(CELL).parentElement.closest(ITEM);
@@ -34,17 +37,44 @@ function neighbour(element, down, right) {
   }
 }
 
+// The buttons of a grid are one stop for Tab, and so are a group's radio buttons.
+const stopOf = (e) => (e?.matches(`${CELL} button`) ? gridOf(e) : e?.type === "radio" ? e.name : e);
+
+// Where Tab leads, or with a `step` of -1, Shift+Tab. It is used only if an answer has changed that.
+function nextStop(from, step) {
+  const isStop = (e) => e.tabIndex >= 0 && e.checkVisibility() && stopOf(e) !== stopOf(from);
+  const stops = [...(topDialog() ?? document).querySelectorAll(FOCUSABLE)].filter((e) => e === from || isStop(e));
+  return stops.includes(from) ? stops[stops.indexOf(from) + step] : null;
+}
+
+const inGrid = (element) => element.closest(CELL) && !element.closest(`${CELL} dialog`);
+
+// Where an arrow leads, or null if the element has a use for it.
+// In a field with more than one character, left and right belong to the caret.
+function follow(from, [down, right], text) {
+  const free = from.matches("button") || (from.matches("[type=text]") && (down || text(from).length < 2));
+  return free && inGrid(from) ? (neighbour(from, down, right) ?? from) : null;
+}
+
 on("focusin", ({ target }) => target.closest?.(CELL) && lastUsed.set(gridOf(target), target));
 on("keydown", (event) => {
-  const { target, key } = event;
-  if (key === "Tab") return chooseStops();
-  const step = ARROWS[key];
-  if (!step || event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
-  // In a field with more than one character, left and right belong to the caret.
-  const free = target.matches("button") || (target.matches("[type=text]") && (step[0] || target.value.length < 2));
-  if (!free || !target.closest(CELL) || target.closest(`${CELL} dialog`)) return;
+  const { target, key, shiftKey } = event;
+  if (event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey) return;
+  if (key === "Tab") {
+    chooseStops();
+    if (!busy() || isDate(target)) return; // a date has stops inside it
+    const way = (from) => nextStop(from, shiftKey ? -1 : 1);
+    const expected = way(target);
+    return steer(expected, (from) => (stopOf(way(from)) === stopOf(expected) ? expected : way(from)));
+  }
+  if (!inGrid(target) || shiftKey) return;
+  // A cell with one character is cleared wherever the caret is.
+  if ((key === "Backspace" || key === "Delete") && target.matches("[type=text]") && target.value.length === 1) target.select();
+  if (!ARROWS[key]) return;
+  const next = follow(target, ARROWS[key], (field) => field.value);
+  steer(next, (from) => follow(from, ARROWS[key], textOf));
+  if (!next) return;
   event.preventDefault();
-  const next = neighbour(target, ...step);
-  next?.focus();
-  next?.select?.();
+  next.focus();
+  next.select?.();
 });

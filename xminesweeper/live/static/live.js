@@ -1,71 +1,81 @@
 // The browser's events, as the gestures of gestures.py. Plain posts work without any of this.
 import { topDialog } from "./dialogs.js";
-import { isField, on, one, serialOf, triggerOf } from "./dom.js";
-import { commit, edited, show } from "./fields.js";
-import { offerKey } from "./keys.js";
+import { bySerial, isField, on, one, serialOf, triggerOf } from "./dom.js";
+import { idle, offerKey } from "./keys.js";
 import { dismiss } from "./notices.js";
-import { send, state, updating } from "./steps.js";
+import { aimedAt, inTurn, send, state } from "./steps.js";
+import { flush, noteDate } from "./typing.js";
 import "./grid.js";
 import "./inspector.js";
+import "./reload.js";
 
-const gesture = (name, control, kind) => send([[name, control]], { control, kind });
-const enter = (field) => commit(field, (entries) => send(entries, { control: serialOf(field), kind: "entry" }));
-// A date that is half typed, or impossible, has no value. It is not sent until the visitor leaves it.
-const ready = (field) => edited.has(field) && !field.validity.badInput;
+const press = (name, control) => send([[name, control]], { control, kind: "press" });
+const isLine = (element) => isField(element) && element.matches("input:read-write");
 
-on("click", ({ target }) => triggerOf(target) && gesture("activate", triggerOf(target), "press"));
-on("click", ({ target }) => target.matches?.("button[name=close]") && gesture("close", target.value, "press"));
+const triggerFor = (element) => element !== idle && triggerOf(element); // that a key would press
+
+let submitted; // the last press, if it submitted, with the time of its answer
+on("input", () => inTurn(() => (submitted = null)));
+
+// `find` gives the control, if any, in the press's turn. It is the `second` of a double click, or of a held key.
+function activate(find, second) {
+  const time = performance.now();
+  inTurn(async (step) => {
+    const control = find();
+    if (!control || (submitted?.control === control && (second || time < submitted.time))) return;
+    const submits = bySerial(control)?.matches("[data-xf-submits]");
+    await flush(step);
+    await step([["activate", control]], { control, kind: "press" });
+    submitted = submits ? { control, time: performance.now() } : null;
+  });
+}
+
+on("click", ({ target, detail }) => {
+  if (target.matches?.("button[name=close]")) press("close", target.value);
+  const control = triggerOf(target);
+  if (control) activate(() => control, detail > 1);
+});
 on("contextmenu", (event) => {
   if (!state.events.includes("contextmenu") || !triggerOf(event.target)) return;
   event.preventDefault();
-  gesture("contextmenu", triggerOf(event.target), "press");
+  press("contextmenu", triggerOf(event.target));
 });
+on("keyup", (event) => event.key === " " && triggerOf(event.target) && event.preventDefault()); // or some browsers click
 // It captures, so that the form has its keys before grid.js does.
 on("keydown", (event) => {
   const { target, key } = event;
   if (key === "Escape") return escape(event);
-  const drawn = target.dataset.xfActivate && (key === "Enter" || key === " ");
-  const typed = key === "Enter" && !event.isComposing && isField(target) && target.matches("input:read-write");
-  if (typed && edited.has(target)) enter(target);
+  const aimed = aimedAt(target);
+  const typed = key === "Enter" && !event.isComposing && isLine(target);
+  const pressed = (key === "Enter" || key === " ") && triggerOf(target);
+  if (typed) store(target);
   offerKey(event);
-  if (!drawn && !typed) return;
+  if (!typed && !pressed) return;
   event.preventDefault();
-  gesture("activate", serialOf(target), "press");
+  if (key === " " && event.repeat) return;
+  activate(() => (key === "Enter" && isLine(aimed()) ? serialOf(aimed()) : triggerFor(aimed())), event.repeat);
 }, { capture: true });
+
+function store(field) {
+  noteDate(field);
+  inTurn(flush);
+}
 
 // Escape ends one thing at a time: help, then a notice, then a dialog.
 function escape(event) {
   if (event.isComposing || one(":popover-open")) return;
   if (dismiss()) return event.preventDefault();
+  store(event.target); // the form may take the field away
   offerKey(event);
   if (topDialog()) close(event);
 }
 
 function close(event) {
   event.preventDefault();
-  if (!event.repeat) gesture("close", serialOf(topDialog()), "press");
+  inTurn(flush);
+  if (!event.repeat) press("close", serialOf(topDialog()));
 }
 on("cancel", (event) => event.target === topDialog() && close(event), { capture: true }); // a phone's Back
-
-on("input", ({ target }) => {
-  if (!isField(target)) return;
-  edited.add(target);
-  if ("xfIncremental" in target.dataset && ready(target)) enter(target);
-});
-on("change", ({ target }) => ready(target) && enter(target));
-
-// Keys go to the control with the focus, so a form that listens for them must know of triggers too.
-const followed = (element) => isField(element) || (state.events.includes("keydown") && triggerOf(element));
-on("focusin", ({ target }) => !updating && followed(target) && gesture("focus", serialOf(target), "focus"));
-on("focusout", ({ target, relatedTarget }) => {
-  if (updating || document.activeElement === target) return; // it is only the window that was left
-  // An edit may end with no change event, as when it is taken back.
-  if (edited.has(target) && target.value !== target.defaultValue) enter(target);
-  else if (edited.delete(target)) show(target);
-  // A field tells the form when it takes the focus, and so does a trigger when it is pressed.
-  const told = isField(relatedTarget) || (triggerOf(target) && triggerOf(relatedTarget));
-  if (!told && (isField(target) || triggerOf(target))) gesture("blur", serialOf(target));
-});
 
 // Another tab may have played meanwhile.
 on("visibilitychange", () => !document.hidden && state.revision && send());

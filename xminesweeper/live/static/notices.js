@@ -3,6 +3,7 @@ import { FOCUSABLE, on, one, parsed } from "./dom.js";
 
 const MOST = 10;
 const shownAt = new WeakMap();
+const causes = new WeakMap(); // the gesture that each notice came from
 let found;
 const tray = () => (found ??= one("#xf-notices")); // it may leave the page with a dialog
 const textOf = (notice) => notice.firstChild.textContent;
@@ -19,8 +20,11 @@ export function dismiss() {
   return Boolean(button);
 }
 
-export function announce(html) {
-  for (const notice of [...document.createRange().createContextualFragment(html).children]) add(notice);
+export function announce(html, cause) {
+  for (const notice of [...document.createRange().createContextualFragment(html).children]) {
+    causes.set(notice, cause);
+    add(notice);
+  }
 }
 
 // A notice of the script's own. The level "status" stays until its caller removes it.
@@ -33,11 +37,14 @@ export function say(level, text) {
 }
 
 // The visitor acted at some time. What they had had the chance to read by then has served.
-export function retire(time) {
+// A modal message also goes with the next press, or a new try at what caused it: if it still holds, it comes again.
+export function retire(time, kind, cause) {
   for (const notice of [...tray().children]) {
     const age = time - shownAt.get(notice);
     const { level } = notice.dataset;
-    if (level === "fault" ? age > 0 : level === "modeless" && age > readingTime(notice)) notice.remove();
+    const read = age > readingTime(notice);
+    const passed = (kind === "press" && age > 0) || (cause && cause === causes.get(notice));
+    if ({ fault: age > 0, modeless: read, modal: read || passed }[level]) notice.remove();
   }
 }
 
