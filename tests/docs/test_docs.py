@@ -70,10 +70,11 @@ def test_examples(page, tmp_path, monkeypatch):
 
 
 def test_the_table_of_expressions():
-    text = manual("xpath.md").partition("| expression, on ")[2]
-    rows = re.findall(r"^\| `(.*)` \| `(.*)` \|$", text.partition("\n\n")[0], re.M)
-    form = build("<n>3</n><n>10</n>")
-    assert rows and [form.evaluate(row[0]) for row in rows] == [literal_eval(r[1]) for r in rows]
+    tables = re.findall(r"expression, on `<d>(.*?)</d>`(.*?)\n\n", manual("xpath.md"), re.S)
+    assert tables
+    for data, table in tables:
+        rows, form = re.findall(r"^\| `(.*)` \| `(.*)` \|$", table, re.M), build(data)
+        assert rows and [form.evaluate(r[0]) for r in rows] == [literal_eval(r[1]) for r in rows]
 
 
 @pytest.mark.parametrize(
