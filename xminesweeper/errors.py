@@ -98,6 +98,7 @@ def excerpt(text: str, at: int) -> str:
     def squeezed(part: str) -> str:
         return " ".join(f"|{part}|".split())[1:-1]
 
+    text = re.sub(_USERINFO, lambda found: "@".rjust(len(found[0]), "*"), text)
     before, after = squeezed(text[:at]).lstrip(), squeezed(text[at:]).rstrip()
     if len(before) > 60:
         before = "…" + before[-59:]

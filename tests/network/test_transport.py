@@ -348,6 +348,18 @@ def test_a_password_in_an_address_is_never_shown(password, scheme, replies):
     assert form.notices and "hunter" not in " ".join(map(str, shown))
 
 
+def test_nor_is_one_that_is_written_in_an_expression():
+    address = "'http://ann:hunter2@127.0.0.1:1/'"
+    view = f'<setvalue event="xforms-ready" ref="b" value="{address}"/>'
+    form = xminesweeper.load(
+        source("<a/><b/>", f'<bind ref="a" calculate="{address}"/>{view}'), trace=True
+    )
+    with pytest.raises(FormError) as unread:
+        form.evaluate(f"unparsed-text({address})")
+    for shown in map(str, (form.trace, form.explain("a"), unread.value)):
+        assert "***@" in shown and "hunter" not in shown
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from ..data.nodes import Node, path, string_value
 from ..engine import Cell, Source
-from ..errors import brief
+from ..errors import brief, hide_passwords
 from ..xforms.actions.session import Session
 from ..xforms.model.binds import Claim, claim_of, typing_of
 from ..xforms.source.vocabulary import PROPERTIES
@@ -68,7 +68,7 @@ class Explanation:
         for reason in properties:
             lines += self._describe(reason)
         lines += self._asides(chain[:_LINKS] + properties, {reason.node for reason in chain})
-        self._report = "\n".join(lines)
+        self._report = hide_passwords("\n".join(lines))
         long = bool(chain) and len(lines) >= _LONG
         self._summary = "\n".join(self._summarise(chain, session)) if long else ""
 
