@@ -124,6 +124,19 @@ def test_life_follows_the_rules_round_the_edges():
         }
 
 
+def test_a_drag_draws_or_erases_as_its_first_cell_decides():
+    form = load("life")
+    form.control("Clear").activate()
+    for columns, alive in ((1, 2, 3, 2, 4), "1234"), ((3, 4, 5), "12"):
+        first, *others = (f"row[1]/c[{n}]" for n in columns)
+        form.mouse("mousedown", first)
+        for cell in others:
+            form.mouse("mouseover", cell, buttons=1)
+        form.mouse("mouseup", cell)
+        form.mouse("mouseover", "row[1]/c[9]", buttons=1)  # a drag that began off the board
+        assert form.string("string-join(//c[@alive] ! x(.))") == alive
+
+
 def test_life_runs_until_it_is_stopped():
     form = load("life")
     glider = alive(form)
@@ -189,7 +202,6 @@ def test_each_sudoku_has_one_solution_which_wins():
         ("1,9", "5", ["1,5", "1,9"]),
         ("1,1", "8", ["1,1", "8,1"]),
         ("1,2", "4", ["1,2", "2,1"]),
-        *(("1,1", text, ["1,1"]) for text in ("0", "x", "12", " ")),
     ],
 )
 def test_sudoku_shows_clashes(cell, text, wrong):
@@ -206,6 +218,14 @@ def test_a_typed_digit_replaces_the_old_one():
     for text, digit in ("6", "6"), ("69", "9"), ("39", "3"), ("33", "3"), ("331", "1"), ("", ""):
         form.control("1,1").set(text)
         assert form.control("1,1").value == digit
+
+
+@pytest.mark.parametrize("text", ["0", "x", " ", "-", "\N{ARABIC-INDIC DIGIT THREE}"])
+def test_sudoku_takes_only_1_to_9(text):
+    cell = load("sudoku").control("1,1")
+    for typed, kept in (text, ""), (f"{text}6", "6"), (f"6{text}", "6"), (text, "6"):
+        cell.set(typed)
+        assert cell.value == kept
 
 
 def test_sudoku_asks_before_it_wipes_work():
@@ -259,6 +279,14 @@ def test_an_order_is_placed_only_when_it_is_valid(label, bad, good):
     assert "Thank you, Ann" in form.text() and "- 2 × Assam" in form.text()
     form.control("Change order").activate()
     assert form.control(label).value == good
+
+
+def test_spaces_around_an_email_address_are_dropped():
+    field = load("order").control("Email")
+    field.set(" ann@example.org\N{NO-BREAK SPACE}\t")
+    assert field.valid and field.value == "ann@example.org"
+    field.set("ann @example.org")
+    assert not field.valid
 
 
 def test_the_summary_accounts_for_the_total():
