@@ -86,6 +86,23 @@ def test_choosing_a_level():
         f"\n{indent(ROOM, '    ')}\n    ",
         indent(ROOM, "\t"),
         f"; Walls are #\nLevel #1\n\n{ROOM}\nTitle: A room\nAuthor: me@example.org",
+        *(
+            f"{title}\n{ROOM}\n{title}"
+            for title in (
+                "# A room",
+                "#1",
+                "# 1",
+                "*** Room ***",
+                "### Room ###",
+                "## 12 ##",
+                "*3*",
+            )
+        ),
+        f"*******\n* One *\n*******\n\n{ROOM}\n\nSolution\n2(3(dr)R)*uu",
+        "\N{ZERO WIDTH NO-BREAK SPACE}" + ROOM.replace("\n", " ; a comment\n"),
+        ROOM.translate(str.maketrans("@+$*", "pPbB")),
+        "2-4#|3#2-3#|#PbB-b.#|2(#2-)-#|8#",
+        "  4#|\n3#2 3#|\n#+$* $.#\n#2 #3 #\n2(2(2#))\n",
     ],
 )
 def test_a_level_as_people_paste_it(text):
@@ -101,7 +118,7 @@ def test_a_level_as_people_paste_it(text):
         ("#####|#@x.#|#####", "The “x” at row 2, column 3 is not one of"),
         ("#####|x@$.#|#####", "The “x” at row 2, column 1 is not one of"),
         ("#####|# $.#|#####", "one player (@ or +), and this has 0."),
-        (f"{ROOM}\n\n{ROOM}", "one player (@ or +), and this has 2."),
+        (f"{ROOM}\n{ROOM}", "one player (@ or +), and this has 2."),
         ("#####|#@ .#|#####", "A level needs a box"),
         ("######|#@$$.#|######", "as many boxes as goals, and this has 2 and 1."),
         ("#####|#+$.#|#####", "as many boxes as goals, and this has 1 and 2."),
@@ -121,6 +138,28 @@ def test_a_faulty_level_gets_a_message_and_loses_nothing(text, message):
     assert message in form.text() and form.control("Your own level").value == text
     assert board(form) == before and "Level: 1  Moves: 1" in form.text()
     assert message not in paste(ROOM, form).text()
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\n\n"])
+@pytest.mark.parametrize("between", ["\n\n", "\n; 2\n", "\nTitle: One\n\n# Two\n", "\n* Two *\n"])
+def test_a_collection_becomes_the_levels_to_choose(between, newline):
+    levels = [ROOM, "#####\n#@$.#\n#####", " ***\n#@$.#\n#####"]
+    form = paste(f":: Walls are #\n\n{between.join(levels)}\n".replace("\n", newline))
+    labels = [control.label for control in form.controls() if control.label.startswith("Level ")]
+    assert labels == ["Level 1", "Level 2", "Level 3"] and board(form) == ROOM
+    take(form, "press Level 2", "key ArrowRight", "press Restart")
+    assert board(form) == levels[1] and "Level: 2" in form.text()
+    take(form, "press Built-in levels", "press Level 5")
+
+
+def test_undo_goes_back_by_pushes_and_is_no_move_of_a_search():
+    form = load("sokoban")
+    start = board(form)
+    take(form, "key ArrowRight", "key ArrowDown", "press Right", "press Undo", "press Undo")
+    assert board(form) == start and form.control("Undo").readonly
+    take(form, "press Redo")
+    found = explore(form, goal="@moves = 0", moves=["press Undo", "press Redo"])
+    assert found.states == 1
 
 
 def test_restart_does_not_read_a_field_that_has_changed_since():

@@ -270,7 +270,9 @@ class View(WidgetTree):
 
     def find(self, key: Key) -> Widget | None:
         part, items = key
-        widget = self._descend(part, dict(zip(part.repeats, items, strict=True)), [])
+        widget = self._descend(part, dict(zip(part.repeats, items, strict=False)), [])
+        if isinstance(widget, Repeat) and len(items) > len(part.repeats):  # the key of an item
+            widget = self.enter(widget, items[-1], [])
         return widget if widget is not None and widget.items == items else None
 
     def control(self, key: Key) -> Control | None:
