@@ -1,4 +1,4 @@
-"""A game as one HTML file that needs no server: a replay of some steps, or a playable page."""
+"""A game as one HTML file that needs no server: with the engine, its states, or a replay."""
 
 from .playable import STATES, playable
 from .replay import Replay
