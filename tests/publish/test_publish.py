@@ -91,7 +91,7 @@ def test_keys_work_and_have_buttons(opened, options):
 
 def test_time_passes_by_itself_and_undo_goes_back_past_it(opened):
     view = button('<dispatch name="ring" targetid="m" delay="20"/>') + '<output ref="n" id="n"/>'
-    page = opened("", source("<n>0</n>", '<setvalue ev:event="ring" ref="n">1</setvalue>', view))
+    page = opened("--states", source("<n>0</n>", '<setvalue ev:event="ring" ref="n">1</setvalue>', view))
     press(page, "Go")
     expect(page.locator("#n")).to_have_text("1")
     press(page, "Undo")
@@ -146,8 +146,8 @@ def test_text_stays_text_and_the_forms_scripts_are_left_out(opened):
 @pytest.mark.parametrize(
     ("options", "status", "message"),
     [
-        ("sliding-puzzle --limit states 50", 2, "more than 50 states"),
-        ("sum.xhtml --limit iterations 9", 2, "after these steps:\n  press Spin"),
+        ("sliding-puzzle --states --limit states 50", 2, "more than 50 states"),
+        ("sum.xhtml --states --limit iterations 9", 2, "after these steps:\n  press Spin"),
         ("sum.xhtml --do 'expect a = 2'", 1, "failed: expect"),
         ("sum.xhtml --do undo --depth 1", 2, "not a replay"),
         ("sum.xhtml -o sum.xhtml", 2, "would be lost"),
@@ -163,7 +163,7 @@ def test_a_page_says_that_it_takes_no_typing(cli):
     Path("form.xhtml").write_bytes(
         source("<n>0</n><name>Ann</name>", "", RING + '<input ref="name"/>')
     )
-    result = cli("publish form.xhtml -o page.html")
+    result = cli("publish form.xhtml --states -o page.html")
     assert result.status == 0 and "typing is not a move" in result.err
     assert "Its fields cannot be typed in" in Path("page.html").read_text("utf-8")
     assert "cannot be typed in" not in playable(build("<n>0</n>", view=RING))[0]
