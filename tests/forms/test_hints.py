@@ -3,11 +3,12 @@
 import random
 import re
 from collections import Counter
-from itertools import permutations
+from itertools import combinations, permutations
 
 import pytest
 from helpers.minesweeper import Rules, at, faces, given, marked, new
 from helpers.support import ROUNDS, work
+from lxml import html
 
 import xminesweeper
 from xminesweeper import bundled_forms
@@ -41,10 +42,37 @@ def hint(form):
     """Presses Hint, and gives the cell that it names and what it calls it."""
     form.control("Hint").activate()
     said = form.string("instance('hint')")
-    if said.startswith(NOTHING):
-        return None, "nothing"
+    if said.startswith((NOTHING, "Any cell is safe")):
+        return None, "nothing" if NOTHING in said else "any"
     row, column, kind = re.fullmatch(r"Row (\d+), column (\d+) is (safe|a mine)\.", said).groups()
     return (int(row) - 1, int(column) - 1), kind
+
+
+def marks(form):
+    """The cells that the page marks as the hint, as its clues, and as the minor ones of those."""
+    page = html.fromstring(form.html())
+    return [
+        {
+            tuple(int(n) - 1 for n in re.findall(r"\d+", cell[0].get("aria-label"))[:2])
+            for cell in page.find_class(name)
+        }
+        for name in ("hint", "clue", "minor")
+    ]
+
+
+def follows(rules, clues, cell):
+    """What a hidden cell can be, over every layout that fits some open numbers and known mines."""
+    shown = rules.open()
+    numbers, mines = clues & shown, clues - shown
+    if not numbers:
+        return {False} if mines == rules.mines else {False, True}
+    free = {cell}.union(*map(rules.around, numbers)) - shown - mines
+    layouts = (mines | set(more) for n in range(len(free) + 1) for more in combinations(free, n))
+    return {
+        cell in layout
+        for layout in layouts
+        if all(len(rules.around(number) & layout) == rules.number(number) for number in numbers)
+    }
 
 
 def begin(size, seed, no_guessing=False):
@@ -93,6 +121,71 @@ def test_no_hint_is_wrong_and_none_is_missed():
     assert len(seen) == 4 and min(seen.values()) >= 10
 
 
+def test_the_marked_numbers_and_mines_alone_prove_the_hint():
+    seen = Counter()
+    for seed in range(8 * ROUNDS):
+        form, rules = begin((6, 7, 11), seed)
+        while not rules.state():
+            cell, kind = hint(form)
+            hinted, clues, minor = marks(form)
+            assert hinted == {cell} - {None}, seed
+            if cell is None:
+                assert not clues
+                cell = min(rules.cells - rules.mines - rules.open())
+            else:
+                assert clues - rules.open() <= proved(rules)[1], seed
+                assert follows(rules, clues - minor, cell) == {kind == "a mine"}, seed
+                numbers = (clues - minor) & rules.open()
+                assert len(numbers) <= 2, seed
+                # The player is also shown why each of those mines is one, unless they have flagged it.
+                for mine in clues - minor - numbers - rules.flags if numbers else ():
+                    near = {c for c in clues if max(abs(c[0] - mine[0]), abs(c[1] - mine[1])) <= 3}
+                    assert follows(rules, near - {mine}, mine) == {True}, seed
+                seen[kind, len(numbers)] += 1
+            move(form, rules, "right_click" if kind == "a mine" else "click", cell)
+    assert set(seen) >= {("safe", 0), ("safe", 1), ("safe", 2), ("a mine", 1), ("a mine", 2)}
+
+
+@pytest.mark.parametrize(
+    ("picture", "opened", "words"),
+    [
+        ("..*.*", [(0, 0)], "column 3 is a mine. The 1 needs all its hidden neighbours. (1,2)"),
+        ("..*..", [(0, 0)], "column 4 is safe. Every mine is found."),
+        (".*...*", [(0, 0), (0, 2)], "column 4 is safe. The 1 already has its mine. (1,3)"),
+        (
+            ".*..* .....",
+            [(1, 0), (1, 1)],
+            "The 1 must share its mines with the other 1. (2,1) (2,2)",
+        ),
+    ],
+)
+def test_a_hint_gives_its_reason_in_words(picture, opened, words):
+    form = given(picture)
+    for cell in opened:
+        form.click(at(cell))
+    hint(form)
+    assert words + "\n" in form.text()
+
+
+def test_any_cell_is_safe_before_the_mines_are_laid():
+    form = new()
+    assert hint(form) == (None, "any") and "Any cell is safe" in form.text()
+    form.click("row[5]/c[5]")
+    assert "Any cell is safe" not in form.text()
+
+
+def test_no_guessing_says_when_it_comes_too_late():
+    form, late = new(), "(starts with the next game)"
+    for in_time in False, True, False:
+        form.control("No guessing").set(in_time)
+        form.click("row[5]/c[5]")
+        assert late not in form.text()
+        form.control("No guessing").set(True)
+        assert (late in form.text()) != in_time
+        form.control("New game").activate()
+        assert late not in form.text()
+
+
 def test_a_hint_marks_one_cell_until_it_is_followed():
     form = given(".*.. .... *... *...")
     form.click("row[4]/c[4]")
@@ -102,9 +195,10 @@ def test_a_hint_marks_one_cell_until_it_is_followed():
     assert faces(form).split()[row][column] == "✓" and faces(form).replace("✓", "■") == before
     form.right_click(at((row, column)))
     assert "is safe. Clear its flag" in form.text()
+    assert faces(form).split()[row][column] == "🚩" and marks(form)[0] == {(row, column)}
     form.right_click(at((row, column)))
     form.click(at((row, column)))
-    assert "✓" not in faces(form) and "is safe" not in form.text()
+    assert "✓" not in faces(form) and "is safe" not in form.text() and not any(marks(form))
 
 
 def test_a_mine_is_named_until_it_is_flagged():
@@ -129,7 +223,7 @@ def test_a_hint_goes_with_its_game():
     form, _ = begin((9, 9, 10), 1)
     hint(form)
     form.control("New game").activate()
-    assert faces(form) == " ".join(["■" * 9] * 9) and hint(form) == (None, "nothing")
+    assert faces(form) == " ".join(["■" * 9] * 9) and hint(form) == (None, "any")
     form = given("..*.*")
     form.click("row/c[1]")
     hint(form)

@@ -193,6 +193,55 @@ def test_the_end_is_shown_but_not_stored():
     assert not marked(form, "flagged") and form.control("Mines left").value == "0"
 
 
+def test_play_again_repeats_the_size_that_was_played():
+    form = new(5, 6, 12)
+    form.click("row[1]/c[1]")
+    form.control("Rows").set("20")
+    assert "Play again" not in form.text()
+    form.click("(//c[@mine])[1]")
+    form.control("Play again").activate()
+    assert faces(form) == " ".join(["■" * 6] * 5) and form.control("Mines left").value == "12"
+
+
+def test_the_present_level_is_marked():
+    def pressed():
+        return html.fromstring(form.html()).xpath("//button[@aria-pressed = 'true']//text()")
+
+    form = new()
+    form.control("Mines").set("11")
+    assert pressed() == ["Beginner"]
+    form.control("New game").activate()
+    assert pressed() == []
+    form.control("Expert").activate()
+    assert pressed() == ["Expert"]
+
+
+def test_a_middle_click_only_chords():
+    form = given("..*. ...* ....")
+    form.mouse("mouseup", "row[1]/c[2]", button=1)
+    assert not marked(form, "revealed")
+    form.click("row[1]/c[2]")
+    form.right_click("row[1]/c[3]")
+    for button in 0, 2:
+        form.mouse("mouseup", "row[1]/c[2]", button=button)
+    assert faces(form) == "■1🚩■ ■■■■ ■■■■"
+    form.mouse("mouseup", "row[1]/c[2]", button=1)
+    assert faces(form) == "·1🚩■ ·12■ ··1■"
+
+
+def test_the_timer_leaves_no_trace_in_a_game(tmp_path, monkeypatch):
+    def play(name, now):
+        form = new()
+        form.click("row[5]/c[5]")
+        assert form.next_event is None
+        monkeypatch.setattr("xminesweeper.xforms.model.clock.time", lambda: now)
+        form.click("(//c[@mine])[1]")
+        form.save(tmp_path / name)
+        return form.text(), form.html(), (tmp_path / name).read_bytes()
+
+    assert play("a.xml", 3e9) == play("b.xml", 4e9)
+
+
 def test_a_view_gives_away_no_hidden_mine():
     forms = given("..*... ..*..*"), given("..**.. ..*...")
     for form in forms:
