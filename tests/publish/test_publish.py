@@ -91,7 +91,9 @@ def test_keys_work_and_have_buttons(opened, options):
 
 def test_time_passes_by_itself_and_undo_goes_back_past_it(opened):
     view = button('<dispatch name="ring" targetid="m" delay="20"/>') + '<output ref="n" id="n"/>'
-    page = opened("--states", source("<n>0</n>", '<setvalue ev:event="ring" ref="n">1</setvalue>', view))
+    page = opened(
+        "--states", source("<n>0</n>", '<setvalue ev:event="ring" ref="n">1</setvalue>', view)
+    )
     press(page, "Go")
     expect(page.locator("#n")).to_have_text("1")
     press(page, "Undo")

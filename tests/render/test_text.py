@@ -226,3 +226,15 @@ def test_a_heading_in_a_repeat_stands_apart_from_the_item_before():
 def test_a_repeat_in_a_line_adds_no_space_before_it():
     view = '<h:p>(<repeat ref="a"><output ref="."/>;</repeat>)</h:p>'
     assert lines("<a>p</a><a>q</a>", "", view) == ["(p; q;)"]
+
+
+def test_a_trigger_that_is_only_a_drawing_shows_that_it_is_there():
+    shape = '<label><rect xmlns="http://www.w3.org/2000/svg"/></label>'
+    view = f"""<s:svg xmlns:s="http://www.w3.org/2000/svg"><repeat ref="r"><repeat ref="c">
+        <trigger appearance="minimal">{shape}</trigger></repeat></repeat>
+        <trigger>{shape}</trigger><trigger aria-label="Go">{shape}</trigger></s:svg>"""
+    assert build("<r><c/><c/></r>" * 2, view=view).text().split() == [
+        *"121◇◇2◇◇",
+        "[◇]",
+        "[Go]",
+    ]

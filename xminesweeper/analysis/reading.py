@@ -153,10 +153,7 @@ class Reading(Flows):
             and (key := expanded(place.site.element, syntax.value)) in self.functions
         ):
             element = self.functions[key][0]
-            call = (
-                element,
-                *(frozenset(each) for each in (*args, nodes, place.current, place.context)),
-            )
+            call = element, tuple(map(frozenset, (*args, nodes, place.current, place.context)))
             merged = self.flows[children(element, "result")[0], ""]
             return self._once(call, merged, lambda: self._inline(key, args, nodes, place))
         found = super()._operate(syntax, args, nodes, place)

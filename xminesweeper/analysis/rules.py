@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
+from typing import cast
 
 from lxml import etree
 
-from ..data.nodes import path
+from ..data.nodes import Root, path
 from ..data.xmlio import line_of
 from ..engine.components import components
 from ..xforms.actions.processor import Processor
@@ -142,7 +143,14 @@ class _Graph:
             events = self.editors.get(shape, [])
         if not (events if written else not any(map(takes_all, self.calculating.get(shape, ())))):
             return []
-        return [(self._name(shape), *[_set_by(events)] * bool(events))]
+        if events:
+            return [(self._name(shape), _set_by(events))]
+        if (
+            shape.nodes
+            and (top := shape.nodes[0].top()) is not self.reading.processor.model.default
+        ):
+            return [(path(cast(Root, top).element),)]  # the fixed data of a table is one input
+        return [(self._name(shape),)]
 
     def _name(self, shape: Shape) -> str:
         top = path(self.reading.processor.model.default.element)

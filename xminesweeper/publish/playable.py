@@ -184,7 +184,8 @@ class _Usage:
         for serial, (control, fragment) in album.controls.items():
             if (part := control.part).kind != "output":
                 first = self._first.setdefault(serial, (part, fragment))[1]
-                if fragment != first or len(part.repeats) > 1 or _holds_text(control):
+                varies = fragment != first and not part.command  # the page has its own Undo
+                if varies or len(part.repeats) > 1 or _holds_text(control):
                     self._telling.add(part)
 
     def unused(self, used: set[int]) -> tuple[set[int], set[int]]:
