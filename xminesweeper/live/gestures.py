@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from functools import partial
 
@@ -12,11 +13,11 @@ from .page import Page, Upload
 Fields = Mapping[str, list[str]]
 
 
-def _press(page: Page, serial: str, event: str) -> None:
+def _press(page: Page, serial: str, event: str = "DOMActivate", detail: int = 0) -> None:
     control = page.control(serial)
-    if control.readonly:
+    if control.readonly and not control.widget.part.command:  # one Undo too many is no fault
         raise FormError(f"the {control.kind} '{control.label}' is read-only")
-    control.activate(event)
+    control.activate(event, detail)
 
 
 # By the name under which a gesture is posted. Its value is the serial of a control or dialog.
@@ -25,9 +26,10 @@ _MOVES: dict[str, Callable[[Page, str], None]] = {
     "focus": lambda page, serial: page.control(serial).focus(),
 }
 _PRESSES: dict[str, Callable[[Page, str], None]] = {
-    "activate": partial(_press, event="DOMActivate"),
+    "activate": _press,
     "contextmenu": partial(_press, event="contextmenu"),
     "close": Page.close,
+    "command": Page.command,  # with "undo" or "redo" in place of a serial
 }
 _GESTURES = _MOVES | _PRESSES
 
@@ -35,7 +37,8 @@ _GESTURES = _MOVES | _PRESSES
 def perform(game: Game, fields: Fields, files: Mapping[str, Upload], whole: bool) -> Outcome:
     """Do what was posted. A plain HTML form posts the `whole` page; the script, one gesture."""
     entered = {name.split("-")[1] for name in (*fields, *files) if name.startswith("field-")}
-    playing = bool(entered or fields.keys() & _PRESSES or "key" in fields)
+    pointed = any(not re.match("mouseover .* 0$", event) for event in fields.get("mouse", ()))
+    playing = bool(entered or fields.keys() & _PRESSES or "key" in fields or pointed)
     behind = "revision" in fields and game.is_behind(fields["revision"][0])
     if behind and playing:
         game.tell("fault", "That page was out of date, so nothing was changed. Here it is now.")
@@ -43,6 +46,8 @@ def perform(game: Game, fields: Fields, files: Mapping[str, Upload], whole: bool
     if playing:
         game.take_turn()
     gestures = {name: fields[name][0] for name in _GESTURES if name in fields and not behind}
+    if behind:
+        fields = {}  # what the mouse was over may be something else by now
     before = game.page.focus
     with game.page.marking(pressed="activate" in gestures):
         done = _take_steps(game, fields, files, whole, gestures)
@@ -64,6 +69,10 @@ def _take_steps(
     game.catch_up()
     # A refused field does not cost the others their values, but it does stop the button.
     accepted = [game.attempt(change) for change in changes]
-    steps = [partial(_GESTURES[name], game.page, serial) for name, serial in gestures.items()]
+    steps = [partial(game.page.mouse, event) for event in fields.get("mouse", [])[:1000]]
+    count = fields.get("detail", [""])[0]
+    detail = int(count) if re.fullmatch("[0-9]{1,9}", count) else 0
+    ways = {**_GESTURES, "activate": partial(_press, detail=detail)}
+    steps += [partial(ways[name], game.page, serial) for name, serial in gestures.items()]
     steps += [partial(game.page.key, key) for key in fields.get("key", [])[:1]]
     return all(accepted) and all(map(game.attempt, steps)) and not game.stalled

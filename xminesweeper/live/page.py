@@ -6,18 +6,20 @@ import math
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from ..api.controls import Control, as_text
 from ..api.form import Form
 from ..data.nodes import path
 from ..errors import FormError, brief
+from ..explore.observed import keys_named
 from ..render.live import LiveRenderer
 from ..render.notation import moment, slider
 from ..xforms.actions.focus import blur
 from ..xforms.actions.keys import press_key
-from ..xforms.source.vocabulary import CONTROLS, DIALOG_CLOSE
+from ..xforms.actions.mouse import send_mouse
+from ..xforms.source.vocabulary import COMMANDS, CONTROLS, DIALOG_CLOSE
 from ..xforms.view import widgets
 from ..xforms.view.selects import Choice
 from ..xforms.view.widgets import Key
@@ -64,6 +66,15 @@ class Page:
         """Whether the form listens for keys wherever the focus is."""
         return self._renderer.hears_keys
 
+    @cached_property
+    def hears_arrows(self) -> bool:
+        with self._session.look():
+            return any(key.startswith("Arrow") for key in keys_named(self._session.processor))
+
+    @property
+    def has_undo(self) -> bool:
+        return self._session.moves.offered
+
     @contextmanager
     def marking(self, pressed: bool) -> Iterator[None]:
         """Around a gesture: from now on, show the faults of the fields that it leaves behind.
@@ -99,6 +110,27 @@ class Page:
     def key(self, key: str) -> None:
         with self._session.step():
             press_key(self._session.processor, as_text(key), modal=False)
+
+    def mouse(self, posted: str) -> None:
+        """An event's name, its target's serial (none for the body), its button and its buttons."""
+        if not (found := re.fullmatch("([a-z]+) ([0-9]*) ([0-9]) ([0-9]{1,2})", posted)):
+            raise FormError(f"{brief(posted)} is no mouse event")
+        event, serial, button, buttons = found.groups()
+        with self._session.look():
+            key = self._key(serial)
+            target = self._view.find(key) if key else None
+            if not serial or (target and target.relevant):  # an earlier event may have removed it
+                send_mouse(self._session, event, target, int(button), int(buttons))
+
+    def command(self, name: str) -> None:
+        """Undo or redo by a key, which does no more than the form's own trigger would."""
+        if name not in COMMANDS or not self.has_undo:
+            raise FormError("this form has no Undo")
+        with self._session.look():
+            parts = [part for part in self._view.triggers if part.command == name]
+            triggers = (self._view.locate(part, None, []) for part in parts)
+            if not parts or any(t and t.relevant and not t.readonly for t in triggers):
+                self._session.command(name)
 
     def path(self, serial: str) -> str | None:
         """The path of the bound or context node of any `data-xf` element."""

@@ -23,6 +23,8 @@ class State(TypedDict):
     next: int | None  # milliseconds until a delayed event is due
     events: list[str]  # that the form listens for
     keys: bool  # it listens for them wherever the focus is
+    arrows: bool  # the arrow keys are among those that it may answer to
+    undo: bool  # it has a trigger for that
     mostBytes: int
 
 
@@ -33,6 +35,8 @@ def state(game: Game) -> State:
         "next": None if game.stalled else game.form.next_event,
         "events": game.form.events(),
         "keys": game.page.hears_keys,
+        "arrows": game.page.hears_arrows,
+        "undo": game.page.has_undo,
         "mostBytes": MOST_BYTES,
     }
 

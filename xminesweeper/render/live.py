@@ -8,9 +8,9 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from ..data.xmlio import Xml
-from ..xforms.actions.keys import key_handlers
-from ..xforms.source.document import kind
-from ..xforms.source.vocabulary import BUTTONS
+from ..xforms.actions.events import handlers
+from ..xforms.source.document import Document, kind
+from ..xforms.source.vocabulary import BUTTONS, MOUSE_EVENTS
 from ..xforms.view.selects import Identity
 from ..xforms.view.view import View
 from ..xforms.view.widgets import Control, Item, Key, Repeat, Widget
@@ -40,7 +40,8 @@ class LiveRenderer(Renderer):
         self._visited: set[Key] = set()
         self._room = 0  # the size that the tables may reach before `_forget` prunes them
         view.touched = self._touched
-        self._key_handlers = cache(partial(key_handlers, view.document))
+        self._key_handlers = cache(partial(handlers, view.document, "keydown"))
+        self._mouse_events = cache(partial(_mouse_events, view.document))
         self._submits = cache(_submits)
 
     @property
@@ -89,6 +90,10 @@ class LiveRenderer(Renderer):
             self._touched[control] = None
         self._visited.add(key)
 
+    def _outer_attributes(self, element: Xml) -> dict[str, str]:
+        events = self._mouse_events(element) if element is self.top else ""
+        return super()._outer_attributes(element) | ({"data-xf-mouse": events} if events else {})
+
     def body(self) -> str:
         self._shown.clear()
         self._current.clear()
@@ -120,6 +125,10 @@ class LiveRenderer(Renderer):
             return html
         flags = " data-xf-keys" * self._has_own_keys(widget)
         flags += " data-xf-submits" * self._submits(widget.part.element)
+        if (events := self._mouse_events(widget.part.element)) and not isinstance(widget, Repeat):
+            flags += f' data-xf-mouse="{events}"'
+        if widget.part.command:
+            flags += f' data-xf-command="{widget.part.command}"'
         return html.replace(">", f' data-xf="{self.serial(widget)}"{flags}>', 1)
 
     def _look(self, widget: Widget, place: str, mark: str) -> Sequence[object]:
@@ -182,6 +191,10 @@ def _submits(element: Xml) -> bool:
         return kind(element) == "submit"
     actions = map(kind, element.iterdescendants("*"))
     return next((a for a in actions if a in ("send", "setvalue", "insert", "delete")), "") == "send"
+
+
+def _mouse_events(document: Document, element: Xml) -> str:
+    return " ".join(event for event in MOUSE_EVENTS if handlers(document, event, element))
 
 
 def _is_leaf(widget: Widget) -> bool:

@@ -2,12 +2,15 @@
 import { topDialog } from "./dialogs.js";
 import { bySerial, isField, on, one, serialOf, triggerOf } from "./dom.js";
 import { idle, offerKey } from "./keys.js";
+import { takeMouseup } from "./mouse.js";
 import { dismiss } from "./notices.js";
 import { aimedAt, inTurn, send, state } from "./steps.js";
 import { flush, noteDate } from "./typing.js";
 import "./grid.js";
 import "./inspector.js";
 import "./reload.js";
+import "./swipe.js";
+import "./undo.js";
 
 const press = (name, control) => send([[name, control]], { control, kind: "press" });
 const isLine = (element) => isField(element) && element.matches("input:read-write");
@@ -18,14 +21,14 @@ let submitted; // the last press, if it submitted, with the time of its answer
 on("input", () => inTurn(() => (submitted = null)));
 
 // `find` gives the control, if any, in the press's turn. It is the `second` of a double click, or of a held key.
-function activate(find, second) {
+function activate(find, second, more = []) {
   const time = performance.now();
   inTurn(async (step) => {
     const control = find();
     if (!control || (submitted?.control === control && (second || time < submitted.time))) return;
     const submits = bySerial(control)?.matches("[data-xf-submits]");
     await flush(step);
-    await step([["activate", control]], { control, kind: "press" });
+    await step([["activate", control], ...more], { control, kind: "press" });
     submitted = submits ? { control, time: performance.now() } : null;
   });
 }
@@ -33,7 +36,7 @@ function activate(find, second) {
 on("click", ({ target, detail }) => {
   if (target.matches?.("button[name=close]")) press("close", target.value);
   const control = triggerOf(target);
-  if (control) activate(() => control, detail > 1);
+  if (control) activate(() => control, detail > 1, [["detail", detail], ...takeMouseup()]);
 });
 on("contextmenu", (event) => {
   if (!state.events.includes("contextmenu") || !triggerOf(event.target)) return;

@@ -21,8 +21,8 @@ function release(delay = 0) {
 }
 
 on("pointerdown", ({ target }) => {
-  // A slider shows its effect as it is dragged, and a menu keeps the end of the press to itself.
-  if (target.closest?.("[type=range], select")) return;
+  // A slider or a drawing shows its effect as it is dragged, and a menu keeps the end of the press to itself.
+  if (target.closest?.("[type=range], select, [data-xf-mouse~=mousedown], [data-xf-mouse~=mouseover]")) return;
   clearTimeout(timer);
   if (!lift) lifted = new Promise((resolve) => (lift = resolve));
 });

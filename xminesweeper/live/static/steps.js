@@ -56,6 +56,7 @@ async function step(time, entries, { control, kind } = {}) {
 }
 
 export const busy = () => waiting > 0;
+export const isLast = (turn) => turn === queue; // `turn` is what inTurn gave
 
 function usable(serial, plays) {
   const element = bySerial(serial);

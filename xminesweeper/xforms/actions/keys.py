@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from functools import partial
 
-from ...data.xmlio import Xml
-from ..source.document import Document
 from ..source.vocabulary import DIALOG_CLOSE
 from .dialogs import reachable
 from .events import handlers
@@ -31,7 +29,3 @@ def press_key(sender: Sender, key: str, modal: bool = True) -> None:
         sender.send("keydown", control.part.element, control.item, {"key": key})
     else:
         sender.send("keydown", body, None, {"key": key})
-
-
-def key_handlers(document: Document, target: Xml) -> set[Xml]:
-    return handlers(document, "keydown", target)
