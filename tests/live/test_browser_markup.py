@@ -101,3 +101,18 @@ def test_the_author_hears_of_faults_and_sees_edits_of_any_file(page, tmp_path, c
         sheet.write_text("#out { color: blue }")
         expect(page.locator("#out")).to_have_css("color", "rgb(0, 0, 255)")
     assert "did you mean 'age'" in capfd.readouterr().err
+
+
+def test_an_id_in_a_repeat_stays_unique_and_styled(page, visit):
+    view = """<h:style>#row { color: rgb(1, 2, 3) } p.p.p { color: red }</h:style>
+    <repeat ref="n"><h:p id="row" class="p" aria-labelledby="text"><output id="text" ref="."/></h:p></repeat>"""
+    add = button('<insert ref="n" at="1" position="before"/>', "Add")
+    visit(source("<n>a</n><n>b</n>", view=view + add + button('<setvalue ref="n[2]">c</setvalue>')))
+    press(named(page, "Add"))
+    expect(page.locator("p.p")).to_have_count(3)
+    press(named(page, "Go"))
+    expect(page.locator("p.p").nth(1)).to_have_text("c")
+    seen = """rows => rows.map(p => [p.id, getComputedStyle(p).color,
+      document.getElementById(p.getAttribute('aria-labelledby')).parentNode === p])"""
+    expected = [[id, "rgb(1, 2, 3)", True] for id in ("row", "row~2", "row~3")]
+    assert page.locator("p.p").evaluate_all(seen) == expected

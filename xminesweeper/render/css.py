@@ -7,7 +7,7 @@ images are taken in from the form's folder, and other addresses are emptied.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,7 @@ from ..errors import FormError, LimitError
 from ..xforms.source.document import Document, own_text
 from ..xforms.source.vocabulary import XFORMS
 from .assets import Assets
+from .ids import SEPARATOR, RepeatedIds
 
 Token = Any  # a token or a rule from tinycss2, which has no types
 
@@ -45,7 +46,7 @@ _GROUPING = ("media", "supports", "layer", "container", "scope")
 
 def stylesheets(document: Document, assets: Assets) -> list[str]:
     """The CSS of each of the form's stylesheets, in order. A missing file is skipped."""
-    sheets = []
+    sheets, ids = [], RepeatedIds(document)
     for source in (*reversed(list(document.root.itersiblings(preceding=True))), *document.elements):
         name = local_name(source) if isinstance(source.tag, str) else getattr(source, "target", "")
         if name not in _SOURCES:
@@ -55,9 +56,9 @@ def stylesheets(document: Document, assets: Assets) -> list[str]:
         if name == "style":
             # Old pages hide their CSS from old browsers in a comment.
             text = own_text(source) + "".join(part.text or "" for part in source)
-            css = Sheet(assets).rules(tinycss2.parse_stylesheet(text, skip_comments=True))
+            css = Sheet(assets, ids).rules(tinycss2.parse_stylesheet(text, skip_comments=True))
         elif name == "xml-stylesheet" or source.get("rel", "").lower().split() == ["stylesheet"]:
-            css = Sheet(assets).include(source.get("href", ""))
+            css = Sheet(assets, ids).include(source.get("href", ""))
         else:
             continue
         media = re.sub(r"[{};]", "", source.get("media", ""))
@@ -72,7 +73,10 @@ def declarations(text: str, assets: Assets) -> str:
 
 
 class Sheet:
-    def __init__(self, assets: Assets, trail: tuple[Path, ...] = ()) -> None:
+    def __init__(
+        self, assets: Assets, ids: Container[str] = (), trail: tuple[Path, ...] = ()
+    ) -> None:
+        self.ids = ids  # those inside repeats
         self.assets, self.trail = assets, trail  # the files that led to this one
         self.base = trail[-1].parent if trail else None
         self.prefixes: dict[str | None, str] = {"xf": XFORMS, "xforms": XFORMS}
@@ -89,7 +93,7 @@ class Sheet:
             return ""
         self.assets.spend(len(data) + 10_000)  # the extra bounds the number of tiny imports
         rules, _ = tinycss2.parse_stylesheet_bytes(data, skip_comments=True)
-        return Sheet(self.assets, (*self.trail, path)).rules(rules)
+        return Sheet(self.assets, self.ids, (*self.trail, path)).rules(rules)
 
     def rules(self, rules: list[Token]) -> str:
         return "".join(map(self._rule, rules))
@@ -173,6 +177,9 @@ class Sheet:
                 yield f":{ahead(1)}" if host else _class(ahead(1).replace("read-", "read"))
             elif token.type == "[] block" and (found := _APPEARANCE.fullmatch(token.serialize())):
                 yield _class(f"appearance-{found[1]}")
+            elif token.type == "hash" and token.value in self.ids:
+                others = serialize_string_value(token.value + SEPARATOR)
+                yield f':is({token.serialize()},[id^="{others}"])'  # as specific as the id alone
             elif token.type == "function":
                 inner = "".join(self._selector(token.arguments))
                 yield f"{serialize_identifier(token.name)}({inner})"

@@ -127,7 +127,11 @@ def select(
         # These belong to each box, and not to the span around them.
         omitted = dict.fromkeys(("name", "form", "disabled"))
         role = {"role": "group" if multiple else "radiogroup", **omitted, "class": "xforms-items"}
-        html = wrap("span", {"aria-label": control.text("label"), **own, **role}, html)
+        outer = {"aria-label": control.text("label"), **own, **role}
+        if multiple and outer.pop("aria-required"):  # which ARIA does not allow on a group
+            words = "aria-description" if "aria-labelledby" in own else "aria-label"
+            outer[words] = f"{outer[words]}, required" if outer.get(words) else "required"
+        html = wrap("span", outer, html)
     else:
         blank = "" if multiple or selected else '<option value="" selected></option>'
         size = min(len(control.choices), 5) if appearance == "compact" else None

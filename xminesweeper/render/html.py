@@ -32,6 +32,7 @@ from .host import (
     tag_of,
     wrap,
 )
+from .ids import RepeatedIds
 
 POLICY = "default-src 'none'; img-src data:; font-src data:; style-src 'unsafe-inline'"
 LIVE_FORM = "xf-form"  # the id of the HTML form through which a live page posts
@@ -74,6 +75,8 @@ class Renderer:
         # Data and drawings have titles too, and those are not the page's.
         self.title = root.find("{*}head/{*}title" if self.hosted else "{*}title")
         self._fixed: dict[Xml, dict[str, str]] = {}  # attributes that cannot change, cached
+        self._ids = RepeatedIds(view.document)
+        self._item: Item | None = None  # the one whose markup is being written
         # What follows from the form's source alone is worked out once, not for each repeat item.
         self._ends_outer, self._written = cache(ends_outer), cache(HostAttributes)
         self._pieces = cache(partial(_pieces, parts=view.parts))
@@ -161,6 +164,7 @@ class Renderer:
         if kind(element) is not None or (tag := tag_of(element)) is None:
             return ""
         inner = self._content(element, outer, _place_inside(element, tag, place))
+        self._item = outer.item
         host = self._host_attributes(element, {})
         return self._wrap(element, tag, _marked(host, mark) if mark else host, inner)
 
@@ -170,18 +174,17 @@ class Renderer:
         return f"<object>{html}</object>" if self._ends_outer(element, tag) else html
 
     def _host_attributes(self, element: Xml, values: dict[str, str]) -> dict[str, str]:
-        if not values and element in self._fixed:
-            return self._fixed[element]
-        spent = self.assets.spent
-        attributes = self._written(element).present(values, self.assets)
-        if not values and self.assets.spent == spent:  # a file counts each time that it is shown
-            self._fixed[element] = attributes
-        return attributes
+        if values or (attributes := self._fixed.get(element)) is None:
+            spent = self.assets.spent
+            attributes = self._written(element).present(values, self.assets)
+            if not values and self.assets.spent == spent:  # a file counts each time it is shown
+                self._fixed[element] = attributes
+        return self._ids.renamed(attributes, self._item) if self._ids and self._item else attributes
 
     def widget(self, widget: Widget, place: str, mark: str = "") -> str:
         if widget.inner is None:  # it is not relevant
             return ""
-        element = widget.part.element
+        element, self._item = widget.part.element, widget.item
         if isinstance(widget, Control):
             html = self._control(widget, place)
             return in_cell(element, html) if place == BARE else html
@@ -217,7 +220,7 @@ class Renderer:
 
     def shell(self, widget: Widget, place: str, mark: str) -> tuple[str, Mapping[str, object], str]:
         """A container's tag (empty if it cannot have one), its attributes, and its label."""
-        element = widget.part.element
+        element, self._item = widget.part.element, widget.item
         if isinstance(widget, Item):
             repeat = widget.parent
             index = self.view.index(repeat, []) if repeat.part.indexed else 0
