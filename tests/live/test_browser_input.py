@@ -108,7 +108,7 @@ def test_a_game_that_has_gone_is_replaced_with_a_word(browser, page, visit):
         press(named(other, "Go"))
         shows(other, "1")
     press(named(page, "Go"))
-    expect(page.get_by_text("Your last game has gone")).to_be_visible()
+    expect(page.get_by_text("This page has started again")).to_be_visible()
     shows(page, "0")
 
 

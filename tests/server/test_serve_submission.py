@@ -30,11 +30,11 @@ def test_saving_is_no_edit(tmp_path, more):
         first.post("Save", A="milk")
         second.post(A="tea")
         assert "milk" in data.read_text() and 'value="tea"' in second.text
-        assert "new game" not in first.text + second.text
+        assert "started again" not in first.text + second.text
         assert 'value="milk"' in Visitor(address).text
         data.write_text("<d><a>by hand</a></d>")
         first.open()
-        assert "new game" in first.text and "by hand" in first.text
+        assert "started again" in first.text and "by hand" in first.text
 
 
 def test_nothing_is_sent_until_a_visitor_comes(tmp_path):

@@ -113,6 +113,12 @@ def _copy_permissions(old: Path, new: Path) -> None:
         new.chmod(status.st_mode & (~0o070 | status.st_mode << 3))
 
 
+class MissingFile(FormError):
+    def __init__(self, address: str, path: Path) -> None:
+        super().__init__(f"cannot read '{address}': there is no such file", event=LINK)
+        self.path = path
+
+
 class Folder:
     """The files that one form may read. A form given as bytes or as a tree has none."""
 
@@ -120,6 +126,7 @@ class Folder:
         self.path = path and Path(os.path.realpath(path))
         self.limits = limits
         self.found: dict[Path, None] = {}  # the files that have been asked for
+        self.missing: dict[Path, None] = {}  # those that were not there
         self.kept: dict[Path, bytes] = {}  # by `read_once`; the copies of a form share them
         self.versions: dict[Path, str] = {}  # see `DefaultTransport.versions`
         self.fetch: Callable[[str], bytes] = self.read  # or a way to HTTP, where that is allowed
@@ -137,7 +144,8 @@ class Folder:
             if not path.is_relative_to(self.path):
                 raise ValueError("a form reads only files in or below its own folder")
             if not (path in self.kept or path.is_file()):
-                raise ValueError("there is no such file")
+                self.missing[path] = None
+                raise MissingFile(address, path)
         except (ValueError, OSError) as error:
             raise FormError(f"cannot read '{address}': {error}", event=LINK) from None
         self.found[path] = None

@@ -5,15 +5,19 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from html import escape
+from typing import cast
 from urllib.parse import urlencode
 
 from lxml import etree
 
 from .. import Form, FormError
+from ..api.queries import Selected
+from ..errors import brief, hide_passwords
 from .game import Game
 
 _MOST_CHARS = 200_000  # of a part
 _MOST_CHANGES = 500
+_MOST_ATTRIBUTES = 40
 _LONGEST_VALUE = 120
 _POSITIONS = re.compile(r"\s*[0-9]{1,9}(\s*,\s*[0-9]{1,9})*\s*")
 _MENTION = re.compile(r"^(  from |)(\S+)( = .*)")  # a line of an explanation that names a node
@@ -51,11 +55,12 @@ def panel(parts: dict[str, str], asked: str) -> str:
     )
 
 
-def _link(path: str) -> str:
-    return f'<a href="?{urlencode({"explain": path})}">{escape(path)}</a>'
+def _link(path: str, text: str = "") -> str:
+    return f'<a href="?{urlencode({"explain": path})}">{escape(text or path)}</a>'
 
 
 def _shorten(text: str, most: int) -> str:
+    text = hide_passwords(text)
     return text if len(text) <= most else f"{text[:most]}… ({len(text):,} characters)"
 
 
@@ -67,15 +72,24 @@ def _why(form: Form, asked: str) -> str:
     try:
         if _POSITIONS.fullmatch(asked):
             asked = form.item_path(*map(int, asked.split(",")))
-        report = str(form.explain(asked))
+        report, attributes = str(form.explain(asked)), _attributes(form, asked)
     except FormError as error:
         return escape(str(error))
-    return "\n".join(
+    return attributes + "\n".join(
         found[1] + _link(found[2]) + escape(found[3])
         if (found := _MENTION.match(line))
         else escape(line)
         for line in report.split("\n")
     )
+
+
+def _attributes(form: Form, asked: str) -> str:
+    """What is picked is an element, but the question is often about one of its attributes."""
+    found = cast("list[Selected]", form.evaluate(f"({asked})/@*"))[:_MOST_ATTRIBUTES]
+    links = [
+        f"{_link(a.path, a.path.rpartition('/')[2])} = {escape(brief(a.value))}" for a in found
+    ]
+    return f"Its attributes: {', '.join(links)}\n\n" if links else ""
 
 
 def _instances(form: Form) -> Iterable[str]:

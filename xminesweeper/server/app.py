@@ -17,8 +17,8 @@ from . import guard, replacement
 from .visitors import Visitors
 from .watch import Watch
 
-_GONE = "Your last game has gone: the server was restarted, or needed the room. This is a new one."
-_EDITED = "The form's files have changed, so this is a new game."
+_GONE = "This page has started again, because the server was restarted or needed the room."
+_EDITED = "The form's files have changed, so it has started again."
 # The script does not wait for the end of the page, so that a click on a long one counts at once.
 _HEAD = (
     '<link rel="stylesheet" href="static/live.css">'

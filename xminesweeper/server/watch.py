@@ -10,9 +10,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from .. import FormError
-from ..data.files import same
+from ..data.files import MissingFile, same
 
 Stamp = tuple[int, int] | None
+_MOST = 1000
 
 
 class Watch:
@@ -31,12 +32,17 @@ class Watch:
         self.findings = self._review()
 
     def add(self, files: Iterable[Path]) -> None:
-        """Only a running form knows its data, stylesheets and images."""
+        """Only a running form knows its data, stylesheets and images. They need not exist yet."""
         with self._lock:
-            self._stamps |= {path: _stamp(path) for path in files if path not in self._stamps}
+            for path in files:
+                # A visitor's text can name a file, so only so many are waited for.
+                if path not in self._stamps and (len(self._stamps) < _MOST or _stamp(path)):
+                    self._stamps[path] = _stamp(path)
 
     def add_cause(self, error: FormError) -> None:
         """The file that keeps the form from loading. Its name may be relative to the form's."""
+        if isinstance(error, MissingFile):
+            self.add([error.path])
         if error.file:
             folders = [Path(), *(path.parent for path in list(self._stamps)[:1])]
             self.add(folder / error.file for folder in folders)

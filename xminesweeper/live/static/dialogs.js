@@ -1,8 +1,10 @@
 // The server writes a dialog as merely open, which serves without a script. Here it becomes modal.
-import { bySerial, focusIn, serialOf } from "./dom.js";
-import { moveTray } from "./notices.js";
+import { bySerial, focusIn, parsed, serialOf } from "./dom.js";
 
 let stack = []; // the open dialogs, the uppermost last, each with what had the focus before it
+
+const usable = []; // all that is outside a modal dialog is inert, so these go into it
+parsed.then(() => usable.push(...document.querySelectorAll("#xf-notices, #xf-inspector")));
 
 export const topDialog = () => stack.at(-1)?.dialog;
 
@@ -21,6 +23,7 @@ export function raiseDialogs(opener) {
     dialog.showModal();
     if (!dialog.contains(document.activeElement)) focusIn(dialog);
   }
-  moveTray(topDialog() ?? document.body); // all that is outside a modal dialog is inert
+  const parent = topDialog() ?? document.body;
+  for (const element of usable) if (element.parentElement !== parent) parent.append(element);
   if (closed) return () => focusIn(back.element?.isConnected ? back.element : bySerial(back.serial));
 }

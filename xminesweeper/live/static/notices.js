@@ -9,10 +9,6 @@ const tray = () => (found ??= one("#xf-notices")); // it may leave the page with
 const textOf = (notice) => notice.firstChild.textContent;
 const readingTime = (notice) => 3000 + 50 * textOf(notice).length;
 
-export function moveTray(parent) {
-  if (tray().parentElement !== parent) parent.append(tray());
-}
-
 // False if there is no notice to dismiss.
 export function dismiss() {
   const button = tray()?.querySelector("button");
