@@ -49,8 +49,9 @@ class Page:
             return self._renderer.patches()
 
     def files(self) -> list[Path]:
-        """The data, stylesheets and images asked for so far. Unlike `Form.files`, it is free."""
-        return list(self._view.document.folder.found)
+        """The data, stylesheets and images asked for so far, whether they exist or not."""
+        folder = self._view.document.folder
+        return [*folder.found, *folder.missing]
 
     @property
     def focus(self) -> int | None:

@@ -128,6 +128,7 @@ class Site:
                 yield
             finally:
                 written += game.newly_written()
+                self.watch.add(game.page.files())
 
     def _game_in_play(self) -> Game | None:
         game = self.visitors.find(_token(), playing=True)
@@ -135,10 +136,7 @@ class Site:
 
     def _page(self, game: Game, news: Sequence[Notice], status: int) -> Response:
         asked = request.values.get("explain", "")
-        try:
-            return Response(answers.document(game, news, self._findings, asked, _HEAD), status)
-        finally:
-            self.watch.add(game.page.files())
+        return Response(answers.document(game, news, self._findings, asked, _HEAD), status)
 
 
 def _cookie() -> str:
