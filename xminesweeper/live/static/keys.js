@@ -17,7 +17,7 @@ function isShortcut(event) {
 // press New game again in the middle of the game. A grid's cells are the game, so they are not meant.
 export let idle = null;
 const isCommand = (element) => triggerOf(element) && !element.closest(CELL);
-on("focusin", () => inTurn(() => (idle = null)));
+on("focusout", ({ target }) => target !== document.activeElement && inTurn(() => (idle = null))); // not just the window
 on("click", ({ detail }) => {
   const active = document.activeElement;
   if (detail && isCommand(active)) inTurn(() => (idle = hears(active, "") ? active : null));
