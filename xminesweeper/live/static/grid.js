@@ -27,6 +27,7 @@ function chooseStops() {
 }
 
 function neighbour(element, down, right) {
+  if (getComputedStyle(gridOf(element)).writingMode === "vertical-lr") [down, right] = [right, down]; // it is on its side
   const rows = itemsOf(gridOf(element));
   let y = rows.indexOf(rowOf(element));
   let x = cellsOf(rows[y]).indexOf(element.closest(CELL));

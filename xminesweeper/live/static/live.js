@@ -8,8 +8,10 @@ import { aimedAt, inTurn, send, state } from "./steps.js";
 import { flush, noteDate } from "./typing.js";
 import "./grid.js";
 import "./inspector.js";
+import "./menukey.js";
 import "./reload.js";
 import "./swipe.js";
+import "./timer.js";
 import "./undo.js";
 
 const press = (name, control) => send([[name, control]], { control, kind: "press" });

@@ -52,6 +52,8 @@ async function step(time, entries, { control, kind } = {}) {
   const cause = control && `${kind} ${control}`;
   if (plays) retire(time, kind, cause);
   show(answer, cause);
+  const reveal = control && plays && bySerial(control)?.dataset.reveal; // a selector
+  if (reveal) one(reveal)?.scrollIntoView({ block: "nearest", inline: "nearest" });
   if (answer.replaced) showResponse(answer);
 }
 

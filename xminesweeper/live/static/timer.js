@@ -7,13 +7,14 @@ const KEY = `xf-timer ${location.pathname}`;
 let times = {};
 let tick;
 
-function follow() {
+// `recall` is true if the game may have been played elsewhere: before a reload, or in another tab.
+function follow(recall) {
   const timer = one("[data-timer]");
   clearTimeout(tick);
   if (!timer) return;
   const now = Date.now();
   const mode = timer.dataset.timer;
-  stored(() => (times = JSON.parse(localStorage.getItem(KEY)) ?? times));
+  if (recall) stored(() => (times = JSON.parse(localStorage.getItem(KEY)) ?? times));
   const { start = now, end = now } = times.version === state.version ? times : {};
   times = { version: state.version, ...{ running: { start }, stopped: { start, end } }[mode] };
   stored(() => localStorage.setItem(KEY, JSON.stringify(times)));
@@ -34,5 +35,5 @@ function stored(use) {
   } catch {} // storage may be full or forbidden, and then the times last as long as the page
 }
 
-extensions.push({ entries: () => [], show: follow });
-parsed.then(follow);
+extensions.push({ entries: () => [], show: (answer) => follow(answer.behind) });
+parsed.then(() => follow(true));
