@@ -149,6 +149,8 @@ def test_a_collection_becomes_the_levels_to_choose(between, newline):
     assert labels == ["Level 1", "Level 2", "Level 3"] and board(form) == ROOM
     take(form, "press Level 2", "key ArrowRight", "press Restart")
     assert board(form) == levels[1] and "Level: 2" in form.text()
+    take(form, "key ArrowRight", "press Next level")
+    assert board(form) == levels[2]
     take(form, "press Built-in levels", "press Level 5")
 
 

@@ -120,6 +120,17 @@ def test_a_drag_shows_as_it_goes_and_a_click_changes_one_cell(page, visit):
     expect(alive).to_have_count(5)
 
 
+def test_a_tap_changes_one_cell_and_two_are_a_double_click(phone, visit):
+    _, cells = life(phone, visit)
+    phone.touchscreen.tap(*cells[3])
+    expect(phone.locator('[aria-pressed="true"]')).to_have_count(1)
+    visit(source("<log/>", view=f"<h:p>{logging('dblclick')}Here</h:p>{OUT}"), phone)
+    x, y = centre(phone.get_by_text("Here"))
+    device = phone.context.new_cdp_session(phone)
+    device.send("Input.synthesizeTapGesture", {"x": x, "y": y, "tapCount": 2})
+    shows(phone, "00;")
+
+
 def moves(page, count):
     expect(page.get_by_role("status").filter(has_text="Moves")).to_contain_text(
         re.compile(rf"Moves\s*{count}\b")
@@ -185,6 +196,21 @@ def test_the_server_takes_back_only_what_the_form_offers_to(page, visit, undo, r
     shows(page, "1")
     answer = page.request.post(site.address + "step", form={"command": "undo"})
     assert refusal in answer.json()["notices"] and site.form.string("log") == "1"
+
+
+def test_sudoku_takes_only_digits_and_asks_in_a_dialog(page, visit):
+    site = visit("sudoku")
+    site.delay = 0.1
+    press(page.get_by_label("Row 1, column 1"))
+    for key in "6", "x", "0", "ArrowRight", "3", "Home", "Backspace", "ArrowRight", "y":
+        page.keyboard.press(key)
+    press(named(page, "Hard"))
+    expect(page.get_by_role("dialog")).to_contain_text("Start Hard")
+    fields = page.locator(".board input")
+    assert [fields.nth(n).input_value() for n in range(3)] == ["6", "", ""]
+    page.keyboard.press("Enter")  # Keep playing
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    assert site.form.string("row[1]") == "6257"
 
 
 @pytest.mark.parametrize("size", [(390, 720), (1366, 650)])

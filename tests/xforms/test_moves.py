@@ -14,12 +14,15 @@ VIEW = """
   <trigger label="Undo" command="undo"/><trigger label="Redo" command="redo"/>
   <trigger label="Nothing"/>
   <trigger label="Add"><setvalue ev:event="DOMActivate" ref="text" value="concat(., 'a')"/></trigger>
+  <trigger label="Both" id="both">
+    <setvalue ev:event="DOMActivate mousedown" ref="text" value="concat(., 'b')"/>
+  </trigger>
   <trigger label="Row"><insert ev:event="DOMActivate" ref="row"/></trigger>
   <trigger label="Later" id="later">
     <dispatch ev:event="DOMActivate" name="later" targetid="later" delay="10"/>
     <setvalue ev:event="later" ref="text" value="concat(., 'z')"/>
   </trigger>
-  <output ref="text"><setvalue ev:event="mousedown mouseover" ref="." value="concat(., 'm')"/></output>"""
+  <output ref="text"><setvalue ev:event="mousedown mouseover mouseup" ref="." value="concat(., 'm')"/></output>"""
 
 
 def game(*steps):
@@ -73,6 +76,15 @@ def test_a_drag_is_one_move_and_hovering_is_none():
     form = game(*drag, *drag, "mouse mouseover text")
     assert take(form, "press Undo").string("text") == "mmm"
     assert take(form, "press Undo").string("text") == ""
+
+
+def test_a_click_is_one_move_with_its_own_mouse_events_only():
+    form = game("mouse mouseup text", "mouse mouseup text", "press Undo")
+    assert form.string("text") == "m"
+    for label in "Add", "Both":
+        form.mouse("mousedown", ".", id="both")
+        form.control(label).activate(detail=1)
+    assert [take(form, "press Undo").string("text") for _ in range(3)] == ["mba", "mb", "m"]
 
 
 def test_the_focus_stays_and_text_says_what_is_disabled():

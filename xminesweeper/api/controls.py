@@ -7,12 +7,13 @@ from base64 import b64encode
 from ..data.nodes import path
 from ..data.xmlio import NOT_XML
 from ..errors import FormError, brief, suggest
+from ..xforms.actions.events import handlers
 from ..xforms.actions.focus import focus
 from ..xforms.actions.selects import commit, store_selection
 from ..xforms.actions.session import Session
 from ..xforms.model.variables import declare
 from ..xforms.source.document import children
-from ..xforms.source.vocabulary import BUTTONS
+from ..xforms.source.vocabulary import BUTTONS, MOUSE_EVENTS
 from ..xforms.view import widgets
 from ..xforms.view.binding import Binding
 from ..xforms.view.uploads import FileInfo, digest
@@ -146,13 +147,15 @@ class Control:
                 if not self._usable().readonly:
                     self._session.command(command)
             return
-        with self._session.step(self.widget.part.element):
+        element, document = self.widget.part.element, self._processor.document
+        # A click ends the gesture that the form has heard begin.
+        ends = detail and any(handlers(document, each, element) for each in MOUSE_EVENTS)
+        with self._session.step(element, "drag" if ends else "act"):
             widget = self._take_focus()
             commit(self._processor, widget)
             if widget.relevant and not (widget.readonly and self.kind in BUTTONS):
-                self._processor.send(
-                    event, widget.part.element, widget.item, {"detail": float(detail)}
-                )
+                info = {"detail": float(detail)} if detail else {}
+                self._processor.send(event, widget.part.element, widget.item, info)
 
     def set(self, text: object) -> None:
         """Type a value and commit it."""

@@ -72,7 +72,8 @@ def _take_steps(
     steps = [partial(game.page.mouse, event) for event in fields.get("mouse", [])[:1000]]
     count = fields.get("detail", [""])[0]
     detail = int(count) if re.fullmatch("[0-9]{1,9}", count) else 0
-    ways = {**_GESTURES, "activate": partial(_press, detail=detail)}
+    ways = _GESTURES.copy()
+    ways["activate"] = partial(_press, detail=detail)
     steps += [partial(ways[name], game.page, serial) for name, serial in gestures.items()]
     steps += [partial(game.page.key, key) for key in fields.get("key", [])[:1]]
     return all(accepted) and all(map(game.attempt, steps)) and not game.stalled

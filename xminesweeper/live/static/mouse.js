@@ -1,6 +1,6 @@
 // mousedown, mouseup, mouseover and dblclick, from a mouse or a finger. In data-xf-mouse, an element lists those that it hears.
 import { on, triggerOf } from "./dom.js";
-import { inTurn, isLast } from "./steps.js";
+import { inTurn, isLast, state } from "./steps.js";
 
 const BITS = [1, 4, 2, 8, 16]; // in `buttons`, for each `button`
 const STRIDE = 3; // pixels between the points at which a drag is looked at
@@ -25,8 +25,8 @@ function post(entry, kind) {
 }
 
 function fire(type, target, button, buttons) {
-  // A mousedown also tells Undo where a drag begins.
-  if (!hears(target, type) && !(type === "mousedown" && hears(target, "mouseover"))) return;
+  // A mousedown also tells Undo where a gesture begins.
+  if (!hears(target, type) && !(type === "mousedown" && state.undo && target?.dataset.xfMouse)) return;
   post(entry(type, target, button, buttons), type === "mouseover" && !buttons ? undefined : "press");
 }
 

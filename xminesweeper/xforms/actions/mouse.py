@@ -25,8 +25,7 @@ def send_mouse(
     if buttons not in range(sum(_BITS) + 1):
         raise FormError(f"'buttons' is from 0 (none) to {sum(_BITS)}, not {buttons!r}")
     processor, dragging = session.processor, event == "mouseup" or bool(buttons)
-    if event == "mousedown":
-        session.moves.dragged = False
+    session.moves.note_mouse(event)
     target = widget.part.element if widget else processor.view.parts.body
     with session.step(target, "drag" if dragging else "idle" if event == "mouseover" else "act"):
         if not (widget and widget.part.kind in BUTTONS and widget.fresh().readonly):

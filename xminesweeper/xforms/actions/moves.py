@@ -30,7 +30,13 @@ class Moves:
     ) -> None:
         self._processor, self._done, self._undone, self._archive = processor, done, undone, archive
         self.offered = any(part.command for part in processor.view.triggers)
-        self.dragged = False  # the last move was begun by the drag that is under way
+        self.dragged = False  # the last move was begun by the press that is under way
+        self._lifted = False
+
+    def note_mouse(self, event: str) -> None:
+        """All from a mousedown to its mouseup and its click is one gesture."""
+        self.dragged &= event != "mousedown" and not self._lifted
+        self._lifted = event == "mouseup"
 
     def add(self, changes: StepChanges, kind: Kind) -> bool:
         """Place the step that has just been done in a move, and say whether it began one."""
