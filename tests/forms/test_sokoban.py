@@ -143,7 +143,7 @@ def test_a_faulty_level_gets_a_message_and_loses_nothing(text, message):
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\n\n"])
 @pytest.mark.parametrize("between", ["\n\n", "\n; 2\n", "\nTitle: One\n\n# Two\n", "\n* Two *\n"])
 def test_a_collection_becomes_the_levels_to_choose(between, newline):
-    levels = [ROOM, "#####\n#@$.#\n#####", " ***\n#@$.#\n#####"]
+    levels = [ROOM, "#####\n#@$.#\n#####", " ***\n#####\n#@$.#\n#####"]
     form = paste(f":: Walls are #\n\n{between.join(levels)}\n".replace("\n", newline))
     labels = [control.label for control in form.controls() if control.label.startswith("Level ")]
     assert labels == ["Level 1", "Level 2", "Level 3"] and board(form) == ROOM
