@@ -78,6 +78,16 @@ def test_tab_reaches_a_field_that_is_about_to_appear(page, visit):
     shows(page, "true|x|y")
 
 
+def test_space_ticks_the_box_that_has_the_focus_by_then(page, visit):
+    view = f"""{button('<setfocus control="b"/>')}<input ref="a" label="A"/>
+      <input id="b" ref="b" label="B"/><input ref="c" label="C"/>{OUT}"""
+    data = "<a>false</a><b>false</b><c/>"
+    visit(source(data, '<bind ref="a | b" type="boolean"/>', view)).delay = 0.1
+    strike(page, "Tab Enter Space Tab Space x Enter")
+    shows(page, "false|true| x")
+    expect(page.get_by_label("A")).not_to_be_checked()
+
+
 CELLS = source(
     "<r><c>5</c><c/></r><r><c/><c>7</c></r>",
     view=f"""<repeat ref="r"><repeat ref="c"><input ref="." incremental="true" label="Cell">

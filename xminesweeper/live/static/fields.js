@@ -51,8 +51,8 @@ export function redo(text, before, after) {
 
 // For a field that is not text: a function that gives what a plain post would have for it.
 // A tick changes one box, so it leaves the others as the form has them by then.
-export function choiceIn(field) {
-  const { name, value, checked } = field;
+export function choiceIn(field, checked = field.checked) {
+  const { name, value } = field;
   if (field.type === "checkbox") {
     const others = () => [...document.getElementsByName(name)].filter((box) => box.defaultChecked && box.value !== value);
     return () => [...others().map((box) => box.value), checked ? value : ""];

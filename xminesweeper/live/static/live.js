@@ -52,11 +52,10 @@ on("keydown", (event) => {
   if (key === "Escape") return escape(event);
   const aimed = aimedAt(target);
   const typed = key === "Enter" && !event.isComposing && isLine(target);
-  const pressed = (key === "Enter" || key === " ") && triggerOf(target);
   if (typed) store(target);
   offerKey(event);
-  if (!typed && !pressed) return;
-  event.preventDefault();
+  if ((key !== "Enter" && key !== " ") || event.isComposing) return;
+  if (typed || triggerOf(target)) event.preventDefault();
   if (key === " " && event.repeat) return;
   activate(() => (key === "Enter" && isLine(aimed()) ? serialOf(aimed()) : triggerFor(aimed())), event.repeat);
 }, { capture: true });

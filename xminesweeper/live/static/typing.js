@@ -7,6 +7,7 @@ import { aimedAt, focused, inTurn, setFocused, state, updating } from "./steps.j
 let before = null; // the text that an edit is about to change, and whether all of it is selected
 let selected = null; // a field that a key has led to, so that typing replaces its text
 let steering = null; // the key that is moving the focus
+let spaced = false; // the last thing pressed was Space, so a tick is meant for whatever has the focus
 
 const isWritable = (element) => isText(element) && !element.readOnly;
 // Keys go to the control with the focus, so a form that listens for them must know of triggers too.
@@ -19,6 +20,8 @@ export async function flush(step, except) {
   }
 }
 
+const propose = (field, values) => drafts.set(field.name, { field, values, control: serialOf(field) });
+
 // `change` is called in the edit's turn, and gives a field and its values, or nothing.
 export function edit(target, change) {
   const { name } = target;
@@ -27,7 +30,7 @@ export function edit(target, change) {
   inTurn((step) => {
     const [field, values] = change() ?? [];
     count(-1);
-    if (field) drafts.set(field.name, { field, values, control: serialOf(field) });
+    if (field) propose(field, values);
     for (const each of [target, field]) if (isField(each)) show(each);
     if (field && "xfIncremental" in field.dataset && values[0] !== INCOMPLETE) return flush(step);
   });
@@ -45,8 +48,19 @@ function type(target, { text, whole }, after) {
 }
 
 function choose(field) {
-  const values = choiceIn(field);
-  edit(field, () => [field, values()]);
+  const [values, aimed] = [choiceIn(field), spaced ? aimedAt(field) : () => field];
+  edit(field, () => (aimed() === field ? [field, values()] : null));
+}
+
+// Space was pressed in one place, and the focus may turn out to be on a box.
+function tickAhead(target) {
+  const aimed = aimedAt(target);
+  inTurn((step) => {
+    const field = aimed();
+    if (field === target || !isField(field) || field.type !== "checkbox") return;
+    propose(field, choiceIn(field, !field.defaultChecked)());
+    return flush(step);
+  });
 }
 
 // A browser reports no change to a date that is incomplete before and after.
@@ -68,7 +82,9 @@ on("change", ({ target }) => !updating && isField(target) && !target.validity.ba
 on("keydown", (event) => {
   const { target, key = "" } = event;
   steering = null;
+  spaced = key === " ";
   if (event.ctrlKey || event.metaKey || target.closest("[data-xf-own]")) return;
+  if (spaced) tickAhead(target);
   const erases = key === "Backspace" || key === "Delete";
   if (!isWritable(target)) {
     // The form may be about to put the focus in a field.
@@ -126,7 +142,7 @@ on("focusin", ({ target }) => {
   if (!updating) inTurn((step) => key?.diverted || arrive(step, target));
 });
 on("keyup", () => (steering = null), { capture: true });
-on("pointerdown", () => (steering = null), { capture: true });
+on("pointerdown", () => ((steering = null), (spaced = false)), { capture: true });
 // A click on what has the focus keeps it there, though the form has moved it meanwhile.
 on("click", ({ detail, target }) => {
   const active = document.activeElement;
