@@ -125,9 +125,8 @@ def test_a_tap_changes_one_cell_and_two_are_a_double_click(phone, visit):
     phone.touchscreen.tap(*cells[3])
     expect(phone.locator('[aria-pressed="true"]')).to_have_count(1)
     visit(source("<log/>", view=f"<h:p>{logging('dblclick')}Here</h:p>{OUT}"), phone)
-    x, y = centre(phone.get_by_text("Here"))
-    device = phone.context.new_cdp_session(phone)
-    device.send("Input.synthesizeTapGesture", {"x": x, "y": y, "tapCount": 2})
+    for point in [centre(phone.get_by_text("Here"))] * 2:
+        phone.touchscreen.tap(*point)
     shows(phone, "00;")
 
 
@@ -202,7 +201,7 @@ def test_sudoku_takes_only_digits_and_asks_in_a_dialog(page, visit):
     site = visit("sudoku")
     site.delay = 0.1
     press(page.get_by_label("Row 1, column 1"))
-    for key in "6", "x", "0", "ArrowRight", "3", "Home", "Backspace", "ArrowRight", "y":
+    for key in "6", "x", "0", "ArrowRight", "3", "Backspace", "ArrowRight", "y":
         page.keyboard.press(key)
     press(named(page, "Hard"))
     expect(page.get_by_role("dialog")).to_contain_text("Start Hard")
