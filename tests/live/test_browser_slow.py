@@ -104,6 +104,8 @@ def test_arrows_leave_a_cell_that_the_form_cuts_to_one_character(page, visit, de
     expect(page.get_by_label("Cell").nth(2)).to_be_focused()
     strike(page, "Home Backspace ArrowUp End Delete")
     shows(page, "|3||2")
+    strike(page, "ArrowRight End 6 Home Backspace ArrowDown 8")
+    shows(page, "|||8")
 
 
 PLACES = source(

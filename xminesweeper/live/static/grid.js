@@ -2,8 +2,8 @@
 import { topDialog } from "./dialogs.js";
 import { CELL, FOCUSABLE, on } from "./dom.js";
 import { isDate, textOf } from "./fields.js";
-import { busy } from "./steps.js";
-import { steer } from "./typing.js";
+import { aimedAt, busy } from "./steps.js";
+import { edit, steer } from "./typing.js";
 
 const ITEM = ".xforms-repeat-item";
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
@@ -57,6 +57,15 @@ function follow(from, [down, right], text) {
   return free && inGrid(from) ? (neighbour(from, down, right) ?? from) : null;
 }
 
+// A cell with one character is cleared wherever the caret is.
+function clear(target) {
+  const aimed = aimedAt(target);
+  edit(target, () => {
+    const cell = aimed();
+    if (cell.matches("[name][type=text]:read-write") && inGrid(cell) && textOf(cell).length === 1) return [cell, [""]];
+  });
+}
+
 on("focusin", ({ target }) => target.closest?.(CELL) && lastUsed.set(gridOf(target), target));
 on("keydown", (event) => {
   const { target, key, shiftKey } = event;
@@ -69,8 +78,7 @@ on("keydown", (event) => {
     return steer(expected, (from) => (stopOf(way(from)) === stopOf(expected) ? expected : way(from)));
   }
   if (!inGrid(target) || shiftKey) return;
-  // A cell with one character is cleared wherever the caret is.
-  if ((key === "Backspace" || key === "Delete") && target.matches("[type=text]") && target.value.length === 1) target.select();
+  if (key === "Backspace" || key === "Delete") clear(target);
   if (!ARROWS[key]) return;
   const next = follow(target, ARROWS[key], (field) => field.value);
   steer(next, (from) => follow(from, ARROWS[key], textOf));
