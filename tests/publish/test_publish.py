@@ -230,7 +230,7 @@ def test_the_manuals_sokoban_takes_the_keys_and_offers_only_what_works(opened):
     buttons = page.get_by_role("button").all_inner_texts()
     assert sorted(buttons) == ["Down", "Left", "Restart", "Right", "Undo", "Up"]
     expect(page.get_by_role("textbox")).to_have_count(0)
-    expect(page.locator("body > [role=status] .xforms-output")).to_have_text("Level1")  # no moves
+    expect(page.locator("main > [role=status] .xforms-output")).to_have_text("Level1")  # no moves
     press(page, "Undo")
     expect(page.locator(".cell").nth(16)).to_have_attribute("data-sign", "@")
 
