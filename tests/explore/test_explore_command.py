@@ -1,5 +1,6 @@
 """`xminesweeper explore`, as a person or a script runs it."""
 
+import re
 import signal
 import sys
 from pathlib import Path
@@ -7,6 +8,8 @@ from pathlib import Path
 import pexpect
 import pytest
 from helpers.support import button, source
+
+import xminesweeper
 
 pytestmark = pytest.mark.usefixtures("folder")
 
@@ -54,23 +57,81 @@ def test_a_failure_is_explained_in_comments_and_replays(call):
     assert "has child elements" in call("run bad.xhtml --script -", found.out.encode()).err
 
 
+ARROWS = " ".join(f"--move 'key Arrow{way}'" for way in ("Left", "Up", "Right", "Down"))
+
+
+def test_all_describes_a_level(call):
+    moves = "--move \"click instance('ways')/way\""
+    found = call(f"explore sokoban --goal @solved --ignore @moves {moves} --all")
+    assert found.out.startswith(
+        "# 77 states: the goal is reached in 6 steps\n# shortest solutions: 1\n# dead ends: 33\n"
+    )
+    assert call("run sokoban --script - --do 'expect @solved'", found.out.encode()).status == 0
+
+
+def test_toward_and_avoid(call):
+    found = call("explore ring.xhtml --goal 'n = 3' --toward '3 - n' --avoid 'n = 9'")
+    assert found.status == 0 and "may not be the shortest" in found.out
+    found = call("explore ring.xhtml --goal 'n = 3' --avoid 'n = 2'")
+    assert found.status == 1 and "(1 avoided, and not followed)" in found.out
+
+
+def test_random_play_finds_a_fault_that_needs_a_long_game(call):
+    text = xminesweeper.bundled_forms()["2048"].read_text("utf-8")
+    assert text.count(merge := "(2 * $tiles[1], ") == 1
+    Path("bad.xhtml").write_text(text.replace(merge, "(2 * $tiles[1] mod 48, "), "utf-8")
+    total = "sum(//c[. > 0])"
+    rule = f"--before total '{total}' --always '{total} >= $total'"
+    found = call(f"explore bad.xhtml --seed 1 --random 5000 {ARROWS} {rule}")
+    steps = [line for line in found.out.splitlines() if not line.startswith("#")]
+    assert found.status == 1 and len(steps) < 60
+    form = xminesweeper.load("bad.xhtml", seed=1)
+    for step in steps:
+        before, large = form.evaluate(total), form.evaluate("count(//c[. = 32])")
+        form.key(step.removeprefix("key "))
+    assert form.evaluate(total) < before and large >= 2
+    # The script carries its seed.
+    again = call(
+        f"run bad.xhtml --script - --do 'expect {total} = {form.string(total)}'", found.out.encode()
+    )
+    assert again.status == 0 and form.text() in again.out
+
+
+def test_random_play_that_finds_nothing_is_undecided(call):
+    found = call("explore minesweeper --random 200 --move 'click 1,*' --always '@count >= 0'")
+    assert found.status == 2 and found.out.startswith("# 200 random moves in ")
+
+
 @pytest.mark.parametrize(
-    "options", ["--goal n --always n", "--depth -1", "--move jump", "--goal ["]
+    "options",
+    [
+        *("--goal n --always n", "--depth -1", "--move jump", "--goal ["),
+        *("--all", "--random 0", "--always n --before a n --before a n", "--always n --before a"),
+    ],
 )
 def test_bad_options_are_refused(call, options):
     result = call(f"explore ring.xhtml {options}")
     assert (result.status, result.out) == (2, "") and result.err
 
 
-def test_a_terminal_shows_progress_and_ctrl_c_says_what_is_known(call):
-    arguments = "-m xminesweeper explore ring.xhtml --set size 99999999 --goal n=-1"
+@pytest.mark.parametrize(
+    ("options", "progress", "known"),
+    [
+        ("n=-1", r"[\d,]+ states, at depth [\d,]+", r"the goal cannot be reached within \d+ steps"),
+        ("n=-1 --all", "with 0 goals", "dead ends: not known"),
+        ("n=-1 --toward -n", r"--toward down to -\d+", None),
+        ("n=-1 --random 99999999", r"[\d,]+ of 99,999,999 moves, in game \d+", "with --seed"),
+    ],
+)
+def test_a_terminal_shows_progress_and_ctrl_c_says_what_is_known(call, options, progress, known):
+    arguments = f"-m xminesweeper explore ring.xhtml --set size 99999999 --goal {options}"
     child = pexpect.spawn(sys.executable, arguments.split(), encoding="utf-8", timeout=60)
     try:
-        child.expect(r"[\d,]+ states, at depth [\d,]+\.\.\.")
+        child.expect(progress + r"\.\.\.")
         child.kill(signal.SIGINT)
-        child.expect(r"# \d+ states: undecided, because the search was interrupted")
-        child.expect(r"# the goal cannot be reached within \d+ steps")
+        child.expect(r"# \d+ [\w ]+: undecided, because the search was interrupted")
         child.expect(pexpect.EOF)
+        assert re.search(known, child.before) if known else not child.before.strip()
     finally:
         child.close(force=True)
     assert child.exitstatus == 130

@@ -140,7 +140,8 @@ class _Data:
                 members = [child for child in members if child not in self.ignored]
             if len(members) <= _BLOCK:
                 self.wide.pop(node, None)
-                return list(map(self.number, members))
+                known, stale, number = self.numbers, self.stale, self.number
+                return [known[m] if m in known and m not in stale else number(m) for m in members]
             blocks = self.wide[node] = blocks or _Blocks()
             start = blocks.replace(members)
             blocks.levels[0][start:] = map(self.number, members[start:])

@@ -43,7 +43,7 @@ def search_for(
         raise FormError(f"a depth is a whole number of steps, not {depth!r}")
     if random is not None and not (type(random) is int and random > 0):
         raise FormError(f"--random takes a positive whole number of moves, not {random!r}")
-    if not isinstance(before, Mapping):
+    if not isinstance(before, Mapping) or {*map(type, (*before, *before.values()))} - {str}:
         raise FormError(f"--before takes a dict such as {{'old': '@score'}}, not {before!r}")
     kind = CompleteSearch if all else RandomPlay if random else Search
     search = (kind if toward is None else GuidedSearch)(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from random import Random
 from time import monotonic
@@ -118,29 +118,30 @@ class RandomPlay(Search):
         It works on the steps as they are written, so that what is true here is true of the script.
         """
         assert self._best
-        size = len(self._best.steps) // 2
+        size = 1 << len(self._best.steps).bit_length() - 1
         while size:
             steps = earlier = self._best.steps
             for step in filter(None, map(parse, steps[:-1])):
                 self._ways.append(self.walker.take(step))
                 yield
+            stride = size if size > 2 else 1  # a move and its reverse may stand anywhere
             # From the end, so that the steps before a run need not be taken again.
-            for start in range(len(steps) - size, -size, -size):
-                start, end = max(start, 0), start + size
-                if steps[start:end] != steps[end : end + size]:  # or it was just tried
-                    yield from self._replay(steps[:start] + steps[end:], start)
+            for start in range(len(steps) - size, -1, -stride):
+                rest = steps[start + size :]
+                if steps[start : start + stride] != rest[:stride]:  # or it was just tried
+                    yield from self._replay(steps[:start], rest)
                     steps = self._best.steps
             self._rewind(0)
             self.walker.forget()
-            if size > 1 or steps is earlier:
-                size = min(size, len(steps)) // 2
+            if size > 2 or steps is earlier:
+                size //= 2
 
-    def _replay(self, steps: Sequence[str], start: int) -> Iterator[None]:
-        """Take the steps from `start` on. If they find the same sooner, they are the best."""
+    def _replay(self, taken: list[str], rest: list[str]) -> Iterator[None]:
+        """Go back to the steps `taken`, and take the `rest`. Keep them if they find the same."""
         assert self._best
-        walker, taken = self.walker, list(steps[:start])
-        self._rewind(start)
-        for step in filter(None, map(parse, steps[start:])):
+        walker = self.walker
+        self._rewind(len(taken))
+        for step in filter(None, map(parse, rest)):
             yield
             if not walker.offers(step):
                 continue

@@ -108,6 +108,7 @@ class Walker:
         for model in processor.models.values():
             model.now = lambda: now + processor.clock.value / 1000
         self._steps = [_move(text) for text in moves]
+        self._from_view = not moves or any(s.verb not in ("key", "wait") for s in self._steps)
         self.keys = [] if moves else keys_named(processor)
         self._keys = [_move(f"key {key}") for key in self.keys]
         self._task_states: dict[State, State] = {}
@@ -185,7 +186,8 @@ class Walker:
         """The same state has the same moves, in the same order."""
         self._session.renew()
         self._processor.budget.tick()
-        self._offers.update()
+        if self._from_view:
+            self._offers.update()
         if self._steps:
             return [move for step in self._steps for move in self._expand(step)]
         moves, due = [*self._offers.moves(), *self._keys], self.form.next_event
@@ -216,14 +218,20 @@ class Walker:
         moves = self.moves()
         if not self._steps or step in moves:
             return True
-        with suppress(FormError):
-            if step.verb in CLICKS:
-                return Use(find_trigger(self.form, step.arguments[0]).widget, step.verb) in moves
-            if step.verb == "press":
-                button = find_control(self.form, step.arguments[0], "button").widget
-                return Use(button, "tick" if button.checkbox else "click") in moves
+        if (use := self._use(step)) is not None:
+            return use in moves
         uses = (use for use in moves if isinstance(use, Use) and step.verb in ("dispatch", "set"))
         return any(step.text in use.wordings(self._processor.view) for use in uses)
+
+    def _use(self, step: Step) -> Use | None:
+        """The move of a step that clicks or presses, if it finds a control."""
+        with suppress(FormError):
+            if step.verb in CLICKS:
+                return Use(find_trigger(self.form, step.arguments[0]).widget, step.verb)
+            if step.verb == "press":
+                button = find_control(self.form, step.arguments[0], "button").widget
+                return Use(button, "tick" if button.checkbox else "click")
+        return None
 
     def remember(self) -> None:
         """Take the present values for the variables of `before`."""
@@ -288,14 +296,25 @@ class Walker:
             self._identity.drop_cells(self._cells)
 
     def wordings(self, moves: Sequence[Move]) -> list[str]:
-        """A step for each of these moves. Labels repeat, so each candidate is tried."""
-        view = self._processor.view
-        candidates = [list(move.wordings(view)) if isinstance(move, Use) else [] for move in moves]
-        return list(map(self._wording, moves, candidates))
+        """A step for each of the moves that have just been listed."""
+        # Trying a step out leaves the widgets out of date, so all are read first.
+        found = [self._candidates(move) if isinstance(move, Use) else move.text for move in moves]
+        return list(map(self._tried_out, moves, found))
 
-    def _wording(self, move: Move, candidates: list[str]) -> str:
-        if not isinstance(move, Use):
-            return move.text
+    def _candidates(self, use: Use) -> str | list[str]:
+        """Labels repeat, so this is a step that is seen to find the control, or else a list."""
+        candidates = []
+        for text in use.wordings(self._processor.view):
+            with suppress(FormError):
+                if self._use(step := _move(text)) == use:
+                    return step.text
+                candidates.append(text)
+        return candidates
+
+    def _tried_out(self, move: Move, candidates: str | list[str]) -> str:
+        if isinstance(candidates, str):
+            return candidates
+        assert isinstance(move, Use)
         wanted = self._outcome(move)
         for text in candidates:
             with suppress(FormError, Impossible):
