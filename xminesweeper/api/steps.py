@@ -38,6 +38,7 @@ _SHAPES = {
 }
 # A text runs to the next NAME=, unless it is quoted.
 _PROPERTY = re.compile(r"""([\w.:-]+)=(?:"([^"]*)"|'([^']*)'|(.*?))(?:\s+(?=[\w.:-]+=)|$)""")
+_SEED_NOTE = re.compile(r"^# with --seed (?=-?[0-9]+\s*$)")  # as `explore` writes it
 KEYS = (
     "ArrowLeft ArrowRight ArrowUp ArrowDown Enter Escape Space Tab Backspace Delete Home End "
     "PageUp PageDown"
@@ -115,7 +116,7 @@ def parse_script(data: bytes, file: str) -> list[Step]:
     steps = []
     for number, line in enumerate(data.splitlines(), 1):
         try:
-            steps.append(parse(line.decode("utf-8-sig"), file, number))
+            steps.append(parse(_SEED_NOTE.sub("seed ", line.decode("utf-8-sig")), file, number))
         except UnicodeDecodeError:
             raise FormError("this is not UTF-8 text; save it as UTF-8", file, number) from None
     return [_beside(step, file) for step in steps if step is not None]
