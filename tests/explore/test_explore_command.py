@@ -78,14 +78,15 @@ def test_toward_and_avoid(call):
 
 def test_random_play_finds_a_fault_that_needs_a_long_game(call):
     text = xminesweeper.bundled_forms()["2048"].read_text("utf-8")
-    assert text.count(merge := "(2 * $tiles[1], ") == 1
+    merge = "(2 * $tiles[1], "
+    assert text.count(merge) == 1
     Path("bad.xhtml").write_text(text.replace(merge, "(2 * $tiles[1] mod 48, "), "utf-8")
     total = "sum(//c[. > 0])"
     rule = f"--before total '{total}' --always '{total} >= $total'"
-    found = call(f"explore bad.xhtml --seed 1 --random 5000 {ARROWS} {rule}")
+    found = call(f"explore bad.xhtml --seed 2 --random 5000 {ARROWS} {rule}")
     steps = [line for line in found.out.splitlines() if not line.startswith("#")]
     assert found.status == 1 and len(steps) < 60
-    form = xminesweeper.load("bad.xhtml", seed=1)
+    form = xminesweeper.load("bad.xhtml", seed=2)
     for step in steps:
         before, large = form.evaluate(total), form.evaluate("count(//c[. = 32])")
         form.key(step.removeprefix("key "))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Hashable, Iterator
 from functools import lru_cache
+from itertools import repeat
 from typing import NamedTuple
 
 from ..api.controls import Control
@@ -187,13 +188,15 @@ class Offers:
 
     def clicks(self, verb: str, nodes: list[Node]) -> list[Move]:
         """A move for each enabled trigger of these nodes."""
-        moves: list[Move] = []
+        found: list[widgets.Control] = []
         for triggers in filter(None, map(self._triggers.get, nodes)):
-            shown = [w for w in triggers if not w.disposed and reachable(w, self.dialogs)]
-            moves += [
-                self._use(w, verb) for w in (sorted(shown, key=view_order) if shown[1:] else shown)
-            ]
-        return moves
+            if len(triggers) > 1:
+                found += sorted((w for w in triggers if not w.disposed), key=view_order)
+            elif not triggers[0].disposed:
+                found += triggers
+        if self.dialogs:
+            found = [widget for widget in found if reachable(widget, self.dialogs)]
+        return list(map(self._use, found, repeat(verb)))
 
     def starred(self, step: Step, positions: str) -> list[Move]:
         """The moves of a step such as `click 1,*`, where a star stands for every item."""
@@ -212,10 +215,10 @@ class Offers:
         if not positions:
             yield "", outer
             return
-        repeat, nodes = self.view.counted_in(outer, len(positions))
+        inner, nodes = self.view.counted_in(outer, len(positions))
         for at, node in enumerate(nodes, 1):
-            if repeat and ("*" in positions[0] or int(positions[0]) == at):
-                for place, item in self._items(repeat.member(node), positions[1:]):
+            if inner and ("*" in positions[0] or int(positions[0]) == at):
+                for place, item in self._items(inner.member(node), positions[1:]):
                     yield f"{at},{place}", item
 
     def press(self, label: str) -> Move | None:

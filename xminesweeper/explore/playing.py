@@ -16,6 +16,7 @@ from .search import PAUSE, Search
 from .walker import Impossible, MoveFailed, Way
 
 _GAME = 1000  # moves, unless a depth is given
+_SHORT = 60  # steps
 _REMEMBERED = 1000  # after so many moves, the walker forgets their states when the game ends
 
 
@@ -100,11 +101,15 @@ class RandomPlay(Search):
             state = walker.state
             self._visits += 1
 
-    def _move(self, move: Move, state: object = None) -> tuple[Outcome | None, FormError | None]:
-        """Make a move from `state`, and say what it finds."""
+    def _move(
+        self, move: Move, state: object = None, shown: bool = True
+    ) -> tuple[Outcome | None, FormError | None]:
+        """Make a move from `state`, and say what it finds. If it is `shown`, the view may fail."""
         try:
             self._ways.append(self.walker.take(move))
-            return self.judge() if self.compares or self.walker.state != state else None, None
+            if not self.compares and self.walker.state == state:
+                return None, None
+            return self.judge() if shown else self.answer(), None
         except MoveFailed as failure:
             return "failed", failure.error
 
@@ -118,41 +123,50 @@ class RandomPlay(Search):
         It works on the steps as they are written, so that what is true here is true of the script.
         """
         assert self._best
-        size = 1 << len(self._best.steps).bit_length() - 1
+        size, needed = 1 << len(self._best.steps).bit_length() - 1, 0
         while size:
             steps = earlier = self._best.steps
             for step in filter(None, map(parse, steps[:-1])):
                 self._ways.append(self.walker.take(step))
                 yield
-            stride = size if size > 2 else 1  # a move and its reverse may stand anywhere
+            # A move and its reverse may stand anywhere, but in a long game that costs too much.
+            stride = 1 if size == 2 and len(steps) <= _SHORT else size
             # From the end, so that the steps before a run need not be taken again.
             for start in range(len(steps) - size, -1, -stride):
+                if start < needed and steps is earlier:
+                    break  # the last pass found that these are needed, in the same steps
                 rest = steps[start + size :]
                 if steps[start : start + stride] != rest[:stride]:  # or it was just tried
                     yield from self._replay(steps[:start], rest)
-                    steps = self._best.steps
+                if steps is not self._best.steps:
+                    steps, needed = self._best.steps, start
             self._rewind(0)
             self.walker.forget()
-            if size > 2 or steps is earlier:
-                size //= 2
+            if stride > 1 or steps is earlier:
+                size, needed = size // 2, 0
 
-    def _replay(self, taken: list[str], rest: list[str]) -> Iterator[None]:
-        """Go back to the steps `taken`, and take the `rest`. Keep them if they find the same."""
+    def _replay(self, kept: list[str], rest: list[str], strict: bool = False) -> Iterator[None]:
+        """Go back to the steps `kept`, and take the `rest`. Keep them if they find the same.
+
+        Only then is it worth being `strict`: to check the view, and that each step is a move.
+        """
         assert self._best
-        walker = self.walker
-        self._rewind(len(taken))
+        walker, taken = self.walker, list(kept)
+        self._rewind(len(kept))
         for step in filter(None, map(parse, rest)):
             yield
-            if not walker.offers(step):
+            if strict and not walker.offers(step):
                 continue
             walker.remember()
             try:
-                outcome, error = self._move(step)
+                outcome, error = self._move(step, shown=strict or self._best.outcome == "failed")
             except Impossible:
                 continue
             taken.append(step.text)
-            if outcome == self._best.outcome:
+            if outcome == self._best.outcome and strict:
                 self._best = _Finding(outcome, taken, error)
+            elif outcome == self._best.outcome:
+                yield from self._replay(kept, rest, strict=True)
             if outcome or not self.follows(False):
                 return
 

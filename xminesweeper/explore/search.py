@@ -67,8 +67,12 @@ class Search:
         """Set up its own records."""
 
     def judge(self) -> Outcome | None:
-        """Whether the state where the walker is answers the question."""
-        value = self.walker.inspect()
+        """Check the state where the walker is, and say whether it answers the question."""
+        self.walker.inspect()
+        return self.answer()
+
+    def answer(self) -> Outcome | None:
+        value = self.walker.test and self.walker.test.value()
         if self.goal is not None and value:
             return "reached"
         return "broken" if self.always is not None and not value else None

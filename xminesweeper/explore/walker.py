@@ -124,10 +124,10 @@ class Walker:
         with self._session.look():
             queries = inner.queries
             self._before = old = Before(queries, before)
-            self._test = self.avoid = self.toward = None
+            self.test = self.avoid = self.toward = None
             if test is not None:
-                self._test = Tracked[bool](queries, test, "boolean", old.names, old.variables)
-                old.check(self._test.expression.term)
+                self.test = Tracked[bool](queries, test, "boolean", old.names, old.variables)
+                old.check(self.test.expression.term)
             if avoid is not None:
                 self.avoid = Tracked[bool](queries, avoid, "boolean")
             if toward is not None:
@@ -138,7 +138,7 @@ class Walker:
                 for step, text in paths.items()
                 if step.verb != "set"
             }
-            tracked = self._test, self.avoid, self.toward, *self.ignores, *old.values.values()
+            tracked = self.test, self.avoid, self.toward, *self.ignores, *old.values.values()
             asked = [each.expression.term for each in tracked if each]
             asked += [queries.compile(text, "any").term for text in paths.values()]
             self.observed = observed(processor, asked, targets, keys, dice)
@@ -268,14 +268,13 @@ class Walker:
         self.state = self._key()
         return Way(changes)
 
-    def inspect(self) -> bool | None:
-        """Check that this state can be shown, and return the value of the test, if there is one."""
+    def inspect(self) -> None:
+        """Check that this state can be shown."""
         self._session.renew()
         try:
             self._offers.update()
         except FormError as error:
             raise MoveFailed(error) from None
-        return None if self._test is None else self._test.value()
 
     def follow(self, way: Way) -> None:
         """It evaluates nothing."""
