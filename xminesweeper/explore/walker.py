@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager, suppress
 from itertools import chain, islice
 from typing import Any
 
+from ..analysis.keys import keys_named
 from ..api.form import Form
 from ..api.steps import POSITIONS, Step, find_control, find_trigger, parse
 from ..data.nodes import Node, path
@@ -18,7 +19,7 @@ from ..xforms.source.vocabulary import MOUSE_EVENTS
 from .before import Before
 from .identity import Identity
 from .moves import CLICKS, STARRED, Move, Offers, Use, aimed
-from .observed import keys_named, observed
+from .observed import observed
 from .tracked import Tracked
 
 RANDOM = "random()"  # among the things to ignore, it stands for the random numbers

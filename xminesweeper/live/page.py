@@ -9,11 +9,11 @@ from contextlib import contextmanager
 from functools import cached_property, partial
 from pathlib import Path
 
+from ..analysis.keys import keys_named
 from ..api.controls import Control, as_text
 from ..api.form import Form
 from ..data.nodes import path
 from ..errors import FormError, brief
-from ..explore.observed import keys_named
 from ..render.live import LiveRenderer
 from ..render.notation import moment, slider
 from ..xforms.actions.focus import blur
