@@ -2,7 +2,7 @@ import signal
 
 from hypothesis import HealthCheck, settings
 
-pytest_plugins = ["helpers.browsing", "helpers.commands"]
+pytest_plugins = ["helpers.publishing", "helpers.browsing", "helpers.commands"]
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

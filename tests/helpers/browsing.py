@@ -13,6 +13,8 @@ from werkzeug.serving import make_server
 import xminesweeper
 from xminesweeper.server import create_app
 
+from .publishing import PublishedSite, ready
+
 PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
 
@@ -57,18 +59,40 @@ class Site:
         return self.app(environ, start_response)
 
 
+# For a test of what only a server does, such as to share a game between tabs.
+only_served = pytest.mark.parametrize("kind", ["served"])
+
+
+@pytest.fixture(params=["served", "published"])
+def kind(request):
+    return request.param
+
+
 @pytest.fixture
-def visit(page):
-    """Serves a form, and opens it in the page or in another."""
+def visit(page, kind, request, tmp_path_factory):
+    """Opens a form in the page or in another. A test runs once for each kind of page."""
     with ExitStack() as stack:
 
-        def start(source, page=page, **options):
+        def serve(source, page=page, **options):
             site = Site(source, **options)
             stack.callback(site.server.shutdown)
             page.goto(site.address)
             return site
 
-        yield start
+        def publish(source, page=page, **options):
+            site = PublishedSite(source, tmp_path_factory.mktemp("page"), runtime, warm, **options)
+            warm.finish()
+            warm.lend(page.context)
+            page.goto(site.address)
+            if page.locator(".xf-needs-script").count():
+                pytest.skip("a published page needs JavaScript")
+            ready(page)
+            return site
+
+        if kind == "published":
+            runtime, warm = map(request.getfixturevalue, ["runtime", "warm"])
+            stack.callback(warm.finish)
+        yield serve if kind == "served" else publish
 
 
 def centre(target):

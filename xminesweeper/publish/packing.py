@@ -6,6 +6,7 @@ import glob
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from functools import cache
 from importlib.metadata import distribution
 from io import BytesIO
 from pathlib import Path
@@ -24,10 +25,10 @@ from ..xpath.resolve.terms import Term
 
 PACKAGE = Path(__file__).parent.parent
 LIBRARIES = ("elementpath", "lark", "tinycss2", "webencodings")  # Pyodide has lxml and regex
-_UNUSED = re.compile(
+_UNUSED = (
     r"xminesweeper/(cli/|explore/|forms/|grids/|server/|live/static/|publish/(?!worker\.py)"
     r"|network/http_client|pytest_plugin|__main__)|lark/(tools|__pyinstaller)/"
-    r"|.*(__pycache__|\.dist-info/|\.typed$)|\.\."
+    r"|.*(__pycache__|\.typed$)"
 )
 
 Address = list[str | None]  # its fixed texts, with None for each part that is calculated
@@ -41,17 +42,15 @@ def archive(files: Mapping[str, bytes]) -> bytes:
     return data.getvalue()
 
 
-def code(inspect: bool) -> dict[str, bytes]:
-    """The modules that a page may import, from those that are installed."""
+@cache
+def code(inspect: bool) -> bytes:
+    """A zip of the modules that a page may import, from those that are installed."""
     paths = {f"xminesweeper/{p.relative_to(PACKAGE).as_posix()}": p for p in PACKAGE.rglob("*.*")}
     for library in LIBRARIES:
         home = Path(str(distribution(library).locate_file(library)))
         paths |= {p.relative_to(home.parent).as_posix(): p for p in home.rglob("*.*")}
-    return {
-        name: path.read_bytes()
-        for name, path in paths.items()
-        if not _UNUSED.match(name) and (inspect or not name.startswith("xminesweeper/check/"))
-    }
+    unused = re.compile(_UNUSED + "|xminesweeper/check/" * (not inspect))
+    return archive({name: p.read_bytes() for name, p in paths.items() if not unused.match(name)})
 
 
 def licences() -> str:

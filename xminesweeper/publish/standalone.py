@@ -33,7 +33,7 @@ _AFTER = """<noscript><p class="xf-needs-script">Playing this needs JavaScript.<
 <template id="xf-footer"><footer id="xf-about" lang="en" data-xf-own>\
 <button type="button" id="xf-again">Start again</button><details><summary>Licences</summary>\
 <pre>This page runs on xminesweeper and Pyodide. It holds these libraries.\n\n\n{}</pre></details>\
-<dialog id="xf-response"><button type="button">Back</button></dialog></footer></template>"""
+</footer></template>"""
 
 
 class Start(NamedTuple):
@@ -87,7 +87,7 @@ def standalone(
         "limits": vars(form.limits),
         "inspect": inspect,
         "modules": {path.name: _read(path) for path in modules},
-        "code": _base64(packing.archive(packing.code(inspect))),
+        "code": _base64(packing.code(inspect)),
     }
     script = _read(_HERE / "start.js")
     policy = (

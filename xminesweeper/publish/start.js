@@ -113,9 +113,16 @@ const engine = (() => {
     const link = (name) => (linked[name] ??= address(modules[name].replace(/"\.\/([\w-]+\.js)"/g, (_, other) => `"${link(other)}"`)));
     show(answer.page);
     document.body.inert = true;
-    const [notices, { send }] = await Promise.all(["notices.js", "steps.js", "live.js"].map((name) => import(link(name))));
-    say = notices.say;
-    document.querySelector("#xf-again").onclick = () => send([["start-again", ""]]);
+    await import(link("live.js"));
+    const { send } = await import(link("steps.js"));
+    ({ say } = await import(link("notices.js")));
+    const again = (event) => (event.preventDefault(), send([["start-again", ""]]));
+    document.querySelector("#xf-again").onclick = again;
+    // A dialog that never closes would keep the button out of reach for good, even after a reload.
+    if (same && document.querySelector(":modal")) {
+      const link = Object.assign(document.createElement("a"), { href: "#", textContent: "Start again", onclick: again });
+      say("modeless", "This is your last game. ").firstChild.append(link);
+    }
   }
   const started = start();
 

@@ -32,19 +32,19 @@ async function encode([name, value]) {
 
 // What a submission with replace="all" got covers the page, until Back. A sandbox runs no script of it.
 export function showResponse({ response }) {
-  const dialog = one("#xf-response");
-  const frame = Object.assign(document.createElement("iframe"), { sandbox: "", title: "The response", src: response });
-  dialog.querySelector("iframe")?.remove();
-  dialog.append(frame);
+  const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
+  const dialog = one("#xf-response") ?? one("#xf-about").appendChild(make("dialog", { id: "xf-response" }));
+  dialog.replaceChildren(
+    make("button", { textContent: "Back", onclick: () => dialog.close() }),
+    make("iframe", { sandbox: "", title: "The response", src: response }),
+  );
+  dialog.onclose = () => (dialog.remove(), history.state === "response" && history.back());
   if (!dialog.open) history.pushState("response", "");
   dialog.showModal();
 }
 
 export function connect() {
-  const dialog = one("#xf-response");
-  dialog.querySelector("button").onclick = () => dialog.close();
-  dialog.onclose = () => history.state === "response" && history.back();
-  on("popstate", () => dialog.close());
+  on("popstate", () => one("#xf-response")?.close());
   document.body.inert = false;
 }
 
