@@ -40,10 +40,15 @@ def hosting(folder):
 
 
 @pytest.fixture(scope="session")
-def runtime():
+def pyodide():
     if not os.environ.get("PYODIDE"):
         pytest.skip("PYODIDE does not name a folder that has Pyodide, with lxml and regex")
-    with hosting(os.environ["PYODIDE"]) as address:
+    return os.environ["PYODIDE"]
+
+
+@pytest.fixture(scope="session")
+def runtime(pyodide):
+    with hosting(pyodide) as address:
         yield address
 
 

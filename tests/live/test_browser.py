@@ -1,4 +1,4 @@
-"""Served forms in a real Chromium."""
+"""Live pages in a real Chromium."""
 
 import pytest
 from helpers.browsing import cell
@@ -27,45 +27,43 @@ def winning_moves(seed):
         moves.append(place(twin, "//c[not(@mine or @revealed)]"))
 
 
-def test_minesweeper_is_won_by_mouse(page):
+def test_minesweeper_is_won_by_mouse(page, visit):
     moves, mine = winning_moves(1)
-    with serving("--seed", 1) as address:
-        page.goto(address)
-        page.evaluate("window.sameDocument = true")
-        cell(page, *moves[0]).click()
-        cell(page, *mine).click(button="right")
-        expect(cell(page, *mine)).to_have_text("🚩")
-        for move in moves[1:]:
-            cell(page, *move).click()
-        expect(page.get_by_text("You win!")).to_be_visible()
-        page.get_by_role("button", name="Expert").click()
-        expect(cell(page, 16, 30)).to_be_visible()
-        assert page.evaluate("window.sameDocument")
+    visit("minesweeper")
+    page.evaluate("window.sameDocument = true")
+    cell(page, *moves[0]).click()
+    cell(page, *mine).click(button="right")
+    expect(cell(page, *mine)).to_have_text("🚩")
+    for move in moves[1:]:
+        cell(page, *move).click()
+    expect(page.get_by_text("You win!")).to_be_visible()
+    page.get_by_role("button", name="Expert").click()
+    expect(cell(page, 16, 30)).to_be_visible()
+    assert page.evaluate("window.sameDocument")
 
 
-def test_minesweeper_is_won_by_keyboard(page):
-    moves, _ = winning_moves(2)
-    with serving("--seed", 2) as address:
-        page.goto(address)
-        for _ in range(11):
-            page.keyboard.press("Tab")
-        expect(cell(page, 1, 1)).to_be_focused()
-        at = [1, 1]
-        for turn, move in enumerate(moves):
-            for axis, keys in enumerate([("ArrowUp", "ArrowDown"), ("ArrowLeft", "ArrowRight")]):
-                for _ in range(abs(move[axis] - at[axis])):
-                    page.keyboard.press(keys[move[axis] > at[axis]])
-            page.keyboard.press(["Enter", "Space"][turn % 2])
-            at = move
-        expect(page.get_by_text("You win!")).to_be_visible()
-        expect(cell(page, *at)).to_be_focused()
+def test_minesweeper_is_won_by_keyboard(page, visit):
+    moves, _ = winning_moves(1)
+    visit("minesweeper")
+    for _ in range(11):
+        page.keyboard.press("Tab")
+    expect(cell(page, 1, 1)).to_be_focused()
+    at = [1, 1]
+    for turn, move in enumerate(moves):
+        for axis, keys in enumerate([("ArrowUp", "ArrowDown"), ("ArrowLeft", "ArrowRight")]):
+            for _ in range(abs(move[axis] - at[axis])):
+                page.keyboard.press(keys[move[axis] > at[axis]])
+        page.keyboard.press(["Enter", "Space"][turn % 2])
+        at = move
+    expect(page.get_by_text("You win!")).to_be_visible()
+    expect(cell(page, *at)).to_be_focused()
 
 
 @pytest.mark.parametrize("script", [True, False])
-def test_the_order_form_is_filled_in(browser, script):
-    with serving("order") as address, browser.new_context(java_script_enabled=script) as context:
+def test_the_order_form_is_filled_in(browser, visit, script):
+    with browser.new_context(java_script_enabled=script) as context:
         page = context.new_page()
-        page.goto(address)
+        visit("order", page)
         page.get_by_role("button", name="Place order").click()
         expect(page.get_by_text("Put right the marked fields first.")).to_be_visible()
         page.get_by_role("button", name="Add a tea").click()
@@ -84,7 +82,7 @@ def test_the_order_form_is_filled_in(browser, script):
         expect(page.get_by_text("€33.65")).to_be_visible()
 
 
-def test_typing_survives_updates_and_the_form_moves_the_focus(page, tmp_path):
+def test_typing_survives_updates_and_the_form_moves_the_focus(page, visit):
     tick = '<dispatch name="tick" targetid="m" delay="20"/>'
     model = (
         f'<action ev:event="xforms-ready tick"><insert ref="n" if="99 > count(n)"/>{tick}</action>'
@@ -92,15 +90,13 @@ def test_typing_survives_updates_and_the_form_moves_the_focus(page, tmp_path):
     view = f"""<h:div class="c{{count(n)}}"><repeat ref="n">.</repeat><input ref="a" label="A"/>
       <input id="b" ref="b" label="B" incremental="true"/><output id="echo" value="concat(a, '/', b)"/></h:div>
       {button('<setfocus control="b"/>')}"""
-    (tmp_path / "form.xhtml").write_bytes(source("<n/><a/><b/>", model, view))
-    with serving(tmp_path / "form.xhtml") as address:
-        page.goto(address)
-        page.get_by_label("A", exact=True).press_sequentially("slowly", delay=30)
-        page.get_by_role("button", name="Go").click()
-        expect(page.get_by_label("B", exact=True)).to_be_focused()
-        page.keyboard.type("quickly", delay=5)
-        expect(page.locator("#echo")).to_have_text("slowly/quickly")
-        expect(page.locator(".c99")).to_be_visible()
+    visit(source("<n/><a/><b/>", model, view))
+    page.get_by_label("A", exact=True).press_sequentially("slowly", delay=30)
+    page.get_by_role("button", name="Go").click()
+    expect(page.get_by_label("B", exact=True)).to_be_focused()
+    page.keyboard.type("quickly", delay=5)
+    expect(page.locator("#echo")).to_have_text("slowly/quickly")
+    expect(page.locator(".c99")).to_be_visible()
 
 
 def test_an_edit_reloads_the_page_and_the_inspector_follows(page, tmp_path):

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from helpers.browsing import PHONE, centre, named, press, shows
+from helpers.browsing import PHONE, centre, named, only_served, press, shows
 from helpers.support import button, source
 from playwright.sync_api import expect
 
@@ -189,6 +189,7 @@ def test_undo_needs_no_script(browser, visit):
     ("undo", "refusal"),
     [("", "no Undo"), ('<trigger ref="log[. = 0]" label="Undo" command="undo"/>', "")],
 )
+@only_served
 def test_the_server_takes_back_only_what_the_form_offers_to(page, visit, undo, refusal):
     site = visit(source("<log/>", view=button('<setvalue ref="log">1</setvalue>') + undo + OUT))
     press(named(page, "Go"))

@@ -1,7 +1,7 @@
 """Input is neither lost nor misread, however the page moves and the network fails."""
 
 import pytest
-from helpers.browsing import PHONE, centre, named, press, shows
+from helpers.browsing import PHONE, centre, named, only_served, press, shows
 from helpers.support import button, source
 from playwright.sync_api import expect
 
@@ -83,6 +83,7 @@ def test_a_slow_step_shows_and_a_click_on_what_it_removes_is_no_fault(page, visi
     expect(page.locator("#xf-notices")).to_be_empty()
 
 
+@only_served
 def test_a_tab_that_is_out_of_date_changes_nothing(page, visit):
     site, other = visit(COUNTER), page.context.new_page()
     other.goto(site.address)
@@ -99,6 +100,7 @@ def test_a_tab_that_is_out_of_date_changes_nothing(page, visit):
     expect(page.locator("#xf-notices")).to_be_empty()
 
 
+@only_served
 def test_a_game_that_has_gone_is_replaced_with_a_word(browser, page, visit):
     site = visit(COUNTER, visitors=1)
     press(named(page, "Go"))
@@ -112,6 +114,7 @@ def test_a_game_that_has_gone_is_replaced_with_a_word(browser, page, visit):
     shows(page, "0")
 
 
+@only_served
 def test_a_lost_answer_is_asked_for_again_and_nothing_happens_twice(page, visit):
     view = button('<setvalue ref="." value=". + 1"/><message>Done</message>')
     visit(source("0", view=view + '<output id="out" ref="."/>'))
@@ -121,6 +124,7 @@ def test_a_lost_answer_is_asked_for_again_and_nothing_happens_twice(page, visit)
     shows(page, "1")
 
 
+@only_served
 def test_text_and_the_clock_outlast_a_network_cut(page, visit):
     model = """<action ev:event="xforms-ready tick"><setvalue if="a != ''" ref="n" value=". + 1"/>
       <dispatch if="3 > n" name="tick" targetid="m" delay="30"/></action>"""
@@ -232,6 +236,7 @@ def test_an_upload_shows_what_the_form_holds(page, visit, tmp_path):
     expect(field).to_have_value("")
 
 
+@only_served
 def test_ticks_do_not_pile_up_behind_slow_replies(page, visit):
     model = '<dispatch ev:event="xforms-ready tick" name="tick" targetid="m" delay="1"/>'
     visit(source("<n>0</n>", model, COUNT + '<output id="out" ref="n"/>')).delay = 0.1

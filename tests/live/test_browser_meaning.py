@@ -1,7 +1,7 @@
 """A page takes a gesture as it was meant, and shows nothing that would mislead."""
 
 import pytest
-from helpers.browsing import PHONE, centre, named, press, shows
+from helpers.browsing import PHONE, centre, named, only_served, press, shows
 from helpers.support import build, button, source
 from playwright.sync_api import expect
 
@@ -22,6 +22,7 @@ def shop(request):
 @pytest.mark.parametrize(
     "view, delay", [(SUBMIT, 0), (SUBMIT, 0.3), (button('<send submission="s"/>'), 0)]
 )
+@only_served
 def test_a_double_click_submits_once(page, visit, view, delay):
     site = visit(source("<a/>", SAVE, view + FIELD + OUT), transport=shop)
     site.delay = delay
@@ -35,6 +36,7 @@ def test_a_double_click_submits_once(page, visit, view, delay):
     assert [b"<a>x" in request.body for request in site.form.requests] == [False, True]
 
 
+@only_served
 def test_an_impatient_tap_submits_once_but_each_change_that_saves_counts(browser, visit):
     more = button('<setvalue ref="a" value=". + 1"/><send submission="s"/>', "More")
     with browser.new_page(**PHONE) as page:
@@ -56,6 +58,7 @@ def test_a_secret_that_the_page_does_not_have_can_be_emptied(page, visit, keys):
 
 
 @pytest.mark.parametrize("old, typed", [("", "02312030"), ("", "02"), ("2030-01-31", "02")])
+@only_served
 def test_an_impossible_date_is_not_saved(page, visit, old, typed):
     model = SAVE + '<bind ref="a" type="date"/>'
     view = FIELD + SUBMIT + button('<setvalue ref="a"/>', "Clear")
@@ -227,6 +230,7 @@ def test_the_inspector_works_beside_a_dialog(page, visit):
     expect(why).to_contain_text("= 'in'")
 
 
+@only_served
 def test_a_file_that_is_made_after_the_form_names_it_is_noticed(page, visit, tmp_path):
     view = '<h:link rel="stylesheet" href="css/s.css"/><output id="out" ref="a"/>'
     form = tmp_path / "f.xhtml"

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from helpers.browsing import cell, centre, named, press
+from helpers.browsing import cell, centre, named, only_served, press
 from playwright.sync_api import expect
 
 PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True, "is_mobile": True}
@@ -74,6 +74,7 @@ def test_a_hint_shows_its_clues_and_hides_no_flag(page, game):
         expect(cell(page, *place)).to_have_css("background-image", re.compile("svg"))
 
 
+@only_served
 def test_the_timer_keeps_true_time_with_no_requests(page, visit):
     page.clock.install(time=0)
     page.clock.pause_at(100)

@@ -29,5 +29,5 @@ def test_a_board_of_ranges(page, visit):
     visit(source("<n>2</n>", view=view))
     for label, size in ("2,2", 4), ("1,2", 3), ("1,1", 2):
         press(named(page, label))
-        expect(page.get_by_role("button")).to_have_count(size * size)
+        expect(page.locator(".xforms-repeat button")).to_have_count(size * size)
         expect(named(page, label)).to_be_focused()

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from helpers.browsing import named, press, shows
+from helpers.browsing import named, only_served, press, shows
 from helpers.serving import serving
 from helpers.support import button, source
 from playwright.sync_api import expect
@@ -27,12 +27,14 @@ def sending(replace):
     return source("<a/>", model, VIEW)
 
 
-def test_a_refusal_is_told(tab, visit):
+def test_a_refusal_is_told(tab, visit, kind):
     visit(sending("none"), tab)
     press(named(tab, "Send"))
-    expect(tab.locator(".xf-fault")).to_contain_text("--allow http://127.0.0.1:1")
+    told = "--allow http://127.0.0.1:1" if kind == "served" else "can only read the files"
+    expect(tab.locator(".xf-fault")).to_contain_text(told)
 
 
+@only_served
 def test_a_response_replaces_the_page_but_cannot_act_as_it(tab, visit):
     def answer(request):
         return Response(200, {"Content-Type": "text/html", "Set-Cookie": "theirs=1"}, THANKS)
@@ -49,13 +51,14 @@ def test_a_response_replaces_the_page_but_cannot_act_as_it(tab, visit):
 
 
 def test_load_is_a_link(tab, visit):
-    site = visit(source("<a/>", view=VIEW + button('<load ref="a"/>')), tab)
+    visit(source("<a/>", view=VIEW + button('<load ref="a"/>')), tab)
     for address in "javascript:void(0)", "data:text/html,<a href='x'>x</a>", "other.xhtml":
         tab.get_by_label("A").fill(address)
         press(named(tab, "Go"))
         expect(tab.locator("#xf-notices")).to_contain_text(address)
         expect(tab.get_by_role("link")).to_have_count(0)
-    address = site.address + "version?a=1&copy=2"
+    address = "http://127.0.0.1:8/version?a=1&copy=2"
+    tab.context.route("http://127.0.0.1:8/**", lambda route: route.fulfill(body="There"))
     tab.get_by_label("A").fill(address.replace("//", "//ann:hunter2@"))
     press(named(tab, "Go"))
     with tab.context.expect_page() as opened:

@@ -26,7 +26,7 @@ from ..xpath.resolve.terms import Term
 PACKAGE = Path(__file__).parent.parent
 LIBRARIES = ("elementpath", "lark", "tinycss2", "webencodings")  # Pyodide has lxml and regex
 _UNUSED = (
-    r"xminesweeper/(cli/|explore/|forms/|grids/|server/|live/static/|publish/(?!worker\.py)"
+    r"xminesweeper/(cli/|explore/(?!observed)|forms/|grids/|server/|live/static/|publish/(?!worker\.py)"
     r"|network/http_client|pytest_plugin|__main__)|lark/(tools|__pyinstaller)/"
     r"|.*(__pycache__|\.typed$)"
 )

@@ -60,7 +60,7 @@ const engine = (() => {
     warned = true;
     await started;
     const end = refused.includes("sessionStorage") ? "reload or close" : "close";
-    say("modal", `The browser's storage is full or forbidden, so this game is not saved. It ends when you ${end} the page.`);
+    say("modal", `The browser's storage is full or forbidden, so nothing is saved. This page starts again if you ${end} it.`);
   }
   addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
 
@@ -98,10 +98,10 @@ const engine = (() => {
   async function start() {
     const [version, saved] = stored();
     const same = version === setup.version;
-    showStart(`Starting… ${same ? "Your game will be back in a moment." : "This is a preview."} Python is loading from ${runtime}`);
+    showStart(`Starting… ${same ? "You will go on where you left off." : "This is a preview."} Python is loading from ${runtime}`);
     await parsed;
     const { code, modules, ...open } = data("packed");
-    const lost = version && !same ? "Your last game was of another version of this form, so this is a new one." : "";
+    const lost = version && !same ? "This page has started again: what it had saved was for another version of the form." : "";
     const answer = await ask({ code, open: { ...open, saved: same ? saved : null, lost } });
     if (!answer.page) {
       const local = runtime.startsWith("file:") ? " A page that is opened as a file can load it only from a web server." : "";
@@ -121,7 +121,7 @@ const engine = (() => {
     // A dialog that never closes would keep the button out of reach for good, even after a reload.
     if (same && document.querySelector(":modal")) {
       const link = Object.assign(document.createElement("a"), { href: "#", textContent: "Start again", onclick: again });
-      say("modeless", "This is your last game. ").firstChild.append(link);
+      say("modeless", "This is where you left off. ").firstChild.append(link);
     }
   }
   const started = start();

@@ -54,7 +54,7 @@ class Player:
                 self.game.news()  # the player has had these
                 return self._document()
             except (FormError, ValueError, zlib.error):
-                given["lost"] = "Your last game could not be opened, so this is a new one."
+                given["lost"] = "This page has started again: what it had saved could not be read."
         try:
             self._play(self._new())
             if given["lost"]:
@@ -120,7 +120,7 @@ class Player:
         return DefaultTransport(None, [FOLDER], self.limits)(request)
 
     def _play(self, form: Form) -> None:
-        self.game = Game(form, "", traced=self.findings is not None)
+        self.game = Game(form, str(form.seed), traced=self.findings is not None)
 
     def _document(self) -> str:
         self.game.catch_up()
