@@ -17,6 +17,7 @@ import commands
 import features
 import functions
 import minesweeper
+import published
 import runaways
 import scaling
 import served
@@ -38,6 +39,7 @@ SLOW = {
     "scaling-large": partial(scaling.main, 10_000),
     "million": minesweeper.million,
     "browser": browser.main,
+    "published": published.main,
 }
 
 parts, names = USUAL | SLOW, sys.argv[1:] or USUAL
