@@ -63,7 +63,7 @@ def test_examples(page, tmp_path, monkeypatch):
                 if not NOT_RUN.match(line):
                     assert (result := shell(line)).returncode == 0, f"{line}\n{result.stdout}"
         elif language == "console":
-            for line, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.M):
+            for line, shown in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", text, re.M):
                 pattern = ".*".join(map(re.escape, re.split(r"\.\.\.\n?", shown)))
                 printed = shell(line).stdout
                 assert re.fullmatch(pattern, printed, re.S), f"{line}\n{printed}"
