@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from helpers.browsing import cell
+from helpers.browsing import PHONE, cell, centre
 from helpers.support import build, button, source
 from playwright.sync_api import expect
 
@@ -62,7 +62,7 @@ def test_each_kind_of_control_plays(opened):
           <message ev:event="DOMActivate">&lt;/script>Other button</message></trigger>
         <output id="all" value="concat(on, '/', one, '/', many, '/', text)"/>"""
     page = opened(
-        "", source("<on>false</on><one/><many/><text/>", '<bind ref="on" type="boolean"/>', view)
+        "--states", source("<on>false</on><one/><many/><text/>", '<bind ref="on" type="boolean"/>', view)
     )
     page.get_by_label("On", exact=True).click()
     page.get_by_label("One").select_option(label="B")
@@ -75,7 +75,7 @@ def test_each_kind_of_control_plays(opened):
     expect(page.locator("#xf-panel [role=status]")).to_have_text("</script>Other button")
 
 
-@pytest.mark.parametrize("options", ["", "--move 'key ArrowRight' --move 'key r'"])
+@pytest.mark.parametrize("options", ["--states", "--move 'key ArrowRight' --move 'key r'"])
 def test_keys_work_and_have_buttons(opened, options):
     keys = """<action xmlns="http://www.w3.org/2002/xforms" ev:event="keydown">
         <setvalue if="event('key') = 'ArrowRight'" ref="n" value="(. + 1) mod 5"/>
@@ -308,3 +308,17 @@ def test_on_a_phone_a_replay_follows_the_board_until_the_reader_scrolls_it(opene
     for _ in range(2):
         press(page, "Next")
         assert page.evaluate("b.scrollLeft") == 200
+
+
+def test_a_swipe_is_an_arrow_key_and_ctrl_z_takes_it_back(opened, browser):
+    phone = browser.new_page(**PHONE)
+    phone.goto(opened(f"sokoban {WAYS}").url)
+    x, y = centre(phone.locator(".board"))
+    session = phone.context.new_cdp_session(phone)
+    for type, offsets in ("Start", [0]), ("Move", [30]), ("Move", [60]), ("End", []):
+        points = [{"x": x + offset, "y": y} for offset in offsets]
+        session.send("Input.dispatchTouchEvent", {"type": f"touch{type}", "touchPoints": points})
+    expect(phone.locator(".cell").nth(16)).to_have_attribute("data-sign", "@")
+    phone.keyboard.press("Control+z")
+    expect(phone.locator(".cell").nth(15)).to_have_attribute("data-sign", "@")
+    phone.close()

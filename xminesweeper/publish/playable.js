@@ -6,6 +6,7 @@ const others = panel.querySelector("nav span");
 const status = panel.querySelector("[role=status]");
 const greeting = status.textContent;
 const [idle, needless] = [data.idle, data.needless].map((serials) => new Set(serials.map(String)));
+const BOARD = ".board, svg, table:has(.xforms-repeat-item), .xforms-repeat:has(> * > .xforms-repeat)";
 const earlier = [];
 let state = 0;
 let moves = [];
@@ -87,12 +88,28 @@ addEventListener("change", (event) => {
   if (!take([control.dataset.xf, ...what].join(" "))) enter(state); // puts the field back
 });
 addEventListener("keydown", (event) => {
+  if ((event.ctrlKey || event.metaKey) && event.key === "z") undo.click();
   if (modified(event)) return;
   const activates = event.key === "Enter" || event.key === " ";
   if (activates && panel.contains(event.target)) return;
   if (take(`key ${event.key === " " ? "Space" : event.key}`)) event.preventDefault();
   else if (activates && event.target instanceof SVGElement) click(event, "click");
 });
+
+// As in the live page, a swipe on the board is an arrow key.
+if (data.names.some((name) => name.startsWith("key Arrow"))) {
+  let from;
+  addEventListener("pointerdown", (event) => {
+    from = event.pointerType !== "mouse" && event.isPrimary && event.target.closest(BOARD) && event;
+  });
+  addEventListener("pointerup", (event) => {
+    const [right, down] = from ? [event.clientX - from.clientX, event.clientY - from.clientY] : [0, 0];
+    const way = Math.abs(right) > Math.abs(down) ? (right > 0 ? "Right" : "Left") : down > 0 ? "Down" : "Up";
+    if (Math.hypot(right, down) >= 24) take(`key Arrow${way}`);
+  });
+  addEventListener("touchmove", (event) => from && event.cancelable && event.preventDefault(), { passive: false });
+}
+
 undo.addEventListener("click", () => enter(earlier.pop()));
 restart.addEventListener("click", () => {
   if (state) earlier.push(state);
