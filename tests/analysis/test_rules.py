@@ -132,3 +132,10 @@ def test_whatever_a_calculation_does_read_has_an_arrow(name):
                     # It was only asked for its type, as when a node-set is taken as true.
                     assert claim.rule.source.inputs(claim.node, claim.scope)[0] == value, plain
                     node.value = held
+
+
+def test_inserts_of_everything_into_everything_are_drawn_within_the_limits():
+    data = "".join(f"<{name}/>" for name in "abcdefghij")
+    view = button('<insert iterate="//*" context="." origin="//*"/>')
+    form = build(data + "<n/>", bind("n", "../a/@k"), view, limits=xminesweeper.Limits(seconds=20))
+    assert "(a/@k) > n" in arrows(form.rules())

@@ -62,7 +62,8 @@ def test_each_kind_of_control_plays(opened):
           <message ev:event="DOMActivate">&lt;/script>Other button</message></trigger>
         <output id="all" value="concat(on, '/', one, '/', many, '/', text)"/>"""
     page = opened(
-        "--states", source("<on>false</on><one/><many/><text/>", '<bind ref="on" type="boolean"/>', view)
+        "--states",
+        source("<on>false</on><one/><many/><text/>", '<bind ref="on" type="boolean"/>', view),
     )
     page.get_by_label("On", exact=True).click()
     page.get_by_label("One").select_option(label="B")
@@ -292,7 +293,8 @@ def test_a_replay_marks_what_was_used_and_leads_with_what_is_seen(opened):
     assert "@mine" in panel.inner_text()
     press(page, "Next")
     expect(used).to_have_text("Hint")
-    expect(page.locator(".board [data-xf-mark]")).to_have_count(1)
+    expect(page.locator(".board [data-xf-mark]", has_text="✓")).to_have_count(1)
+    expect(page.locator("[data-xf-mark=used]")).to_have_count(1)
 
 
 def test_on_a_phone_a_replay_follows_the_board_until_the_reader_scrolls_it(opened):
@@ -322,3 +324,14 @@ def test_a_swipe_is_an_arrow_key_and_ctrl_z_takes_it_back(opened, browser):
     phone.keyboard.press("Control+z")
     expect(phone.locator(".cell").nth(15)).to_have_attribute("data-sign", "@")
     phone.close()
+
+
+def test_too_many_states_are_counted_by_the_cheap_moves_and_the_others_still_play():
+    view = button('<setvalue iterate="//c" ref="." value="1 - ."/>', "All")
+    view += '<repeat ref="f">' + button('<setvalue ref="." value="1 - ."/>') + "</repeat>"
+    model, searches = '<bind ref="c" required=". = 1"/>', []
+    with pytest.raises(xminesweeper.FormError, match="more than 1,000"):
+        form = build("<c>0</c>" * 300 + "<f>0</f>" * 12, model, view)
+        playable(form, states=1000, progress=searches.append)
+    assert sum(search.walker.form.evaluations for search in searches) < 20_000
+    assert playable(build("<c>0</c>" * 300 + "<f>0</f>" * 2, model, view))[1] == 8

@@ -28,16 +28,20 @@ _WITHOUT_VALUES = (
 _OUTSIDE = {"random": "random()", "clock": "the clock"}
 
 
+class Tangled(Exception):
+    """So much may be inserted into so much that copies cannot be kept `apart`."""
+
+
 class Reading(Flows):
     """Unlike `check`, it keeps a copy apart from its original, and one call apart from another."""
 
-    def __init__(self, processor: Processor) -> None:
+    def __init__(self, processor: Processor, apart: bool = True) -> None:
         super().__init__(processor, _sites(processor))
         self._reads: set[Read] | None = None  # until the outline is complete
         self._calls: dict[Hashable, tuple[Shapes, set[Read]]] = {}
         self._own: dict[Shape, Shape] = {}  # for each stand-in for the bound node, its shape
         self._booleans: Shapes = set()
-        self._trusting = False
+        self._apart, self._room, self._trusting = apart, 3 * len(self.known) + 200, False
         self.grow()
         self._trusting = True  # a name that is still missing comes from outside, as in a response
         self.grow()
@@ -208,10 +212,15 @@ class Reading(Flows):
         return found
 
     def _insert(self, copies: Shapes, parents: Shapes) -> None:
+        if not self._apart:
+            super()._insert({shape for shape in copies if shape.name != ANY}, parents)
+            return
         pairs = [(p, c) for p in parents for c in copies if p.kind in ("root", "element")]
         seen = set(pairs)
         for parent, original in pairs:
             self.processor.budget.tick()
+            if len(self.known) > self._room:
+                raise Tangled
             if original.name not in ("", ANY):
                 member = self._member(parent, original)
                 inner = {(member, part) for alike in original.members.values() for part in alike}

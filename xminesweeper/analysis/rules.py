@@ -20,7 +20,7 @@ from ..xforms.source.document import Document, children
 from ..xforms.source.vocabulary import FIELDS, PROPERTIES
 from .flows import REFS, is_remote, takes_all
 from .outline import Shape
-from .reading import Read, Reading
+from .reading import Read, Reading, Tangled
 
 _RULES = ("initial", *PROPERTIES[1:])
 _GESTURES = {"DOMActivate": "click", "contextmenu": "right-click", "keydown": "key"}
@@ -47,7 +47,11 @@ def flowchart(document: Document) -> Flowchart:
     unread = {n: etree.Element("data") for n, each in enumerate(instances) if is_remote(each)}
     processor = Processor(document, 0, unread)
     processor.budget.renew()
-    return Flowchart("\n    ".join(["flowchart LR", *_Graph(Reading(processor)).lines()]))
+    try:
+        reading = Reading(processor)
+    except Tangled:
+        reading = Reading(processor, apart=False)
+    return Flowchart("\n    ".join(["flowchart LR", *_Graph(reading).lines()]))
 
 
 class _Graph:

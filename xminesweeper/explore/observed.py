@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ..analysis.keys import keys_named as keys_named
 from ..data.xmlio import Xml
 from ..xforms.actions.processor import Processor
 from ..xforms.source.document import child, kind

@@ -6,12 +6,12 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from html import escape
 
+from ..analysis.keys import keys_named
 from ..api.form import Form
 from ..api.steps import Step
 from ..errors import FormError, LimitError
 from ..explore import Exploration, Search
 from ..explore.moves import Move
-from ..explore.observed import keys_named
 from ..explore.walker import RANDOM, Impossible, MoveFailed, Walker, Way
 from ..xforms.source.vocabulary import BUTTONS
 from ..xforms.view.parts import Part
@@ -44,14 +44,17 @@ def playable(
     states: int | None = None,
     progress: Callable[[Search], None] = lambda search: None,
 ) -> tuple[str, int]:
-    """The page, and the number of its states. `progress` is told of the search as it begins."""
+    """The page, and the number of its states. `progress` is told of each search as it begins."""
     complaint = "".join(f"\n  the form says: {text}" for text in _complaints(form))
     if complaint and _lacks_board(form):
         raise FormError(f"the page would have no board{complaint}")
     most = STATES if states is None else states
-    progress(survey := Survey(form, moves, ignore, depth, most))
     try:
-        found = survey.run()
+        # If the cheap moves alone reach too many states, as flags on a board do, that is sooner.
+        for thrifty in True, False:
+            progress(survey := Survey(form, moves, ignore, depth, most, thrifty))
+            if (found := survey.run()).outcome == "limit" or not survey.costly:
+                break
     except FormError as error:  # such as that no move can be made
         error.message += complaint
         raise
