@@ -100,6 +100,7 @@ def test_choosing_a_level():
         ),
         f"*******\n* One *\n*******\n\n{ROOM}\n\nSolution\n2(3(dr)R)*uu",
         "\N{ZERO WIDTH NO-BREAK SPACE}" + ROOM.replace("\n", " ; a comment\n"),
+        f"# -----\n# A room\n#\n{ROOM}",
         ROOM.translate(str.maketrans("@+$*", "pPbB")),
         "2-4#|3#2-3#|#PbB-b.#|2(#2-)-#|8#",
         "  4#|\n3#2 3#|\n#+$* $.#\n#2 #3 #\n2(2(2#))\n",

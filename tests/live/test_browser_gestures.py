@@ -124,10 +124,10 @@ def test_a_tap_changes_one_cell_and_two_are_a_double_click(phone, visit):
     _, cells = life(phone, visit)
     phone.touchscreen.tap(*cells[3])
     expect(phone.locator('[aria-pressed="true"]')).to_have_count(1)
-    visit(source("<log/>", view=f"<h:p>{logging('dblclick')}Here</h:p>{OUT}"), phone)
+    visit(source("<log/>", view=f"<h:p>{logging('mouseover dblclick')}Here</h:p>{OUT}"), phone)
     for point in [centre(phone.get_by_text("Here"))] * 2:
         phone.touchscreen.tap(*point)
-    shows(phone, "00;")
+    shows(phone, "over00;00;")
 
 
 def moves(page, count):

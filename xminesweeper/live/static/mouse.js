@@ -65,16 +65,17 @@ function move(event) {
 
 function down(event) {
   const { button, buttons, clientX: x, clientY: y } = event;
-  const target = (over = targetOf(event.target));
+  const target = targetOf(event.target);
   point = { x, y };
   sendMouseup();
+  enter(target, 0); // a finger arrives without having moved
   const begin = () => {
     press.begin = null;
     fire("mousedown", target, button, buttons);
   };
   const mine = (press = { first: target, last: target, trigger: triggerOf(event.target), begin });
   if (event.pointerType !== "touch" || hears(target, "mouseover")) begin();
-  else setTimeout(() => press === mine && !mine.ended && mine.begin?.(), HOLD);
+  else setTimeout(() => press === mine && mine.begin?.(), HOLD);
 }
 
 // If it ends where nothing listens, the last that did is told, so that no button stays pressed.
@@ -89,10 +90,11 @@ function up({ button, buttons, pointerType }) {
 
 // While one button is down, the browser reports the others as moves.
 function follow(event) {
-  if (!event.isPrimary || !document.querySelector("[data-xf-mouse]")) return;
+  if (!event.isPrimary) return;
   if (event.button >= 0 && event.buttons & BITS[event.button]) down(event);
   else if (event.button >= 0) up(event);
-  else if (!press?.begin || press.ended) move(event);
+  else if (!state.events.includes("mouseover")) over = targetOf(event.target);
+  else if (!press?.begin) move(event);
 }
 for (const type of ["pointerdown", "pointermove", "pointerup"]) on(type, follow);
 
