@@ -145,6 +145,18 @@ def test_only_what_the_form_can_read_is_packed(cli):
     assert "would be lost" in cli("publish home/f.xhtml -o home/levels/22.xml").err
 
 
+def test_a_file_is_packed_by_the_name_that_the_form_uses_and_only_if_it_is_used(cli):
+    model = """<submission xml:base="sub/" resource="d.xml" method="get" replace="none"/>"""
+    view = """<h:link rel="stylesheet" href="look.css"/><h:script src="no.js"/><h:img src="no.txt"/>
+      <h:iframe src="no.html"/><h:video src="no.mp4"/><h:link rel="next" href="no.xml"/>"""
+    unused = "no.js no.txt no.html no.mp4 no.xml d.xml".split()
+    write({name: "" for name in ("sub/d.xml", "dark.css", "hi.txt", *unused)})
+    write({"f.xhtml": source("", model, view + button('<message src="hi.txt"/>'))})
+    Path("look.css").symlink_to("dark.css")
+    assert cli("publish f.xhtml -o page.html").err == ""
+    assert sorted(packed_files()) == ["dark.css", "f.xhtml", "hi.txt", "look.css", "sub/d.xml"]
+
+
 def test_no_path_of_the_authors_is_in_the_page(cli):
     model = """<submission id="s" resource="d.xml" method="get" replace="none">
       <setvalue ev:event="xforms-submit-done" ref="n" value="event('resource-uri')"/></submission>
@@ -369,6 +381,7 @@ def test_two_pages_never_share_a_game(quick, publish):
     named(go(other, address), "Go").click()
     shows(other, "2")
     shows(go(quick), "1")
+    shows(go(quick.context.new_page(), address), "2")  # the one that was played last
 
 
 def test_a_game_that_cannot_go_on_is_replaced_with_a_word(quick, publish):

@@ -126,6 +126,7 @@ class Folder:
         self.path = path and Path(os.path.realpath(path))
         self.limits = limits
         self.found: dict[Path, None] = {}  # the files that have been asked for
+        self.names: dict[Path, Path] = {}  # the same, by the names used, which may be links
         self.missing: dict[Path, None] = {}  # those that were not there
         self.kept: dict[Path, bytes] = {}  # by `read_once`; the copies of a form share them
         self.versions: dict[Path, str] = {}  # see `DefaultTransport.versions`
@@ -149,6 +150,7 @@ class Folder:
         except (ValueError, OSError) as error:
             raise FormError(f"cannot read '{address}': {error}", event=LINK) from None
         self.found[path] = None
+        self.names[Path(os.path.normpath((base or self.path) / name))] = path
         return path
 
     def read(self, address: str) -> bytes:

@@ -10,7 +10,6 @@ from pathlib import Path
 from time import monotonic
 from typing import NamedTuple, TypeVar
 from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 from .. import Form, FormError, Response
 from ..api.tracing import Trace
@@ -119,6 +118,8 @@ class Game:
 
     def newly_written(self) -> list[Path]:
         """The files that its submissions have put or deleted since the last call."""
+        from urllib.request import url2pathname  # slow to import, and only a server needs it
+
         return [
             Path(url2pathname(urlsplit(request.url).path))
             for request in self._unseen("requests", self.form.requests)

@@ -6,11 +6,11 @@ import glob
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from functools import cache
+from functools import cache, reduce
 from importlib.metadata import distribution
 from io import BytesIO
 from pathlib import Path
-from urllib.parse import quote, unquote
+from urllib.parse import quote, unquote, urljoin
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from ..api.form import Form
@@ -30,6 +30,7 @@ _UNUSED = (
     r"|network/http_client|pytest_plugin|__main__)|lark/(tools|__pyinstaller)/"
     r"|.*(__pycache__|\.typed$)"
 )
+_BASE = "{http://www.w3.org/XML/1998/namespace}base"
 
 Address = list[str | None]  # its fixed texts, with None for each part that is calculated
 
@@ -81,15 +82,20 @@ def form_files(form: Form, more: Iterable[str] = ()) -> tuple[dict[str, bytes], 
     addresses = list(_addresses(document))
     words = _words(form) if any(None in address for _, address in addresses) else set()
     for element, address in addresses:
-        if re.match(r"\s*(?!file:)[a-z]+:", address[0] or "", re.I):
+        if re.match(r"\s*(?!file:)[a-z]+:", "".join(p or "*" for p in address), re.I):
             continue
-        if None in address:
-            lines.add(line_of(element) or 0)
+        before = len(folder.found)
         for name in _completions(address, words, folder.path):
             with suppress(FormError):
                 folder.find(name)
-    found = {path.relative_to(folder.path).as_posix(): path for path in folder.found}
-    return {name: read(path, form.limits) for name, path in found.items()}, sorted(lines)
+        # An output's image is more often in the data itself.
+        if None in address and (kind(element) != "output" or len(folder.found) > before):
+            lines.add(line_of(element) or 0)
+    return {
+        name.relative_to(folder.path).as_posix(): read(path, form.limits)
+        for name, path in ({path: path for path in folder.found} | folder.names).items()
+        if name.is_relative_to(folder.path)
+    }, sorted(lines)
 
 
 def _addresses(document: Document) -> Iterator[tuple[Xml, Address]]:
@@ -110,10 +116,14 @@ def _addresses(document: Document) -> Iterator[tuple[Xml, Address]]:
                 method = element.get("method", "") if child(element, "method") is None else "{"
                 if method.strip().lower() != "get" and "{" not in method:
                     continue
+                outer = (each.get(_BASE, "") for each in (element, *element.iterancestors()))
+                base = reduce(urljoin, reversed(list(outer))).rpartition("/")
                 if (resource := child(element, "resource")) is not None:
-                    yield element, of_content(resource)
+                    yield element, [base[0] + base[1], *of_content(resource)]
                 elif text := element.get("resource", element.get("action")):
-                    yield element, of_template(element, text)
+                    yield element, [base[0] + base[1], *of_template(element, text)]
+            elif kind(element) and "src" in element.attrib:
+                yield element, [element.get("src")]
             elif kind(element) == "output":
                 type = element.get("mediatype", "") if child(element, "mediatype") is None else "{"
                 if "image/" in type or "{" in type:

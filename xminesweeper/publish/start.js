@@ -33,6 +33,7 @@ const engine = (() => {
   const stores = setup.lasting ? ["sessionStorage", "localStorage"] : ["sessionStorage"];
   let unsaved = false;
   let warned = false;
+  let [, last] = stored();
 
   function stored() {
     for (const store of stores) {
@@ -47,6 +48,7 @@ const engine = (() => {
 
   async function keep(saved) {
     const refused = stores.filter((store) => {
+      if (saved && saved === last && store === "localStorage") return false; // only a move makes it the one played last
       try {
         window[store].removeItem(key); // an older state must not come back as if it were the last
         if (saved) return window[store].setItem(key, `${setup.version} ${saved}`);
@@ -55,7 +57,7 @@ const engine = (() => {
       }
       return true;
     });
-    unsaved = false;
+    [last, unsaved] = [saved, false];
     if (!refused.length || warned) return;
     warned = true;
     await started;

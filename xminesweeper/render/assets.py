@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from base64 import b64encode
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 from ..data.files import Folder, read
 from ..errors import FormError
@@ -48,10 +49,10 @@ class Assets:
         if address.startswith(("#", "data:image/", "data:font/")):
             return address
         try:
-            path = self.folder.find(address, base)
-            type = _TYPES[path.suffix.lower()]
-            data = read(path, self.folder.limits)
-        except (FormError, KeyError):
+            # The type comes first, or the folder would note a script, say, as a file that is read.
+            type = _TYPES[Path(unquote(urlsplit(address).path)).suffix.lower()]
+            data = read(self.folder.find(address, base), self.folder.limits)
+        except (FormError, KeyError, ValueError):
             return None
         return self._take_in(type, data)
 
