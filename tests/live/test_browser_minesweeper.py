@@ -200,6 +200,19 @@ def test_a_double_click_on_a_hidden_cell_only_opens_it(page, game, delay):
     expect(cell(page, 2, 5)).not_to_have_text("■")
 
 
+def test_a_double_tap_only_opens_too(phone, visit):
+    visit("minesweeper", phone)
+    cell(phone, 5, 5).tap()
+    cell(phone, *MINE).click(button="right")
+    expect(cell(phone, *MINE)).to_have_text("🚩")
+    for point in [centre(cell(phone, 3, 5))] * 2:
+        phone.touchscreen.tap(*point)
+    cell(phone, 9, 1).click(button="right")
+    expect(cell(phone, 9, 1)).to_have_text("🚩")
+    expect(cell(phone, 3, 5)).to_have_text("1")
+    expect(cell(phone, 2, 5)).to_have_text("■")
+
+
 @pytest.mark.parametrize("level", ["Beginner", "Intermediate", "Expert"])
 def test_every_level_fits_a_small_laptop(page, visit, level):
     page.set_viewport_size({"width": 1366, "height": 650})
