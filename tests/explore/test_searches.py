@@ -373,3 +373,17 @@ def test_undo_is_no_move():
 def test_options_that_make_no_sense_are_refused(options, message):
     with pytest.raises(FormError, match=message):
         explore(build("<n>0</n>", view=STEPS), **options)
+
+
+def test_an_interruption_while_shortening_keeps_the_script(monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    form = build("<n>0</n>", view=STEPS)
+    started = search_for(form, "n = 3", None, (), (), None, False, None, None, 500, {})
+    monkeypatch.setattr(started, "_replay", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        started.run()
+    found = started.result("interrupted")
+    assert "interrupted" in str(found) and "can be left out" not in str(found)
+    assert form.do(*found.steps).test("n = 3")

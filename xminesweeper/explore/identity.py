@@ -161,6 +161,7 @@ class Identity:
         self._names: dict[Source, tuple[str, Key]] = {}  # of the cells of the view's state
         self._set: dict[Source, object] = {}  # those cells that matter and have left their default
         self._view_number: int | None = None
+        self._rest: int | None = None  # the number of all that is neither data nor those cells
         self._unread: dict[Source, None] = dict.fromkeys(self.view.state.values())
 
     def ignore(self, nodes: set[Node]) -> None:
@@ -169,6 +170,7 @@ class Identity:
     def note(self, changes: Changes) -> None:
         data = self._data
         if changes.edits:
+            self._rest = None
             inserted, deleted = self.form.processor.tree.net_edits(changes)
             for node in deleted:
                 data.forget(node)
@@ -181,16 +183,22 @@ class Identity:
                 data.touch(cell)
             elif cell in self._names:
                 self._unread[cell] = None
+            elif cell is not self.view.focus or self.observed.focus:
+                self._rest = None
 
     def key(self) -> Hashable:
+        data = list(map(self._data.number, self.form.processor.roots))
+        self._data.reshaped.clear()
+        rest = self._number_rest() if self._rest is None else self._rest
+        return *data, self._table[self._view(), rest]
+
+    def _number_rest(self) -> int:
         """Each field of the form's state counts in full, unless it is replaced here."""
         state, observed = FormState.of(self.form), self.observed
-        data = list(map(self._data.number, state.instances))
-        self._data.reshaped.clear()
         now, focus, response = state.clock[0], state.focus, state.replaced
         fields: dict[str, object] = {
             "instances": None,  # these two are large, so their numbers are kept up to date
-            "settings": self._view(),
+            "settings": None,
             "focus": focus and focus[0] in observed.focus and present(focus[1]) and focus,
             "uploads": {node: file for node, file in state.uploads.items() if not node.deleted},
             "dice": observed.dice and self._table[state.dice],
@@ -202,7 +210,10 @@ class Identity:
             "addresses": None,
         }
         rest = map(fields.get, state._fields, state)
-        return *data, self._table[tuple([self._frozen(part) if part else None for part in rest])]
+        number = self._table[tuple([self._frozen(part) if part else None for part in rest])]
+        if not (state.delayed or state.declined):  # which may change when the data alone does
+            self._rest = number
+        return number
 
     # The view's state
 

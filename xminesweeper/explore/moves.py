@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import repeat
 from typing import NamedTuple
@@ -21,6 +21,7 @@ from ..xforms.view.parts import Part
 from ..xforms.view.view import View, triggers_in
 from ..xforms.view.widgets import Item, Widget
 from ..xpath.runtime.values import TRUTHS
+from .tracked import Tracked
 
 CLICKS = {"click": "DOMActivate", "right-click": "contextmenu"}
 # Positions with a star among them, as in 1,*. A star alone is XPath.
@@ -104,11 +105,6 @@ def aimed(step: Step, target: str) -> Step:
     return Step(f"mouse {event} {target} {rest}".strip(), "mouse", (event, target, rest))
 
 
-def kind_of(move: Move) -> Hashable:
-    """The same for moves that differ only in their repeat item, or in the items chosen."""
-    return (move.widget.part.number, move.verb) if isinstance(move, Use) else move.text
-
-
 class _Unchecked(dict[Widget, None]):
     """The widgets that `View.check` has yet to look at. A step finds none: they wait until
     `Offers.update` asks, so that a move to a state which is already known costs no rendering."""
@@ -134,7 +130,7 @@ class Offers:
         self._usable: dict[widgets.Control, Node] = {}
         self._triggers: dict[Node, list[widgets.Control]] = {}
         self._ordered: list[widgets.Control] | None = None
-        self._listed: dict[Step, list[Move]] = {}  # good for as long as `_ordered` is
+        self._listed: dict[Step | None, list[Move]] = {}  # by given step, until a control changes
         self.dialogs: list[Widget] = []  # in front of all else
         self.typing = False  # whether it has met a field that could be typed in
         self._verbs: dict[Part, list[str]] = {}
@@ -153,6 +149,8 @@ class Offers:
         for widget in widgets_seen:
             if isinstance(widget, widgets.Control):
                 self._place(widget)
+                if widget.part.choices:
+                    self._listed.pop(None, None)
             elif isinstance(widget, widgets.Repeat | Item):
                 self._ordered, self._listed = None, {}
         if len(self._usable) > self._room:
@@ -186,8 +184,15 @@ class Offers:
             return [widget for widget in self._ordered if reachable(widget, self.dialogs)]
         return self._ordered
 
-    def clicks(self, verb: str, nodes: list[Node]) -> list[Move]:
-        """A move for each enabled trigger of these nodes."""
+    def selected(self, step: Step, nodes: Tracked[list[Node]]) -> list[Move]:
+        """The moves of a step such as `click //c`, whose XPath selects `nodes`."""
+        if step.verb not in CLICKS:
+            return [aimed(step, path(node)) for node in nodes.value()]
+        if nodes.outdated() or step not in self._listed:
+            self._listed[step] = self._clicks(step.verb, nodes.value())
+        return self._listed[step]
+
+    def _clicks(self, verb: str, nodes: list[Node]) -> list[Move]:
         found: list[widgets.Control] = []
         for triggers in filter(None, map(self._triggers.get, nodes)):
             if len(triggers) > 1:
@@ -229,7 +234,9 @@ class Offers:
         return Use(found[0], "tick" if found[0].checkbox else "click")
 
     def moves(self) -> list[Move]:
-        moves: list[Move] = []
+        if None in self._listed:
+            return self._listed[None]
+        moves = self._listed[None] = []
         for widget in self.controls():
             if widget.part.kind in BUTTONS:
                 moves += [self._use(widget, verb) for verb in self._clicks_of(widget.part)]

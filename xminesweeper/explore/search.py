@@ -160,7 +160,7 @@ class Search:
         self.tried += 1
         number = self.numbers.get(walker.state)
         new = number is None
-        if self.depth == self.most_steps and (new or (self.compares and self.judge())):
+        if self.depth == self.most_steps and (new or (self.compares and self.answer())):
             walker.take_back(way)
             return self.beyond(walker.state if new else None)
         if new and len(self.numbers) >= self.most_states:
@@ -170,7 +170,7 @@ class Search:
             self.parents.append(vertex.number)
             self.moves.append(at)
         assert number is not None
-        if (admitted or self.compares) and (outcome := self.judge()):
+        if outcome := self.judge() if admitted else self.compares and self.answer():
             if (found := self.found(outcome, vertex.number, at)) is not None:
                 return found
             admitted = False

@@ -11,14 +11,14 @@ from typing import Any
 from ..analysis.keys import keys_named
 from ..api.form import Form
 from ..api.steps import POSITIONS, Step, find_control, find_trigger, parse
-from ..data.nodes import Node, path
+from ..data.nodes import Node
 from ..engine import Changes
 from ..engine.rules import State
 from ..errors import FormError, LimitError, brief
 from ..xforms.source.vocabulary import MOUSE_EVENTS
 from .before import Before
 from .identity import Identity
-from .moves import CLICKS, STARRED, Move, Offers, Use, aimed
+from .moves import CLICKS, STARRED, Move, Offers, Use
 from .observed import observed
 from .tracked import Tracked
 
@@ -190,7 +190,7 @@ class Walker:
         if self._from_view:
             self._offers.update()
         if self._steps:
-            return [move for step in self._steps for move in self._expand(step)]
+            return list(chain.from_iterable(map(self._expand, self._steps)))
         moves, due = [*self._offers.moves(), *self._keys], self.form.next_event
         if self._offers.dialogs and "Escape" not in self.keys:
             moves.append(_move("key Escape"))
@@ -198,10 +198,7 @@ class Walker:
 
     def _expand(self, step: Step) -> list[Move]:
         if (tracked := self._clicked.get(step)) is not None:
-            if step.verb in CLICKS:
-                moves = self._offers.clicks(step.verb, tracked.value())
-            else:
-                moves = [aimed(step, path(node)) for node in tracked.value()]
+            moves = self._offers.selected(step, tracked)
         elif step in self._starred:
             moves = self._offers.starred(step, self._starred[step])
         elif step.verb == "press" and (move := self._offers.press(step.arguments[0])):
