@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import lru_cache
 from itertools import repeat
 from typing import NamedTuple
@@ -103,6 +103,11 @@ def aimed(step: Step, target: str) -> Step:
         return Step(f"set {target} := {step.arguments[1]}", "set", (target, step.arguments[1]))
     event, _, rest = step.arguments
     return Step(f"mouse {event} {target} {rest}".strip(), "mouse", (event, target, rest))
+
+
+def kind_of(move: Move) -> Hashable:
+    """The same for moves that differ only in their repeat item, or in the items chosen."""
+    return (move.widget.part.number, move.verb) if isinstance(move, Use) else move.text
 
 
 class _Unchecked(dict[Widget, None]):
