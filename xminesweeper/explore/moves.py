@@ -100,7 +100,8 @@ Move = Use | Step
 def aimed(step: Step, target: str) -> Step:
     """A `mouse` or a `set` step, for just one of the items or nodes that it names."""
     if step.verb == "set":
-        return Step(f"set {target} := {step.arguments[1]}", "set", (target, step.arguments[1]))
+        text = step.arguments[1]
+        return Step(f"set {target} := {text}".strip(), "set", (target, text))
     event, _, rest = step.arguments
     return Step(f"mouse {event} {target} {rest}".strip(), "mouse", (event, target, rest))
 
