@@ -75,6 +75,7 @@ DEPTH = (
         ('<bind ref="b" constraint=". > 0"/>' + bind("a", "valid(../b)"), "(b) > b constraint, b > a, (b) > a"),
         (f"""<bind ref="r[../c = 1]">{bind("@k", "../../b")}</bind>""", "(b) > r[../c = 1]/@k, (c) > r[../c = 1]/@k"),
         (bind("a", "not(../b or ../c)") + '<bind ref="c" type="boolean"/>', "(c) > a"),
+        ('<bind ref="b" initial="../c"/>' + bind("a", "../b"), "(c) > b initial, b > a, (b) > a"),
         (bind("a", "sum(../later/@n)"), "(later/@n) > a"),
     ],
 )  # fmt: skip

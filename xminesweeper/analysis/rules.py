@@ -62,6 +62,7 @@ class _Graph:
         binds.sort(key=lambda bind: reading.document.numbers[bind.element])
         self.binds = [bind for bind in binds if any(map(bind.element.get, _RULES))]
         self.calculating = self._by_shape("calculate")
+        self.giving = self._by_shape("calculate", "initial")
         self.validating = self._by_shape("required", "constraint")
         self.writers = self._handlers("setvalue", *FIELDS)
         self.editors = self._handlers("insert", "delete")
@@ -130,7 +131,7 @@ class _Graph:
         if how == "own" and reader is not None:
             return [reader, *self._input(shape, written=True)]
         if how in ("value", "own"):
-            return [*self.calculating.get(shape, ()), *self._input(shape)]
+            return [*self.giving.get(shape, ()), *self._input(shape)]
         if how == "validity":
             return [*self.validating.get(shape, ())]
         if shape.kind == "attribute" and (boxes := self._input(shape)):
