@@ -1,5 +1,7 @@
+import random
+
 import pytest
-from helpers.support import build, source
+from helpers.support import build, source, values
 
 import xminesweeper
 from xminesweeper import FormError
@@ -119,3 +121,28 @@ def test_a_fault_has_its_file_and_line(tmp_path):
     with pytest.raises(FormError) as caught:
         xminesweeper.load(tmp_path / "f.xhtml")
     assert (caught.value.file, caught.value.line) == ("s.xsd", 5)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_invalid_values_are_found_among_siblings_of_any_names(seed):
+    long = "n" * 120
+    rows = "".join(f'<xs:element name="{name}" type="xs:int"/>' for name in ("a", "b", long))
+    model = schema(rows) + schema(
+        '<xs:element name="g"><xs:complexType><xs:sequence><xs:any processContents="lax"'
+        ' minOccurs="0" maxOccurs="unbounded"/></xs:sequence></xs:complexType></xs:element>',
+        "urn:g",
+    )
+    rng, texts = random.Random(seed), []
+
+    def part(depth):
+        if depth and rng.random() < 0.4:
+            tag = rng.choice(["g:g", "free"])
+            return f"<{tag}>{''.join(part(depth - 1) for _ in range(rng.randrange(5)))}</{tag}>"
+        texts.append(rng.choice(["", "x"]) + str(len(texts)))
+        tag = rng.choice(["t:a", "t:b", "u:a", "a", "b", "t:" + long])
+        default = ' xmlns="urn:t"' * (":" not in tag)
+        return f"<{tag}{default}>{texts[-1]}</{tag}>" + "<!-- --><?a?>" * rng.randrange(2)
+
+    inside = "".join(part(3) for _ in range(12))
+    form = build(f'<g:g xmlns:g="urn:g" xmlns:u="urn:t" {T}>{inside}</g:g>', model)
+    assert values(form, "//*[not(*) and not(valid(.))]") == [t for t in texts if "x" in t]

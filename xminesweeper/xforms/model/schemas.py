@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -39,6 +40,27 @@ def _derivation(part: Xml) -> Iterator[Xml]:
     yield part
     for inner in part.iterchildren(*(XS + name for name in _DERIVING)):
         yield from _derivation(inner)
+
+
+def _paths(element: Xml, path: str) -> Iterator[str]:
+    """The path by which libxml2 names it, and each element inside it, in document order.
+
+    `getpath` gives the same, but takes a pass over the siblings for each.
+    """
+    yield path
+    children = list(element.iterchildren(etree.Element))
+    names = [_step(child) for child in children]
+    totals, seen = Counter(names), Counter[str]()
+    for place, (child, name) in enumerate(zip(children, names, strict=True), 1):
+        seen[name] += 1
+        number, total = (place, len(children)) if name == "*" else (seen[name], totals[name])
+        step = name[:98] if child.prefix else name  # all that libxml2 has room for
+        yield from _paths(child, f"{path}/{step}[{number}]" if total > 1 else f"{path}/{step}")
+
+
+def _step(element: Xml) -> str:
+    namespace, _, local = element.tag.rpartition("}")
+    return f"{element.prefix}:{local}" if element.prefix else "*" if namespace else local
 
 
 class _Source(NamedTuple):
@@ -276,8 +298,7 @@ class Schemas(etree.Resolver):
         assert self._whole is not None
         if self._whole.validate(copy):
             return []
-        paths = map(copy.getroottree().getpath, copy.iter(etree.Element))
-        by_path = dict(zip(paths, elements, strict=True))
+        by_path = dict(zip(_paths(copy, copy.getroottree().getpath(copy)), elements, strict=True))
         found = []
         for error in self._whole.error_log:  # type: ignore[attr-defined]
             node = by_path.get(error.path, elements[0])
