@@ -7,13 +7,21 @@ only the values whose reads have changed, and lets blanks take new ones. Both ke
 
 from __future__ import annotations
 
+from bisect import insort
 from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
+from math import isnan
+from operator import itemgetter
 
 from ..errors import LimitError
 from .calculation import Calculation
 from .evaluation import Evaluator, Unsettled
 from .rules import Rank, Task
+
+# Taking the best result first has a member evaluated for each of its inputs that changes. That does
+# not pay if it has many, or keeps changing. So after this many reads of others it waits its turn.
+_EAGER_READS = 256
 
 
 def settle(evaluator: Evaluator, rank: Rank) -> None:
@@ -63,11 +71,25 @@ def _quick_pass(evaluator: Evaluator, rank: Rank) -> None:
         ready.extend(history)
 
 
+_Order = tuple[bool, float | str]
+
+
+def _ordered(value: object) -> _Order:
+    """Numbers by size, then any other values as text."""
+    with suppress(ValueError):
+        if not isnan(number := float(str(value))):
+            return False, number
+    return True, str(value)
+
+
 class _FullPass:
     """Derives each strongly connected component from blank, after all that it reads.
 
     What a calculation reads depends on values, so the components are found on the way, by the
     path-based method. A result is withheld until each read is final or in the same component.
+
+    Within a component the best result is stored first, as in Dijkstra's algorithm, so that a
+    shortest distance or a least label is stored once. The best is the least, unless values rise.
     """
 
     def __init__(self, evaluator: Evaluator, rank: Rank) -> None:
@@ -79,6 +101,9 @@ class _FullPass:
         self.results: dict[Calculation, object] = {}
         self.woken: list[Calculation] = []  # outside the component that was being solved
         self.values: dict[Calculation, list[object]] = {}  # for the report, if it does not settle
+        self.reads: dict[Calculation, int] = {}  # how often each has read others of the region
+        self.revised: set[Calculation] = set()  # those that have had a second value
+        self.rising = False
 
     def run(self) -> None:
         try:
@@ -125,26 +150,36 @@ class _FullPass:
         stack.append(first)
         bounds.append(start)
         # History goes last, so that it sees as few values in passing as it can.
-        work: tuple[deque[Calculation], deque[Calculation]] = deque(), deque()
+        eager, in_turn, history = deque[Calculation](), deque[Calculation](), deque[Calculation]()
+        withheld: list[tuple[_Order, Calculation]] = []  # sorted by result
+
+        def enqueue(member: Calculation) -> None:
+            waits = self.reads.get(member, 0) > _EAGER_READS
+            (history if member.history else in_turn if waits else eager).append(member)
+
         while True:
             for member in stack[end:]:
-                work[member.history].append(member)
+                enqueue(member)
             end = len(stack)
-            if not (queue := work[0] or work[1]):
+            if withheld and not eager:
+                member = withheld.pop(-1 if self.rising else 0)[-1]
+            elif not (queue := eager or in_turn or history):
                 break
-            if (member := queue[0]).dirty:
-                yield from self._evaluate(member)
+            elif queue[0].dirty:
+                yield from self._evaluate(queue[0])
                 if bounds[-1] != start:
                     return  # it is part of a larger component, which is solved further out
                 continue
-            if (result := self.results[queue.popleft()]) != member.cell.value:
+            elif self.results[member := queue.popleft()] != member.cell.value and queue is eager:
+                insort(withheld, (_ordered(self.results[member]), member), key=itemgetter(0))
+                continue
+            if not member.dirty and (result := self.results[member]) != member.cell.value:
                 if member.cell.value != member.blank():
                     self._count(member)
                 member.age = evaluator.clock = evaluator.clock + 1
                 evaluator.store(member, result)
                 for reader in self._take_queued():
-                    inside = self.places.get(reader, -1) >= start
-                    (work[reader.history] if inside else self.woken).append(reader)
+                    (enqueue if self.places.get(reader, -1) >= start else self.woken.append)(reader)
         if end == start + 1 and not evaluator.history.governs(first):
             first.check_acyclic(self.rank)
         for member in stack[bounds.pop() :]:
@@ -157,12 +192,16 @@ class _FullPass:
             self.results[member] = self.evaluator.evaluate(member, on_cycle=True)
             for source in member.reads:
                 if source.writer in self.region:
+                    self.reads[member] = self.reads.get(member, 0) + 1
                     yield self.region[source.writer]
                     if member.dirty:  # so its later reads may be of a branch that it will not take
                         break
 
     def _count(self, member: Calculation) -> None:
         """A value that changes again is one iteration."""
+        if member in self.revised:  # its first value may have stood for "unknown", as -1 does
+            self.rising = _ordered(self.results[member]) > _ordered(member.cell.value)
+        self.revised.add(member)
         if member in self.values or len(self.values) < 1000:
             values = self.values.setdefault(member, [])
             if len(values) < 4:
