@@ -103,6 +103,10 @@ const engine = (() => {
     showStart(`Starting… ${same ? "You will go on where you left off." : "This is a preview."} Python is loading from ${runtime}`);
     await parsed;
     const { code, modules, ...open } = data("packed");
+    // A module made from text has no folder, so each import is given the address of its module.
+    const linked = {};
+    const link = (name) => (linked[name] ??= address(modules[name].replace(/"\.\/([\w-]+\.js)"/g, (_, other) => `"${link(other)}"`)));
+    for (const name in modules) document.head.append(Object.assign(document.createElement("link"), { rel: "modulepreload", href: link(name) }));
     const lost = version && !same ? "This page has started again: what it had saved was for another version of the form." : "";
     const answer = await ask({ code, open: { ...open, saved: same ? saved : null, lost } });
     if (!answer.page) {
@@ -110,11 +114,10 @@ const engine = (() => {
       showStart(answer.fault ? `The form has a fault: ${answer.fault}` : `This page cannot start: Python could not be loaded from ${runtime} (${answer.stopped}).${local}`, true);
       return new Promise(() => {});
     }
-    // A module made from text has no folder, so each import is given the address of its module.
-    const linked = {};
-    const link = (name) => (linked[name] ??= address(modules[name].replace(/"\.\/([\w-]+\.js)"/g, (_, other) => `"${link(other)}"`)));
+    const saving = ask({ keep: true });
     show(answer.page);
     document.body.inert = true;
+    await saving;
     await import(link("live.js"));
     const { send } = await import(link("steps.js"));
     ({ say } = await import(link("notices.js")));
@@ -122,8 +125,8 @@ const engine = (() => {
     document.querySelector("#xf-again").onclick = again;
     // A dialog that never closes would keep the button out of reach for good, even after a reload.
     if (same && document.querySelector(":modal")) {
-      const link = Object.assign(document.createElement("a"), { href: "#", textContent: "Start again", onclick: again });
-      say("modeless", "This is where you left off. ").firstChild.append(link);
+      const offer = Object.assign(document.createElement("a"), { href: "#", textContent: "Start again", onclick: again });
+      say("modeless", "This is where you left off. ").firstChild.append(offer);
     }
   }
   const started = start();

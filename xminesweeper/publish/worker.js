@@ -19,9 +19,21 @@ async function startPython(runtime) {
 }
 
 async function startPlayer(code) {
+  const text = atob(code);
+  const bytes = new Uint8Array(text.length);
+  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
   const pyodide = await python;
-  pyodide.unpackArchive(Uint8Array.from(atob(code), (c) => c.charCodeAt(0)), "zip", { extractDir: "/code" });
-  return pyodide.runPython("import sys; sys.path.insert(0, '/code'); from xminesweeper.publish.worker import start; start()");
+  pyodide.unpackArchive(bytes, "zip", { extractDir: "/code" });
+  // Importing makes many objects and no garbage.
+  return pyodide.runPython(`
+import gc, sys
+gc.disable()
+sys.path.insert(0, "/code")
+from xminesweeper.publish.worker import start
+player = start()
+gc.freeze()
+gc.enable()
+player`);
 }
 
 function save() {
@@ -43,14 +55,14 @@ function reply(json) {
   timer ??= setTimeout(() => postMessage(save()), 300 + size / 1000);
 }
 
-onmessage = async ({ data: { runtime, code, open, step } }) => {
+onmessage = async ({ data: { runtime, code, open, keep, step } }) => {
   try {
     if (runtime) await (python ??= startPython(runtime));
     if (open) {
       player ??= await startPlayer(code);
-      size = 0;
-      reply(player.open(JSON.stringify(open)));
+      postMessage({ answer: JSON.parse(player.open(JSON.stringify(open))) });
     }
+    if (keep) postMessage({ answer: {}, ...save() });
     if (step) reply(player.step(JSON.stringify(step)));
   } catch (error) {
     console.error(error);

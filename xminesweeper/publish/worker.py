@@ -8,6 +8,7 @@ import shutil
 import sys
 import zlib
 from base64 import b64decode, b64encode
+from importlib import import_module
 from io import BytesIO
 from types import ModuleType
 from typing import TypedDict
@@ -139,4 +140,8 @@ def start() -> Player:
     # wcwidth would double the page's size, and here it only places the caret under faulty XPath.
     stand_in = sys.modules["wcwidth"] = ModuleType("wcwidth")
     vars(stand_in)["wcswidth"] = lambda text: sum(1 + (east_asian_width(c) in "WF") for c in text)
+    # Lark imports regex if it can, which is slow here. Only a form that uses it should wait.
+    sys.modules["regex"] = None  # type: ignore[assignment]
+    import_module("lark")
+    del sys.modules["regex"]
     return Player()
