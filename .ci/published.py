@@ -6,6 +6,7 @@ PYODIDE names the folder of the runtime. The page is opened as a file and from a
 """
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -31,10 +32,12 @@ def data_of(form):
 def win(page, source):
     twin = xminesweeper.load(source, seed=1)
     while not twin.string("@state"):
-        square = "(//c[not(@mine or @revealed)])[1]"
+        square = "(//c[not(@mine or . = '💣' or @revealed)])[1]"
         page.locator(SQUARES).nth(int(twin.evaluate(f"count({square}/preceding::c)"))).click()
         twin.click(square)
-    expect(page.get_by_text("win").first).to_be_visible(timeout=30_000)
+    expect(page.locator("body")).to_contain_text(
+        re.compile(r"\bwin\b"), timeout=30_000, use_inner_text=True
+    )
     assert data_of(kept(page, source)) == data_of(twin)
 
 

@@ -64,6 +64,7 @@ def test_each_button_is_heard_with_the_others(page, visit, view):
     shows(page, log + "down01;up00;down01;up00;00;")
 
 
+@only_served
 def test_a_click_is_one_request_and_counts_itself(page, visit):
     count = logging("DOMActivate", "concat(., event('detail'))")
     visit(source("<log/>", view=f'<trigger label="Go">{logging("mouseup")}{count}</trigger>{OUT}'))

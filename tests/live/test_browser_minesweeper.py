@@ -170,7 +170,7 @@ def test_f_flags_under_the_mouse_or_at_the_focus(page, game, delay):
     assert flags == [f"Row {y}, column {x}: flag" for y, x in ((1, 2), (1, 4), (2, 2))]
 
 
-def test_a_middle_click_chords_and_a_left_click_is_one_request(page, game):
+def test_a_middle_click_chords_and_a_left_click_is_one_request(page, game, kind):
     cell(page, *MINE).click(button="right")
     cell(page, 1, 1).click(button="middle")
     cell(page, *ONE).click(button="middle")
@@ -180,7 +180,7 @@ def test_a_middle_click_chords_and_a_left_click_is_one_request(page, game):
     page.on("request", lambda request: request.method == "POST" and posts.append(request))
     press(cell(page, 3, 5))
     expect(cell(page, 3, 5)).not_to_have_text("■")
-    assert len(posts) == 1
+    assert len(posts) == (1 if kind == "served" else 0)
 
 
 @pytest.mark.parametrize("delay", [0, 0.3])

@@ -20,6 +20,7 @@ from playwright.sync_api import expect
 
 import xminesweeper
 from xminesweeper.publish import packing
+from xminesweeper.publish.standalone import RUNTIME
 
 pytestmark = pytest.mark.usefixtures("folder")
 
@@ -218,6 +219,12 @@ def test_a_refusal_says_why_and_writes_nothing(cli, options, message):
 # Starting
 
 
+def test_the_default_runtime_is_where_pyodides_own_loader_looks(pyodide):
+    version = json.loads(Path(pyodide, "package.json").read_text())["version"]
+    template = re.search(r"`(https://cdn[^`]*)`", Path(pyodide, "pyodide.js").read_text("utf-8"))[1]
+    assert re.sub(r"\$\{\w+\}", version, template) == RUNTIME
+
+
 def test_expert_is_won_by_hints_across_a_reload(page, publish):
     twin = xminesweeper.load("minesweeper", seed=1)
     go(page, publish("--seed 1"))
@@ -376,6 +383,8 @@ def test_a_game_starts_as_the_loading_options_say(quick, publish):
 def test_two_pages_never_share_a_game(quick, publish):
     named(go(quick, address := publish("", COUNTER)), "Go").click()
     shows(quick, "1")
+    quick.get_by_text("Licences").click()
+    expect(quick.get_by_text("Permission is hereby granted")).to_be_visible()
     shutil.copy("page.html", "copy.html")
     shows(other := go(quick.context.new_page(), address.replace("page.", "copy.")), "0")
     named(go(other, address), "Go").click()

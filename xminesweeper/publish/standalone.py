@@ -32,8 +32,8 @@ _STARTING = """<p id="xf-starting" role="status" lang="en">Starting…</p>"""
 _AFTER = """<noscript><p class="xf-needs-script">Playing this needs JavaScript.</p></noscript>
 <template id="xf-footer"><footer id="xf-about" lang="en" data-xf-own>\
 <button type="button" id="xf-again">Start again</button><details><summary>Licences</summary>\
-<pre>This page runs on xminesweeper and Pyodide. It holds these libraries.\n\n\n{}</pre></details>\
-</footer></template>"""
+<template><pre>This page runs on xminesweeper and Pyodide. It holds these libraries.\n\n\n{}</pre>\
+</template></details></footer></template>"""
 
 
 class Start(NamedTuple):

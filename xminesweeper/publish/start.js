@@ -94,13 +94,15 @@ const engine = (() => {
     document.head.append(fresh.querySelector("meta[name=xf-state]"));
     locker.disconnect();
     document.body.replaceWith(fresh.body);
+    // The licences stay out of the page until asked for, so a search finds only the form's text.
+    footer.querySelector("details").ontoggle = ({ target }) => target.append(target.querySelector("template").content);
     document.body.append(footer);
   }
 
   async function start() {
     const [version, saved] = stored();
     const same = version === setup.version;
-    showStart(`Starting… ${same ? "You will go on where you left off." : "This is a preview."} Python is loading from ${runtime}`);
+    showStart(`Starting… This is a preview${same ? "; you will go on where you left off" : ""}. Python is loading from ${runtime}`);
     await parsed;
     const { code, modules, ...open } = data("packed");
     // A module made from text has no folder, so each import is given the address of its module.
@@ -121,7 +123,11 @@ const engine = (() => {
     await import(link("live.js"));
     const { send } = await import(link("steps.js"));
     ({ say } = await import(link("notices.js")));
-    const again = (event) => (event.preventDefault(), send([["start-again", ""]]));
+    const again = (event) => {
+      event.preventDefault();
+      if (stopped) keep(null).then(() => location.reload());
+      else send([["start-again", ""]]);
+    };
     document.querySelector("#xf-again").onclick = again;
     // A dialog that never closes would keep the button out of reach for good, even after a reload.
     if (same && document.querySelector(":modal")) {
