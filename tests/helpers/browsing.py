@@ -17,6 +17,8 @@ from .publishing import PublishedSite, ready
 
 PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+# A page that names another host, as a published one does by default, must not reach it from a test.
+FLAGS += ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"]
 
 
 @pytest.fixture(scope="module")
