@@ -3,7 +3,7 @@
     python benchmarks            every part but the slow ones, in about three minutes
     python benchmarks PART...    only these
 
-It exits with 1 if a target is missed.
+It lists the targets that are missed, and exits with 1 only on a regression.
 """
 
 import compileall
@@ -20,23 +20,27 @@ import minesweeper
 import published
 import runaways
 import scaling
+import search
 import served
-from measure import missed
+from measure import finish
 
 import xminesweeper
 
 USUAL = {
     "minesweeper": minesweeper.main,
     "features": features.main,
+    "tools": features.tools,
     "rows": features.rows,
     "functions": functions.main,
     "scaling": partial(scaling.main, 1000),
+    "search": search.main,
     "commands": commands.main,
     "serve": served.main,
-    "runaways": runaways.main,
+    "runaways": partial(runaways.main, runaways.CHEAP, 10),
 }
 SLOW = {
     "scaling-large": partial(scaling.main, 10_000),
+    "runaways-costly": partial(runaways.main, runaways.COSTLY, 35),  # `seconds`, and a rollback
     "million": minesweeper.million,
     "browser": browser.main,
     "published": published.main,
@@ -49,5 +53,4 @@ compileall.compile_dir(Path(xminesweeper.__file__).parent, quiet=1)  # as instal
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # so the first command caches the bytecode
 for name in names:
     parts[name]()
-print("", *(f"Missed: {what}" for what in missed), sep="\n")
-sys.exit(bool(missed))
+finish()

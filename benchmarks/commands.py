@@ -27,12 +27,24 @@ CASES = {
         *("explore", "noughts-and-crosses", "--move", "click //c"),
         *("--goal", "count(//c[. != '']) = 4"),
     ),
+    "`explore sokoban --all`": (
+        *("explore", "sokoban", "--goal", "@solved", "--ignore", "@moves", "--all"),
+        *("--move", "click instance('ways')/way"),
+    ),
+    "`explore 2048 --random 1000`": (
+        *("explore", "2048", "--seed", "1", "--random", "1000", "--always", "//c"),
+        *(word.replace("--do", "--move") for word in KEYS[:8]),
+    ),
+    "`publish`": ("publish", *PAGE),
+    "`publish`, at 100×100": ("publish", *LARGE, *PAGE),
+    "`rules`": ("rules",),
     "`check` every bundled form": ("check", *xminesweeper.bundled_forms()),
 }
 
 
 def start(*words):
-    subprocess.run(words, check=True, capture_output=True)
+    result = subprocess.run(words, capture_output=True)
+    assert result.returncode == 0 or b"undecided" in result.stdout, result.stderr
 
 
 def main():

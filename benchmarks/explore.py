@@ -9,7 +9,7 @@ import sys
 import time
 from collections import deque
 
-from measure import missed, report, target
+from measure import finish, report, target
 
 import xminesweeper
 from xminesweeper.explore import Search
@@ -101,7 +101,7 @@ def main():
     for scenery in 0, 100_000:
         compare(f"{scenery:,} more nodes", puzzle(3, 3, scenery), MOVE, "board/c[2]", depth=12)
     compare("noughts", xminesweeper.load("noughts-and-crosses"), "click //c", "row[1]/c[1]")
-    sys.exit(bool(missed))
+    finish()
 
 
 if __name__ == "__main__":

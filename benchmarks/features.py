@@ -8,6 +8,8 @@ import subjects
 from measure import held, once, row, table, typical
 from subjects import load, minesweeper
 
+import xminesweeper
+
 
 def on_board(cells):
     """The median of each step, taken at nine numbers of the bundled Minesweeper."""
@@ -39,6 +41,21 @@ def main():
     table("the bundled Minesweeper", "480 cells", "48,000 cells")
     for name in sorted(small, key=lambda name: "Hint" in name):
         row(name, small[name], large[name])
+
+
+def tools():
+    table("on a game in play", "480 cells", "9,600 cells")
+    games = minesweeper(480), minesweeper(9600)
+    for name, work in {
+        "`copy()`": lambda game: game.copy(),
+        "`saved_game()`": lambda game: game.saved_game(),
+        "`rules()`": lambda game: str(game.rules()),
+        "`do()`, with a flag": lambda game: game.do("right-click (//c[@mine])[1]"),
+        "200 moves of `explore(random=…)`": partial(
+            xminesweeper.explore, random=200, always="row", moves="right-click 1,*"
+        ),
+    }.items():
+        row(name, *(typical(partial(work, game), 3) for game in games))
 
 
 def on_ledger(size, total):

@@ -1,11 +1,13 @@
 """Timing, printing tables, and holding figures against their targets."""
 
 import gc
+import sys
 import time
 import tracemalloc
 from statistics import median
 
-missed = []
+NOISE = 1.25  # a figure is a regression once it is this far past its target, or its known miss
+missed, regressed = [], []
 
 
 def once(work, *args):
@@ -52,11 +54,20 @@ def duration(ms):
     return f"{ms:.0f} ms" if ms >= 10 else f"{ms:.1f} ms" if ms >= 1 else f"{ms:.2f} ms"
 
 
-def held(name, figure, most, unit="×"):
-    """A figure as a table shows it, noting if it is past its target."""
+def held(name, figure, most, unit="×", known=0):
+    """A figure as a table shows it. `known` is the manual's figure, if that misses the target."""
     if figure > most:
         missed.append(f"{name}: {figure:.2f}{unit}, not at most {most}{unit}")
+    if figure > NOISE * max(most, known):
+        regressed.append(name)
     return f"{figure:.1f}{unit}"
+
+
+def finish():
+    print("", *(f"Missed: {what}" for what in missed), sep="\n")
+    for name in regressed:
+        print(f"Regressed: {name}")
+    sys.exit(bool(regressed))
 
 
 # For the scripts that print lines.

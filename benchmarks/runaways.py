@@ -60,17 +60,16 @@ COSTLY = {
 }
 
 
-def main():
+def main(cases, target):
     cap = partial(resource.setrlimit, resource.RLIMIT_AS, (2**31, 2**31))
     path = FOLDER / "runaway.xml"
     words = [*COMMAND, "run", path, "--do", "press Go", "--do", "wait 1000000000000"]
     table("runaway", "ends after", "at the limit")
-    for name, source in (CHEAP | COSTLY).items():
+    for name, source in cases.items():
         path.write_bytes(source)
         took, result = once(
             partial(subprocess.run, words, capture_output=True, text=True, preexec_fn=cap)
         )
         _, found, rest = result.stderr.partition("past the limit '")
         assert found, f"{name} did not end at a limit: {result.stderr}"
-        target = 10 if name in CHEAP else 35  # the limit `seconds`, and time to roll back
         row(name, held(name, took / 1000, target, " s"), "`{}`".format(rest.partition("'")[0]))
