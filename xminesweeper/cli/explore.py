@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
 import click
 
@@ -12,12 +11,7 @@ from ..errors import FormError
 from . import loading
 from .console import Console
 
-if TYPE_CHECKING:
-    from ..explore import Search
-
-F = TypeVar("F", bound=Callable[..., object])
-
-_OPTIONS = (
+search_options = loading.together(
     click.option(
         "--move",
         "moves",
@@ -33,16 +27,6 @@ _OPTIONS = (
     ),
     click.option("--depth", type=click.IntRange(0), metavar="N", help="Take at most N steps."),
 )
-
-
-def search_options(command: F) -> F:
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
-
-
-def follow(console: Console, search: Search) -> None:
-    console.activity = search.progress
 
 
 @click.command()
@@ -103,7 +87,7 @@ def explore(
         search = search_for(
             start.start(), goal, always, moves, ignore, depth, all, toward, avoid, random, values
         )
-        follow(console, search)
+        console.activity = search.progress
         try:
             found = search.run()
         except KeyboardInterrupt:

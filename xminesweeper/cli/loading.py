@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from functools import reduce
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import click
 
@@ -35,7 +36,15 @@ limit_option = click.option(
 trace_option = click.option(
     "--trace", is_flag=True, help="List each step's events, actions and changes."
 )
-_OPTIONS = (
+
+
+def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
+    """One decorator for several options, which several commands have."""
+    return lambda command: reduce(lambda inner, add: add(inner), reversed(decorators), command)
+
+
+# The fields of `Loading`.
+options = together(
     click.argument("source", metavar="[FORM]", required=False),
     click.option("--seed", type=int, metavar="N", help="The same seed gives the same game."),
     click.option(
@@ -56,13 +65,6 @@ _OPTIONS = (
     ),
     limit_option,
 )
-
-
-def options(command: F) -> F:
-    """Give a command the parameters that are the fields of `Loading`."""
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
 
 
 class Loading(NamedTuple):
@@ -95,12 +97,21 @@ class Loading(NamedTuple):
                 "a saved file already has its form, seed and data"
             )
 
-    def spare(self, file: str, others: Iterable[str | None] = ()) -> None:
-        """Refuse to write over the form, or over one of some other inputs."""
+    def check_output(
+        self, option: str, file: str, content: str | None, inputs: Iterable[str | None]
+    ) -> None:
+        """Refuse to write over the form or other `inputs`, or under a name that promises a picture.
+
+        `content` says what is written, for that message. With None, any name will do.
+        """
         from ..api.sources import bundled_forms
 
+        if file in ("", "-") or os.path.isdir(file):
+            raise FormError(f"{option} takes the name of a file, not {file!r}")
+        if content and (suffix := os.path.splitext(file)[1].lower())[1:] in _NOT_TEXT:
+            raise FormError(f"cannot write {file}: {content}, not as {suffix}")
         form = self.source and bundled_forms().get(self.source, self.source)
-        _spare(file, [name for name in (form, *others) if name and name != "-"])
+        _spare(file, [name for name in (form, *inputs) if name and name != "-"])
 
     def start(self, steps: Sequence[Step] = (), trace: bool = False) -> Form:
         """`steps` are those to come, which may name a seed and some replies."""
@@ -133,12 +144,6 @@ def _spare(file: str, inputs: Iterable[str | os.PathLike[str]]) -> None:
 
     if os.path.isfile(file) and any(same(file, name) for name in inputs):
         raise FormError(f"{file} is also read, and would be lost; write to another file")
-
-
-def refuse_misnamed(file: str, content: str) -> None:
-    """Refuse to put text under a name that promises a picture, say."""
-    if (suffix := os.path.splitext(file)[1].lower())[1:] in _NOT_TEXT:
-        raise FormError(f"cannot write {file}: {content}, not as {suffix}")
 
 
 def named(name: str, limits: Limits) -> str | bytes:

@@ -91,22 +91,22 @@ def _is_cell(line: str) -> bool:
 def _obey(line: str, transcript: Transcript, script: Script, start: loading.Loading) -> None:
     form, console = transcript.form, transcript.console
     word, *rest = line.split(maxsplit=1)
-    if word.lower() in ("help", "?"):
+    word = word.lower()
+
+    def output(content: str, *inputs: str | None) -> str:
+        if not (file := os.path.expanduser("".join(rest))):
+            raise FormError(f"'{word}' is written '{word} FILE'")
+        start.check_output(f"'{word}'", file, content, inputs)
+        loading.spare_files(form, file)
+        return file
+
+    if word in ("help", "?"):
         console.say(manual(form))
-    elif word.lower() == "save":
-        if not (file := os.path.expanduser("".join(rest))):
-            raise FormError("'save' is written 'save FILE'")
-        loading.refuse_misnamed(file, loading.SAVED_AS)
-        start.spare(file, [start.instance])
-        loading.spare_files(form, file)
-        form.save(file)
+    elif word == "save":
+        form.save(file := output(loading.SAVED_AS, start.instance))
         console.say(f"saved; go on later with: xminesweeper play --resume {shlex.quote(file)}")
-    elif word.lower() == "script":
-        if not (file := os.path.expanduser("".join(rest))):
-            raise FormError("'script' is written 'script FILE'")
-        loading.refuse_misnamed(file, "a script is written as text")
-        start.spare(file, [start.instance, start.resume])
-        loading.spare_files(form, file)
+    elif word == "script":
+        file = output("a script is written as text", start.instance, start.resume)
         command = replay_command(start, form.seed, file)
         write_atomically(file, script.text(command).encode(errors="backslashreplace"))
         console.say(f"written; play it again with: {command}")

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import os
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any, cast
 
 import click
 
-from ..errors import FormError
 from . import loading
 from .console import Console
-from .explore import follow, search_options
+from .explore import search_options
 from .given_steps import Interleaved, given_steps
 
 if TYPE_CHECKING:
@@ -57,28 +55,28 @@ def publish(
 
     start, console = loading.Loading(**options), Console()
     replay, states = bool(do or script), bool(states or moves or ignore or depth is not None)
+    engine = not (replay or states)
     if replay and states:
         raise click.UsageError(
             "--states, --move, --ignore and --depth are for a playable page, not a replay"
         )
-    if (replay or states) and (inspect or runtime is not None or include):
+    if not engine and (inspect or runtime is not None or include):
         raise click.UsageError(
             "--inspect, --runtime and --include are for a page that holds the engine, "
             f"not for {'a replay' if replay else '--states'}"
         )
-    if start.allow and not (replay or states):
+    if start.allow and engine:
         raise click.UsageError(
             "--allow is not for a page that holds the engine: its form can only read the files "
             "that it holds; use 'xminesweeper serve' for a form that sends or writes"
         )
     start.validate(script)
-    if not output or os.path.isdir(output):
-        raise FormError(f"-o takes the name of a file, not {output!r}")
-    loading.refuse_misnamed(output, "a page is written as .html")
-    start.spare(output, [start.instance, start.resume, *script])
+    if output != "-":
+        inputs = [start.instance, start.resume, *script]
+        start.check_output("-o", output, "a page is written as .html", inputs)
     steps = given_steps(do, script, start.limits)
     with console.working("loading"), ExitStack() as at_end:
-        if not (replay or states):
+        if engine:
             form, html, what = _standalone(start, inspect, runtime, include, console)
             _tell_notices(form, console)
         else:
@@ -92,7 +90,7 @@ def publish(
                 html, what = _states(form, moves, ignore, depth, most, console)
     if output == "-":
         console.write(html)
-        if not (replay or states):
+        if engine:
             console.warn(what)
         return
     loading.spare_files(form, output)  # again, since the steps may have led it to other files
@@ -144,7 +142,7 @@ def _states(
 
     def begun(search: Search) -> None:
         searches[:] = [search]
-        follow(console, search)
+        console.activity = search.progress
 
     html, count = playable(form, moves, ignore, depth, most, begun)
     if notice := searches[0].walker.notice:

@@ -66,22 +66,14 @@ def run(
     start = loading.Loading(**options)
     start.validate(script)
     output = None if output == "-" else output
-    if output and not format:
-        loading.refuse_misnamed(output, "a result is written as .txt, .html or .xml")
-    if save:
-        loading.refuse_misnamed(save, loading.SAVED_AS)
+    content = None if format else "a result is written as .txt, .html or .xml"
     format = format or _FORMATS.get(os.path.splitext(output or "")[1].lower(), "text")
     # Data may replace data, and a saved state a saved state, but nothing else may replace either.
-    data = None if format == "xml" else start.instance
-    for option, file, unlike in (
-        ("-o", output, [start.resume, data]),
-        ("--save", save, [start.instance]),
-    ):
-        if file is None:
-            continue
-        if file in ("", "-") or os.path.isdir(file):
-            raise FormError(f"{option} takes the name of a file, not {file!r}")
-        start.spare(file, [*unlike, *script])
+    if output is not None:
+        data = None if format == "xml" else start.instance
+        start.check_output("-o", output, content, [start.resume, data, *script])
+    if save is not None:
+        start.check_output("--save", save, loading.SAVED_AS, [start.instance, *script])
     if output and save and same(output, save):
         raise FormError("-o and --save name the same file")
     steps = given_steps(do, script, start.limits)
