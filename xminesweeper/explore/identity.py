@@ -71,6 +71,7 @@ class _Data:
     def __init__(self, table: _Table, ordered: bool) -> None:
         self.table, self.ordered = table, ordered
         self.numbers: dict[Node, Hashable] = {}
+        self.tags: dict[Node, int] = {}  # the numbers of their names and attributes
         self.wide: dict[Node, _Blocks] = {}
         self.stale: dict[Node, list[Node]] = {}  # each with its children that have changed
         self.reshaped: set[Node] = set()
@@ -81,26 +82,33 @@ class _Data:
         self._namespaces: dict[int, tuple[object, int]] = {}
 
     def touch(self, changed: Node) -> None:
-        node, child = (changed, None) if isinstance(changed, Element) else (changed.parent, changed)
-        if node not in self.numbers:
-            return
-        while node is not None:
-            if (known := self.stale.get(node)) is not None:
-                known += [child] if child else ()
+        node, stale = changed, self.stale
+        if isinstance(node, Element):
+            if node in stale or node not in self.numbers:
                 return
-            self.stale[node] = [child] if child else []
-            node, child = node.parent, node
+            stale[node] = []
+        elif node.parent not in self.numbers:
+            return
+        elif node.kind == "attribute":
+            if node in self.ignored:
+                return
+            self.tags.pop(node.parent, None)
+        while (parent := node.parent) is not None:
+            if parent in stale:
+                stale[parent].append(node)
+                return
+            stale[parent], node = [node], parent
 
     def reshape(self, parent: Node | None) -> None:
         if parent is not None and parent in self.numbers:
             self.reshaped.add(parent)
+            self.tags.pop(parent, None)
             self.touch(parent)
 
     def forget(self, top: Node) -> None:
         for node in walk(top):
-            self.numbers.pop(node, None)
-            self.wide.pop(node, None)
-            self.stale.pop(node, None)
+            for table in self.numbers, self.tags, self.wide, self.stale:
+                table.pop(node, None)
 
     def ignore(self, nodes: set[Node]) -> None:
         for node in nodes ^ self.ignored:
@@ -115,22 +123,25 @@ class _Data:
         changed = self.stale.pop(node, None)
         if changed is None and (known := self.numbers.get(node)) is not None:
             return known
-        ignored, table = self.ignored, self.table
         if node.kind == "root" and len(node.children) == 1 and node not in self.filtered:
             number = self.numbers[node] = self.number(node.children[0])
             return number
-        attributes = [(a.name, a.value) for a in node.attributes if a not in ignored]
-        if not self.ordered:
-            attributes.sort()
-        if (spaces := self._namespaces.get(id(node.namespaces))) is None:
-            spaces = node.namespaces, table[frozenset(node.namespaces.items())]
-            self._namespaces[id(node.namespaces)] = spaces
+        if (tag := self.tags.get(node)) is None:
+            tag = self.tags[node] = self._tag(node)
         content = self._content(node, changed or ()) if node.children else []
         if node.value and node not in self.textless:
             content.append(node.value)
-        tag = table[node.name, node.prefix, spaces[1], *attributes]
-        number = self.numbers[node] = table[tag, *content]
+        number = self.numbers[node] = self.table[tag, *content]
         return number
+
+    def _tag(self, node: Element) -> int:
+        attributes = [(a.name, a.value) for a in node.attributes if a not in self.ignored]
+        if not self.ordered:
+            attributes.sort()
+        if (spaces := self._namespaces.get(id(node.namespaces))) is None:
+            spaces = node.namespaces, self.table[frozenset(node.namespaces.items())]
+            self._namespaces[id(node.namespaces)] = spaces
+        return self.table[node.name, node.prefix, spaces[1], *attributes]
 
     def _content(self, node: Element, changed: Iterable[Node]) -> list[Hashable]:
         blocks, start = self.wide.get(node), None
@@ -140,8 +151,11 @@ class _Data:
                 members = [child for child in members if child not in self.ignored]
             if len(members) <= _BLOCK:
                 self.wide.pop(node, None)
-                known, stale, number = self.numbers, self.stale, self.number
-                return [known[m] if m in known and m not in stale else number(m) for m in members]
+                for child in changed:
+                    if child in self.stale:
+                        self.number(child)
+                known: list[Hashable] = list(map(self.numbers.get, members))
+                return list(map(self.number, members)) if None in known else known
             blocks = self.wide[node] = blocks or _Blocks()
             start = blocks.replace(members)
             blocks.levels[0][start:] = map(self.number, members[start:])

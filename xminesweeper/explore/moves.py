@@ -14,7 +14,7 @@ from ..api.steps import Step, is_button
 from ..data.nodes import Node, path
 from ..xforms.actions.dialogs import Dialogs, reachable
 from ..xforms.actions.events import route
-from ..xforms.source.vocabulary import BUTTONS, FIELDS
+from ..xforms.source.vocabulary import BUTTONS, CONTROLS, FIELDS
 from ..xforms.view import widgets
 from ..xforms.view.notifications import view_order
 from ..xforms.view.parts import Part
@@ -132,6 +132,9 @@ class Offers:
     def __init__(self, view: View, dialogs: Dialogs) -> None:
         self.view, self._stack = view, dialogs
         view.check_each_step()
+        for part in view.parts.values():  # `update` finds their faults, so a step need not
+            part.eager &= part.listened or part.kind not in CONTROLS
+        self._outputs: dict[Widget, None] = {}  # unchecked, and passed over
         self._unchecked = view.unchecked = _Unchecked(view.unchecked or {})
         self._usable: dict[widgets.Control, Node] = {}
         self._triggers: dict[Node, list[widgets.Control]] = {}
@@ -143,8 +146,17 @@ class Offers:
         self._use = lru_cache(1000)(Use)  # many waiting states have the same move
         self._room = 100  # how many controls it may hold before it drops those that have gone
 
-    def update(self) -> None:
-        """A fault in the view is raised here, as it is by a step of `run`."""
+    def update(self, check: bool = True) -> None:
+        """A fault in the view is raised here, as it is by a step of `run`.
+
+        A state that has had its `check` needs no outputs, since they offer no move.
+        """
+        if check:
+            self._unchecked.update(self._outputs)
+            self._outputs.clear()
+        else:
+            for widget in [w for w in self._unchecked if w.part.kind == "output"]:
+                self._outputs[widget] = self._unchecked.pop(widget)
         self._unchecked.looked_at = widgets_seen = list[Widget]()
         try:
             self.view.check()
@@ -153,7 +165,7 @@ class Offers:
         if (dialogs := self._stack.uppermost()) != self.dialogs:
             self.dialogs, self._listed = dialogs, {}
         for widget in widgets_seen:
-            if isinstance(widget, widgets.Control):
+            if isinstance(widget, widgets.Control) and widget.part.kind != "output":
                 self._place(widget)
                 if widget.part.choices:
                     self._listed.pop(None, None)

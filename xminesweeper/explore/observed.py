@@ -29,6 +29,7 @@ _TARGETS = {
 class Observed(NamedTuple):
     indexes: frozenset[Part]  # the repeats whose index matters
     focus: frozenset[Part]  # the controls where having the focus matters
+    plain: frozenset[Part]  # the triggers that could take the focus, and nothing would show it
     clock: bool
     attribute_order: bool
     random: bool  # whether it calls random()
@@ -56,8 +57,8 @@ def observed(
         for element in named(id):
             indexes.update(parts.around(element).lineage())
     # An index that moves starts an update, which has its events and its own random numbers.
-    draws = dice and any(model.draws for model in processor.models.values())
-    if draws or not document.listeners.keys().isdisjoint(UPDATES):
+    draws = any(model.draws for model in processor.models.values())
+    if (draws and dice) or not document.listeners.keys().isdisjoint(UPDATES):
         indexes.update(parts.values())
     # A handler that is named from outside its repeat runs in the current item.
     for groups in document.listeners.values():
@@ -76,10 +77,13 @@ def observed(
                 continue  # in whichever item the focus lands, nothing can tell
             reached = part.repeats if kind(action) == "setindex" and not scrolls else part.lineage()
             indexes.update(repeat for repeat in reached if repeat not in own)
-
+    # A style may show an index, and random numbers that are ignored must still be the game's.
+    felt = set(parts.values()) if parts.styles_index or draws else indexes
+    plain = {part for part in processor.view.triggers if felt.isdisjoint(part.repeats)} - focus
     return Observed(
         frozenset(part for part in indexes if part.kind == "repeat"),
         focus,
+        frozenset(plain),
         "clock" in uses,
         any(map(sees_attribute_order, terms)),
         "random" in uses,

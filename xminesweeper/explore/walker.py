@@ -188,7 +188,7 @@ class Walker:
         self._session.renew()
         self._processor.budget.tick()
         if self._from_view:
-            self._offers.update()
+            self._offers.update(check=False)
         if self._steps:
             return list(chain.from_iterable(map(self._expand, self._steps)))
         moves, due = [*self._offers.moves(), *self._keys], self.form.next_event
@@ -244,7 +244,11 @@ class Walker:
         self._processor.budget.tick()
         self._cells, told = len(self._processor.view.state), len(self._processor.messages)
         try:
-            move.take(self.form)
+            if isinstance(move, Use) and move.verb in CLICKS and self._focus_is_idle(move):
+                with session.step(element := move.widget.part.element):
+                    self._processor.send(CLICKS[move.verb], element, move.widget.item)
+            else:
+                move.take(self.form)
         except FormError as error:
             # A fault of the form has a place in it. Any other error is about the step itself.
             if error.file or error.event or isinstance(error, LimitError):
@@ -265,6 +269,11 @@ class Walker:
         self._before.note(changes)
         self.state = self._key()
         return Way(changes)
+
+    def _focus_is_idle(self, move: Use) -> bool:
+        """Whether nothing could tell that a click had left the focus and the indexes alone."""
+        had, observed = self._processor.view.focus.value, self.observed
+        return move.widget.part in observed.plain and not (had and had[0] in observed.focus)
 
     def inspect(self) -> None:
         """Check that this state can be shown."""
