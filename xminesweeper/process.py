@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 import gc
-import signal
 import sys
 import threading
 from types import FrameType
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import signal
+else:  # `signal` wraps this, and tries each handler as an enum: ten times the cost of the call
+    import _signal as signal
 
 _FRAMES_PER_LEVEL = 20
 _lock = threading.RLock()
@@ -48,11 +53,12 @@ class HeldInterrupt:
 
     def __enter__(self) -> None:
         self.handler = None
-        if threading.current_thread() is threading.main_thread():
-            handler = signal.getsignal(signal.SIGINT)
-            if callable(handler):
-                self.handler = handler
+        if callable(handler := signal.getsignal(signal.SIGINT)):
+            try:
                 signal.signal(signal.SIGINT, self.hold)
+            except ValueError:  # this is not the main thread
+                return
+            self.handler = handler
 
     def hold(self, number: int, frame: FrameType | None) -> None:
         self.pending = True

@@ -117,7 +117,9 @@ class Control:
         return path(scope.node) if scope and not isinstance(scope.node, Atom) else ""
 
     def _usable(self, writing: bool = False) -> widgets.Control:
-        widget = self._processor.view.control(self.widget.key)
+        widget: widgets.Control | None = self.widget.fresh()
+        if self.widget.inner is None:  # the same control may have a new widget
+            widget = self._processor.view.control(self.widget.key)
         if widget is None or (writing and widget.readonly):
             fault = "no longer shown" if widget is None else "read-only"
             raise FormError(f"the {self.kind} {brief(self.widget.text('label') or '')} is {fault}")

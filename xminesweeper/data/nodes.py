@@ -191,7 +191,7 @@ class Node(Cell[str | None], Nested):
 
     def freeze(self) -> None:
         """Make its tree read-only, if a function made it."""
-        if isinstance(top := self.top(), Root) and top.made:
+        if isinstance(top := self.top(), Root) and top.serial >= FIRST_MADE:
             top.fixed = True
 
     @property

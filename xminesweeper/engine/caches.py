@@ -20,6 +20,8 @@ V = TypeVar("V")
 class CacheRule(Rule):
     """The caches of one expression, by what they were asked."""
 
+    caching = True
+
     def __init__(self, owner: Caches) -> None:
         super().__init__(owner.agenda)
         self.owner = owner
@@ -63,12 +65,14 @@ class Caches(dict[Hashable, CacheRule]):
 
     def flush(self) -> None:
         """Pass every change on to the readers of the caches."""
-        while due := [
-            rule
-            for _, rank in self.agenda.heap
-            for rule in rank.due
-            if rule.waiting and isinstance(rule, CacheRule)
-        ]:
+        while self.agenda.heap and (
+            due := [
+                rule
+                for _, rank in self.agenda.heap
+                for rule in rank.due
+                if rule.waiting and isinstance(rule, CacheRule)
+            ]
+        ):
             _pull(due, set())
 
     def sweep(self) -> None:

@@ -124,10 +124,11 @@ class Index(Cache, Generic[M]):
                     engine.work += len(reads) // 20 or 1
                     reads.clear()
         finally:  # a dict keeps its order, so the new sources are the last
-            sources = [*islice(reversed(watched), len(watched) - known)]
-            self.join_watchers(sources)
-            self.discover(sources)
-            self.rule.owner.room -= len(sources)
+            if len(watched) > known:
+                sources = [*islice(reversed(watched), len(watched) - known)]
+                self.join_watchers(sources)
+                self.discover(sources)
+                self.rule.owner.room -= len(sources)
 
     def _move(self, member: M, old: Keys, new: Keys) -> None:
         for key in (*old, *new) if old else new:

@@ -65,7 +65,8 @@ class Rank:
 
 
 class Rule:
-    calculates = False
+    calculates = caching = False
+    reads_caches = False  # some task of it has read an answer
     literals: frozenset[str | None] | None = None  # see `Source`
 
     def __init__(self, agenda: Agenda) -> None:
@@ -79,6 +80,7 @@ class Rule:
     def follow(self, other: Rule) -> None:
         """Note that a task of this rule depends on one of `other`."""
         self.inputs[other] = None
+        self.reads_caches |= other.caching
         within = other.rank is self.rank and self.rank.recursive
         if other.agenda is self.agenda and other.rank.order >= self.rank.order and not within:
             self.agenda.unsorted = True
@@ -165,8 +167,12 @@ class Task(Reader):
 
     def restore(self, state: State) -> None:
         self.dirty, reads, watched, _ = state
-        self.link(_revived(reads))
-        self.watch(_revived(watched))
+        if self.rule.reads_caches:
+            reads, watched = _revived(reads), _revived(watched)
+        if reads != self.reads:
+            self.link(reads)
+        if watched != self.watched:
+            self.watch(watched)
         if self.dirty:
             self.enqueue()
 
@@ -212,13 +218,16 @@ class Agenda:
             if ranks is not None and rank not in ranks:
                 self.push(rank)
                 continue
-            tasks += rank.tasks()
             for rule in rank.due:
                 rule.queued = False
+                tasks += rule.waiting
                 rule.waiting.clear()
-            rank.due, rank.held, rank.ready = deque(), deque(), deque()
+            tasks += (*rank.held, *rank.ready)
+            for queue in rank.due, rank.held, rank.ready:
+                queue.clear()
         for task in dict.fromkeys(tasks):
-            task.enqueue()
+            if task.dirty:
+                task.enqueue()
 
     def sort(self) -> None:
         """What decides which nodes are calculated goes as early as its inputs allow."""

@@ -35,6 +35,8 @@ class Schedule(Evaluator):
 
     def settle(self) -> None:
         """A fault counts only if it is still there at the end."""
+        if not (self.heap or self.unsorted or self.provoked):
+            return
         self.settling, self.sorts = True, 0
         try:
             while self.heap or self.unsorted:

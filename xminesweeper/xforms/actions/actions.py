@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, count, groupby
-from typing import NamedTuple, cast
+from typing import cast
 
 from ...data.nodes import CHILDREN, Element, Node, Root, Text, string_value, walk
 from ...data.tree import XSI_TYPE
@@ -33,10 +33,11 @@ _NO_NODE = "it matched no node, from {}"
 _READ_ONLY = "{} is read-only"
 
 
-class _Fixed(NamedTuple):
+class _Fixed:
     """A variable in an action, which keeps the value that it was given."""
 
-    value: object
+    def __init__(self, value: object) -> None:
+        self.value = value
 
     def read(self, reads: Reads) -> object:
         return self.value
@@ -113,12 +114,13 @@ class Action:
         self.iterate = self.expression("iterate", "items")
         self.value = self.expression("value", "any" if self.kind == "var" else "string")
         self.at = self.expression("at", "number")
+        self.name = element.get("name", "").strip()
         self.position = element.get("position", "after")
         self.origin = self.expression("origin", "items")
         name = "update" if f"xforms-{self.kind}" in UPDATES else self.kind
         self.do: Callable[[Scope], None] = getattr(self, "_" + name, self._action)
         self.write: Callable[[Model, Node, str, Xml], None] = processor.write
-        self._texts: dict[str, Content | Caption | None] = {}
+        self._texts: dict[str, Content | Caption | str | None] = {}
 
     def expression(self, name: str, type: str) -> Expression | None:
         return self.document.attribute(self.element, name, type)
@@ -126,9 +128,12 @@ class Action:
     def text(self, name: str, scope: Scope) -> str | None:
         """What a child element says, or else an attribute."""
         if name not in self._texts:
-            self._texts[name] = text_of(self.document, self.processor.models, self.element, name)
-        if (source := self._texts[name]) is None:
-            return None
+            found = text_of(self.document, self.processor.models, self.element, name)
+            self._texts[name] = found
+            if isinstance(found, Caption) and not any(found.expressions()):
+                self._texts[name] = found.template(scope, []).strip(SPACE)
+        if (source := self._texts[name]) is None or isinstance(source, str):
+            return source
         return flatten(source.markup(scope, []).runs).strip(SPACE)
 
     def _idle(self, why: str, *about: Node | str) -> None:
@@ -180,7 +185,7 @@ class Action:
         for step in self._steps:
             if step.kind == "var":
                 fixed = _Fixed(step.variable(scope))
-                scope = scope.declare(step.element.get("name", "").strip(), fixed)
+                scope = scope.declare(step.name, fixed)
             else:
                 step.run(scope)
 
@@ -399,12 +404,14 @@ class Action:
         target = self._target("target" if id is None else "targetid", scope)
         if not name or target is None:
             return
-        bubbles, cancelable = (
-            is_true(self.text(n, scope), default=True) for n in ("bubbles", "cancelable")
-        )
+        bubbles = is_true(self.text("bubbles", scope), default=True)
+        cancelable = is_true(self.text("cancelable", scope), default=True)
         if len(name) > 100:  # the step's record of events keeps it
             processor.budget.keep_text(len(name))
-        info = dict(self._properties(scope))
+        info = {
+            key: _present(value, part, declare(self.document, scope, part, self.element))
+            for key, value, part in self._properties
+        }
         delay = (self.text("delay", scope) or "").removeprefix("+")
         if delay.isascii() and delay.isdigit():
             # Time passes between delayed events, or one that renews itself would stop the clock.
@@ -419,11 +426,12 @@ class Action:
             return
         processor.send(name, target, scope.item, info, bubbles, cancelable)
 
-    def _properties(self, scope: Scope) -> Iterator[tuple[str, object]]:
-        for part in children(self.element, "property"):
-            value = self.document.attribute(part, "value", "any")
-            inner = declare(self.document, scope, part, self.element)
-            yield part.get("name", ""), _present(value, part, inner)
+    @cached_property
+    def _properties(self) -> list[tuple[str, Expression | None, Xml]]:
+        return [
+            (part.get("name", ""), self.document.attribute(part, "value", "any"), part)
+            for part in children(self.element, "property")
+        ]
 
     def _update(self, scope: Scope) -> None:
         self.processor.carry_out(f"xforms-{self.kind}", scope.model, explicit=True)

@@ -11,6 +11,7 @@ from ...errors import FormError
 from ...xpath import Member
 from ..model.model import Scope
 from ..model.variables import Declared, declare
+from ..source.attributes import PREFIX
 from ..source.document import Document, Listener, kind, role
 from ..source.vocabulary import (
     ACTIONS,
@@ -23,6 +24,7 @@ from ..source.vocabulary import (
 from ..view.view import View
 from ..view.widgets import Item, Repeat
 
+_MODEL = PREFIX + "model"
 # The events that a case or a dialog hears while it is not shown.
 _HEARD_UNSEEN = ("xforms-deselect", DIALOG_OPEN, "xforms-dialog-hidden")
 # By whether the event is being captured, and whether it is at its target.
@@ -137,21 +139,20 @@ class Dispatcher:
                 self.document, name, target, bubbles
             )
         # Who listens is settled first: a handler may hide the control that the next one is in.
-        plan = [
-            [
-                (listener, self._context(listener.handler, name, item, target, within))
-                for listener in stop
-                for item in self._copies(listener, near)
-            ]
-            for stop in stops
-        ]
-        proceed = True
-        for listeners in plan:
-            heard = [(listener, scope) for listener, scope in listeners if scope is not None]
+        plan: list[list[tuple[Listener, Scope]]] = []
+        for stop in stops:
+            plan.append([])
+            for listener in stop:
+                for item in self._copies(listener, near):
+                    if scope := self._context(listener.handler, name, item, target, within):
+                        plan[-1].append((listener, scope))
+        proceed, stopped = True, False
+        for heard in plan:
             for listener, scope in heard:
                 self._handle(listener.handler, scope, {"type": name, **info})
-            proceed &= not (cancelable and any(listener.cancels for listener, _ in heard))
-            if any(listener.stops for listener, _ in heard):
+                proceed &= not (cancelable and listener.cancels)
+                stopped |= listener.stops
+            if stopped:
                 break
         return proceed
 
@@ -173,10 +174,9 @@ class Dispatcher:
         """A handler's in-scope context, or None while it is disabled."""
         if within is not None and target in handler.iterancestors():
             return declare(self.document, within, handler, target)
-        part = self.view.parts.around(handler)
-        owner = next((e for e in handler.iterancestors() if kind(e) == "model"), None)
-        if owner is not None:
+        for owner in handler.iterancestors(_MODEL):
             return declare(self.document, self.models.get(owner, self.model).scope, handler, None)
+        part = self.view.parts.around(handler)
         if part.parent is None or not self.view.started.value:
             return declare(self.document, self.view.top_scope([]), handler, self.document.root)
         widget = self.view.locate(part, near, [])
@@ -200,9 +200,10 @@ class Dispatcher:
         scope = scope.at(scope.node, scope.position, scope.size)
         scope.event = info
         # The view makes its nodes again whenever it needs to, so an edit to one would be lost.
-        outer = [v.scope for v in scope.variables.values() if isinstance(v, Declared)]
-        for context in scope, *outer:
-            context.node.freeze()
+        scope.node.freeze()
+        for variable in scope.variables.values():
+            if isinstance(variable, Declared):
+                variable.scope.node.freeze()
         try:
             self.budget.descend("events are")
             self.check_record()

@@ -10,8 +10,8 @@ from .updates import Updater
 def focus(updater: Updater, control: Control) -> None:
     view, key = updater.view, control.key
     moved = view.focus.value != key
-    if moved and view.focus.value and view.control(view.focus.value):
-        blur(updater)
+    if moved and view.focus.value and (old := view.control(view.focus.value)):
+        blur(updater, old)
         moved = view.focus.value is None  # or else a handler has put it where it wants it
     if moved:
         updater.journal.write(view.focus, key)
@@ -26,11 +26,11 @@ def focus(updater: Updater, control: Control) -> None:
         updater.dispatch("DOMFocusIn", control.part.element, control.item)
 
 
-def blur(updater: Updater) -> None:
-    """The focus leaves the control that has it."""
+def blur(updater: Updater, old: Control | None = None) -> None:
+    """The focus leaves the control that has it, which is `old` if the caller has found that."""
     key = updater.view.focus.value
     updater.journal.write(updater.view.focus, None)
-    if key and (old := updater.view.control(key)):
+    if key and (old := old or updater.view.control(key)):
         commit(updater, old)
         updater.dispatch("DOMFocusOut", old.part.element, old.item)
 

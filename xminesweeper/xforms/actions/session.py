@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterator, MutableSequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from ...data.xmlio import Xml
 from ...engine import Changes
@@ -15,6 +15,7 @@ from .moves import Kind, Moves
 from .processor import Processor
 
 HISTORY = 1000  # steps that can be undone
+_ALREADY = nullcontext()
 
 
 class Session:
@@ -55,12 +56,12 @@ class Session:
             raise
         self.log = tracer.log.text()
 
-    @contextmanager
-    def look(self, follow: bool = True) -> Iterator[None]:
+    def look(self, follow: bool = True) -> AbstractContextManager[None]:
         """Work under the limits. Ctrl-C waits until the budget is next checked."""
-        if self._busy:
-            yield
-            return
+        return _ALREADY if self._busy else self._look(follow)
+
+    @contextmanager
+    def _look(self, follow: bool) -> Iterator[None]:
         budget = self.processor.budget
         with budget, self._workspace:
             try:
@@ -79,9 +80,12 @@ class Session:
         self.processor.budget.renew()
         for schedule in self.schedules:
             schedule.caches.sweep()
-        if self.behind and follow:
-            self.processor.refresh_quietly()
-            self.behind = False
+        if self.behind:
+            if follow:
+                self.processor.refresh_quietly()
+                self.behind = False
+            for schedule in self.schedules:
+                schedule.requeue()
 
     @contextmanager
     def step(self, control: Xml | None = None, kind: Kind = "act") -> Iterator[None]:
@@ -124,7 +128,8 @@ class Session:
     def begin(self, changes: Changes) -> Changes:
         self.engine.journal.changes = changes
         for schedule in self.schedules:
-            for task in schedule.waiting():  # left by a recalculation that a listener cancelled
+            # They were left by a recalculation that a listener cancelled.
+            for task in schedule.waiting() if schedule.heap else ():
                 if task.journalled:
                     self.engine.journal.remember(task)
         return changes
@@ -183,8 +188,6 @@ class Session:
         self.processor.abandon()
         engine.journal.revert(changes)
         engine.journal.changes, self.behind = None, True
-        for schedule in self.schedules:
-            schedule.requeue()
 
     def invariant(self) -> None:
         """For tests: assert all that holds between steps."""

@@ -113,7 +113,7 @@ class Updater(Dispatcher):
     def _announce(self, name: str, model: Model) -> None:
         # What its listeners change waits until this update has had its default action.
         outer, self.updating = self.updating, True
-        proceed = self._tell(name, model)
+        proceed = model.element is None or self.dispatch(name, model.element)
         self.updating = outer
         if name == RECALCULATE:
             self.journal.write(model.declined, not proceed)

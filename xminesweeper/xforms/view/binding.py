@@ -222,6 +222,7 @@ class Content:
         self.value = document.attribute(element, "value", "string") if self.kind else None
         self.templates = {} if self.kind == "message" else templates(document, element)
         self.pieces: list[str | Content] = [element.text] if element.text else []
+        self.pictures = self.kind == "output" and element.get("mediatype", "").startswith("image/")
         if self.kind == "output":
             label = child(element, "label")
             self.pieces = [] if label is None else [Content(document, models, label, element)]
@@ -240,7 +241,7 @@ class Content:
     def markup(self, scope: Scope, reads: Reads) -> Markup:
         scope = declare(self.document, scope, self.element, self.outer)
         runs = self.runs(scope, reads)
-        if self.kind == "output" and self.element.get("mediatype", "").startswith("image/"):
+        if self.pictures:
             node = self.binding.node(self.binding.enter(scope), reads) if self.binding else None
             datatype = scope.model.datatype(node, reads) if node else None
             family = datatype.family if datatype else None

@@ -41,7 +41,8 @@ def notifications(view: View, model: Model | None) -> Owed:
         elif isinstance(widget, Control):
             widget.announced = None
         owed += [(widget, event, None) for event in events]
-    view.written = {node: m for node, m in view.written.items() if model not in (None, m)}
+    if view.written:
+        view.written = {node: m for node, m in view.written.items() if model not in (None, m)}
     return owed
 
 

@@ -185,7 +185,9 @@ class Parts(dict[Xml, Part]):
 
     def around(self, element: Xml) -> Part:
         """The part that an element is, or else is inside."""
-        for candidate in (element, *element.iterancestors()):
-            if candidate in self:
-                return self[candidate]
+        outer: Xml | None = element
+        while outer is not None:
+            if outer in self:
+                return self[outer]
+            outer = outer.getparent()
         return self.root

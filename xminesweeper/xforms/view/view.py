@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import TypeVar
 
 from ... import xpath
-from ...data.nodes import Element, Node, walk
+from ...data.nodes import EMPTY, Element, Node, walk
 from ...engine import Cell, Memo, Reads, Source
 from ...errors import BINDING, FormError, LimitError
 from ...xpath.runtime.values import NAN, NUMBERS
 from ..model.model import Model, ModelVariable
 from ..source.document import Document
-from ..source.vocabulary import BUTTONS
+from ..source.vocabulary import BUTTONS, CONTROLS
 from .binding import Models
 from .parts import Part
 from .uploads import Uploads
@@ -88,7 +88,7 @@ class View(WidgetTree):
                 if isinstance(widget, Repeat):
                     for node in list(widget.unbuilt()):
                         widget.member(node)
-                elif widget.relevant:
+                elif widget.part.children and widget.relevant:
                     list(widget.children())
             except BaseException:
                 self.unchecked[widget] = None
@@ -101,7 +101,7 @@ class View(WidgetTree):
             self.model.budget.tick()
             widget = self.due.popitem()[0]
             try:
-                if not widget.fresh().disposed:
+                if not widget.fresh().disposed and widget.part.kind not in CONTROLS:
                     self._build(widget)
             except BaseException as error:
                 own = isinstance(error, FormError) and not isinstance(error, LimitError)
@@ -262,10 +262,11 @@ class View(WidgetTree):
         """The widget that an id reference means: in the repeat item `near`, or the current one."""
         if part.kind == "repeat" or part.repeats:
             self.follow_inserts()  # or index() would move the index while the repeat is updating
-        known = {}
-        while isinstance(near, Item):
-            known[near.part] = near.node
-            near = near.parent.item
+        if not isinstance(near, Item):
+            return self._descend(part, EMPTY, reads)
+        if part.parent is near.part and not near.fresh().disposed:
+            return near.child(part)
+        known = dict(zip((*near.part.repeats, near.part), near.items, strict=True))
         return self._descend(part, known, reads)
 
     def find(self, key: Key) -> Widget | None:
@@ -295,19 +296,21 @@ class View(WidgetTree):
             node = repeat.nodes[index - 1] if index else None
         return repeat.member(node) if node else None
 
-    def near(self, part: Part, nodes: list[Node], current: bool = False) -> Iterator[Widget]:
+    def near(self, part: Part, nodes: list[Node], current: bool = False) -> list[Widget]:
         """A part's widgets in the items of `nodes`, and in the current items too if asked."""
         if part.parent is None:
-            yield self.root.fresh()
-            return
+            return [self.root.fresh()]
+        found = []
         for outer in self.near(part.parent, nodes, current):
             if isinstance(outer, Repeat):
-                members = {node: None for node in nodes if outer.position(node)}
+                members = dict.fromkeys(filter(outer.position, nodes))
                 if current and (index := self.index(outer, [])):
                     members[outer.nodes[index - 1]] = None
-                yield from (outer.member(node).child(part) for node in members)
+                for node in members:
+                    found.append(outer.member(node).child(part))
             else:
-                yield outer.child(part)
+                found.append(outer.child(part))
+        return found
 
     def item_at(self, positions: Sequence[int]) -> Node:
         """The instance node of an item of nested repeats."""
@@ -353,15 +356,13 @@ class View(WidgetTree):
 
     def triggers_of(self, node: Node) -> list[Control]:
         """The shown triggers whose bound or context node this is."""
-
-        def fitting(widgets: Iterable[Widget]) -> list[Control]:
-            placed = (w for w in widgets if w.inner is not None and w.inner.node is node)
-            return [w for w in placed if isinstance(w, Control)]
-
         lineage = list(node.lineage())
-        return fitting(w for part in self.triggers for w in self.near(part, lineage)) or fitting(
-            widget for widget in self.controls() if widget.part in self.triggers
-        )
+        near = [widget for part in self.triggers for widget in self.near(part, lineage)]
+        for widgets in near, self.controls():
+            placed = [w for w in widgets if w.inner is not None and w.inner.node is node]
+            if found := [w for w in placed if isinstance(w, Control) and w.part.kind in BUTTONS]:
+                break
+        return found
 
 
 def triggers_in(item: Widget) -> list[Control]:

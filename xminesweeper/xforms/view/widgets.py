@@ -130,6 +130,8 @@ class Widget(Observer, Nested):
     def __init__(self, view: WidgetTree, part: Part, parent: Widget | None) -> None:
         self.view, self.part, self.parent = view, part, parent
         self.item: Item | None = parent.item if parent else None
+        # The nodes of the repeat items that it is in, outermost first.
+        self.items: tuple[Node, ...] = parent.items if parent else ()
         self.reads = ()
         self.dirty = True
         if parent and view.unchecked is not None:
@@ -138,11 +140,6 @@ class Widget(Observer, Nested):
     @property
     def relevant(self) -> bool:
         return self.inner is not None
-
-    @property
-    def items(self) -> tuple[Node, ...]:
-        """The nodes of the repeat items that it is in, outermost first."""
-        return self.item.nodes if self.item else ()
 
     @property
     def key(self) -> Key:
@@ -170,8 +167,11 @@ class Widget(Observer, Nested):
 
     def fresh(self) -> Self:
         """Itself, brought up to date along with those around it."""
-        if self.parent is not None:
-            self.parent.fresh()
+        outer = self.parent
+        while outer is not None and not (outer.dirty or outer.sources):
+            outer = outer.parent
+        if outer is not None:
+            outer.fresh()
         if self.dirty or self.sources:
             self.update()
         return self
@@ -534,8 +534,7 @@ class Item(Widget):
 
     def __init__(self, repeat: Repeat, node: Node) -> None:
         super().__init__(repeat.view, repeat.part, repeat)
-        self.node, self.item = node, self
-        self.nodes: tuple[Node, ...] = (*repeat.items, node)
+        self.node, self.item, self.items = node, self, (*repeat.items, node)
 
     @property
     def subject(self) -> XPathItem:

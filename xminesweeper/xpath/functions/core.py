@@ -7,6 +7,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from functools import reduce
+from itertools import zip_longest
 from operator import add
 
 from ...data.nodes import SUBTREE, XML, Node, walk
@@ -117,7 +118,8 @@ def _substring(text: str, start: float, length: float | None = None) -> str:
 
 @function("translate(string, string, string) string")
 def _translate(text: str, old: str, new: str) -> str:
-    return text.translate({ord(c): new[i : i + 1] for i, c in reversed(list(enumerate(old)))})
+    pairs = [*zip_longest(map(ord, old), new[: len(old)])]
+    return text.translate(dict(reversed(pairs)))  # the first occurrence counts
 
 
 @function("is-card-number(string.) boolean")

@@ -138,7 +138,9 @@ def _of_nodes(items: list[Item], read: Callable[[Node, Reads], V], reads: Reads)
 
 
 def atomize(value: Value, reads: Reads) -> list[Atomic]:
-    texts = _of_nodes(items := as_items(value), string_value, reads)
+    if len(items := as_items(value)) == 1:
+        return [string_value(item, reads) if isinstance(item := items[0], Node) else item]
+    texts = _of_nodes(items, string_value, reads)
     return [texts[item] if isinstance(item, Node) else item for item in items]
 
 
@@ -193,7 +195,7 @@ def all_nodes(value: Value) -> list[Node]:
 
 def to_nodes(value: Value) -> list[Node]:
     """Each node once, in the order given."""
-    return list(dict.fromkeys(all_nodes(value)))
+    return list(dict.fromkeys(map(_as_node, as_items(value))))
 
 
 def first_node(value: Value) -> Node | None:
@@ -258,7 +260,7 @@ def compare(op: str, left: Value, right: Value, reads: Reads) -> bool:
         low, high = ([n for n in to_numbers(side, reads) if n == n] for side in sides)
         low, high = (low, high) if "<" in op else (high, low)
         return bool(low and high) and COMPARISONS[op.replace(">", "<")](min(low), max(high))
-    lefts, rights = (_by_kind(atomize(side, reads)) for side in sides)
+    lefts, rights = _by_kind(atomize(sides[0], reads)), _by_kind(atomize(sides[1], reads))
     for (kind, ones), (other_kind, others) in product(lefts.items(), rights.items()):
         if kind != other_kind:
             convert = to_boolean if "boolean" in (kind, other_kind) else to_number
@@ -270,8 +272,10 @@ def compare(op: str, left: Value, right: Value, reads: Reads) -> bool:
 
 
 def _by_kind(values: list[Atomic]) -> dict[str, list[Atomic]]:
-    kinds = {KINDS[kind] for kind in set(map(type, values))}
-    return {kind: [*{v for v in values if KINDS[type(v)] == kind}] for kind in kinds}
+    kinds: dict[str, list[Atomic]] = {}
+    for type_, value in dict.fromkeys(zip(map(type, values), values, strict=True)):
+        kinds.setdefault(KINDS[type_], []).append(value)
+    return kinds
 
 
 def comparable(one: Item, other: Item, reads: Reads) -> tuple[Atomic, Atomic]:
