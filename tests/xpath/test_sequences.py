@@ -90,6 +90,8 @@ def test_values(form, text, wanted):
         ("let $f := function($x) {$x} return 1", "function values are XPath 3.1", "function"),
         ("1 + xs:date('2020-01-01')", "date and schema types", "xs:"),
         ("format-date(n, '')", "format-date() is XPath 3.1", "format"),
+        ("1 + eval('1')", "eval() is XForms 2.0, but not supported", "eval"),
+        ("xf:uri-host(n)", "uri-host() is XForms 2.0", "xf:"),
         ("//element()", "the kind test element() is XPath 3.1", "element"),
         ("//*:n", "*:name are XPath 3.1", ":n"),
         ("sqrt(2)", "did you mean 'math:sqrt'", "sqrt"),

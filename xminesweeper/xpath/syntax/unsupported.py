@@ -1,4 +1,4 @@
-"""The parts of XPath 3.1 that are left out, so that an error can name them."""
+"""The parts of XPath 3.1 and XForms 2.0 that expressions lack, so that an error can name them."""
 
 from __future__ import annotations
 
@@ -31,6 +31,9 @@ _FUNCTIONS = """
     uri-collection xml-to-json zero-or-one
 """
 _PARTS = r"[a-z-]+-from-(date|dateTime|time|duration|QName)"
+_OF_XFORMS = """eval(-in-context)?|location-(uri|param)|seconds-from-epoch
+    |uri-(scheme(-specific-part)?|authority|user-info|host|port|path|query|fragment)
+    |uri-param-(names|values)|relevant|readonly|required"""
 
 
 def _left_out(subject: str) -> str:
@@ -54,6 +57,8 @@ def function_message(name: str) -> str | None:
         return _left_out(f"the kind test {name}() is")
     if name in _FUNCTIONS.split() or re.fullmatch(_PARTS, name):
         return _left_out(f"the function {name}() is")
+    if re.fullmatch(_OF_XFORMS, name, re.VERBOSE):
+        return f"the function {name}() is XForms 2.0, but not supported"
     return None
 
 
