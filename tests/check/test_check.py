@@ -244,3 +244,18 @@ def test_a_node_that_is_declared_boolean_needs_no_type(type, faults):
         <function signature="f($x as {type})"><result value="not($x)"/></function>
         <var name="w" as="{type}" value="c"/><bind ref="out" calculate="not($v) and f(../b) and not($w)"/>"""
     assert len(check(source("<a/><b/><c/><out/>", model))) == faults
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        '<h:img src="{}"/>',
+        '<h:link rel="stylesheet" href="{}"/>',
+        '<image xmlns="http://www.w3.org/2000/svg" xmlns:l="http://www.w3.org/1999/xlink" l:href="{}"/>',
+    ],
+)
+def test_a_remote_image_or_stylesheet_is_named(markup):
+    for address in "https://a.invalid/b.png", " //a.invalid/{a}.png":
+        (fault,) = faults(view=markup.format(address))
+        assert f"'{address.strip()}' is remote, and is never fetched" in fault
+    assert faults(view=markup.format("b.png") + '<h:a href="https://a.invalid">a</h:a>') == []

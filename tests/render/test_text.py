@@ -238,3 +238,10 @@ def test_a_trigger_that_is_only_a_drawing_shows_that_it_is_there():
         "[◇]",
         "[Go]",
     ]
+
+
+def test_a_remote_image_is_named_in_text_and_in_a_page():
+    view = """<output value="concat('https://a.invalid/', a)" mediatype="image/*"/>"""
+    form = build("<a>b.png</a>", view=view)
+    assert form.text() == "(image: 'https://a.invalid/b.png' is remote, and is never fetched)"
+    assert "b.png&#x27; is remote, and is never fetched" in form.html()

@@ -5,7 +5,7 @@ a private copy of the form, so that the next stage meets something that the engi
 
     draft        elements and attributes
     expressions  XPath, wherever it is written
-    references   ids and event names
+    references   ids, event names and addresses
     paths        names in XPath, against the `outline` of all that the data can become
     rehearsal    what only loading shows: types, schemas, clashing binds, cycles
 """
@@ -17,10 +17,10 @@ from ..data.files import Folder
 from ..errors import FormError
 from ..limits import Limits
 from ..process import Workspace
+from . import references
 from .draft import Draft
 from .expressions import check_expressions
 from .paths import Paths
-from .references import check_activations, check_events, check_ids, check_mouse, check_submissions
 from .rehearsal import Rehearsal
 
 
@@ -39,11 +39,12 @@ def _check(found: XmlFile, limits: Limits) -> list[FormError]:
         return [error]
     with draft.noting():
         sites = check_expressions(draft)
-        check_events(draft)
-        check_activations(draft)
-        check_mouse(draft)
-        check_ids(draft)
-        check_submissions(draft)
+        references.check_events(draft)
+        references.check_activations(draft)
+        references.check_mouse(draft)
+        references.check_ids(draft)
+        references.check_submissions(draft)
+        references.check_addresses(draft)
         draft.set_aside_misfits()
         rehearsal = Rehearsal(draft)
         if (processor := rehearsal.build()) is not None:

@@ -1,4 +1,4 @@
-"""The ids, events and keywords that a form names."""
+"""The ids, events, addresses and keywords that a form names."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from collections.abc import Collection
 from ..data.nodes import XML
 from ..data.xmlio import Xml, local_name
 from ..errors import brief, suggest
+from ..render.assets import refusal
 from ..xforms.source.attributes import listener_attribute
 from ..xforms.source.document import child, children, kind, own_text, role
 from ..xforms.source.vocabulary import (
@@ -115,6 +116,16 @@ def check_submissions(draft: Draft) -> None:
     for element in draft.of_kind("submission"):
         for fault in options.faults(draft, element):
             draft.note(fault)
+
+
+def check_addresses(draft: Draft) -> None:
+    """A page takes in local images and stylesheets, and leaves out any others."""
+    for element in draft.elements:
+        name = local_name(element)
+        if name in ("img", "image") or (name == "link" and "stylesheet" in element.get("rel", "")):
+            for key, value in element.items():
+                if str(key).rpartition("}")[2] in ("src", "href") and (why := refusal(str(value))):
+                    draft.fault(element, f"<{name}>: {why}; copy it to the form's folder")
 
 
 def _check_binding(draft: Draft, element: Xml) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from ..data.files import Folder, read
-from ..errors import FormError
+from ..errors import FormError, brief
 
 _TYPES = {
     **{f".{name}": f"image/{name}" for name in ("png", "gif", "jpeg", "webp", "avif", "bmp")},
@@ -31,6 +31,12 @@ def link(address: str) -> str | None:
     scheme = re.match(r"([^/?#]*):", address)
     safe = scheme is None or scheme[1].strip().lower() in ("http", "https", "mailto", "tel")
     return address if safe else None
+
+
+def refusal(address: str) -> str | None:
+    """What to say in place of an image or a stylesheet, if it is on another machine."""
+    remote = re.match(r"\s*(https?:)?//", address, re.I)
+    return remote and f"{brief(address.strip())} is remote, and is never fetched"
 
 
 class Assets:

@@ -17,7 +17,7 @@ from ..xforms.view.parts import Parts
 from ..xforms.view.view import View
 from ..xforms.view.widgets import Control, Item, Key, Repeat, Widget
 from . import css, fields
-from .assets import Assets
+from .assets import Assets, refusal
 from .host import (
     FOR_FIELD,
     RUNNING,
@@ -291,6 +291,8 @@ class Renderer:
             label, value = self._text(control, "label"), escape(control.value)
             if address := self.assets.image(control.image()):
                 value = wrap("img", {"src": address, "alt": control.text("label") or ""})
+            elif control.unrenderable and (why := refusal(control.value)):
+                value = escape(f"(image: {why})")
         else:
             serial = self.serial(control)
             own["id"] = f"xf-{serial}"

@@ -10,6 +10,7 @@ from ..xforms.source.vocabulary import BUTTONS
 from ..xforms.view.binding import Run
 from ..xforms.view.widgets import Control, Widget
 from ..xpath.runtime.values import SPACES, TRUTHS
+from .assets import refusal
 from .host import SVG
 from .text_layout import DIM, GLUE, RED, Paint
 
@@ -132,7 +133,7 @@ def _trimmed(value: str) -> str:
 def _output(control: Control, value: str) -> str:
     mediatype = control.text("mediatype") or ""
     if mediatype.startswith("image/"):
-        return value and "(image)"
+        return f"(image: {why})" if (why := refusal(value)) else value and "(image)"
     if "html" in mediatype:
         from html import unescape
 
