@@ -119,7 +119,7 @@ def test_a_level_as_people_paste_it(text):
         ("#####|#@x.#|#####", "The “x” at row 2, column 3 is not one of"),
         ("#####|x@$.#|#####", "The “x” at row 2, column 1 is not one of"),
         ("#####|# $.#|#####", "one player (@ or +), and this has 0."),
-        (f"{ROOM}\n{ROOM}", "one player (@ or +), and this has 2."),
+        (f"{ROOM}\n{ROOM}", "this has 2. If it is several levels, put a blank line between them."),
         ("#####|#@ .#|#####", "A level needs a box"),
         ("######|#@$$.#|######", "as many boxes as goals, and this has 2 and 1."),
         ("#####|#+$.#|#####", "as many boxes as goals, and this has 1 and 2."),
