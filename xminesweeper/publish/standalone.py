@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 from base64 import b64encode
 from collections.abc import Iterable, Mapping
@@ -19,14 +18,14 @@ from ..api.sources import XmlFile
 from ..data.xmlio import parse
 from ..errors import FormError, brief
 from ..live.page import Page
-from ..render.html import POLICY
 from ..xforms.source.attributes import kind
 from . import packing
+from .page import data_element, head, own_file
 from .worker import FOLDER, Opening
 
 RUNTIME = "https://cdn.jsdelivr.net/pyodide/v0.29.5/full/"
 
-_HERE, _STATIC = packing.PACKAGE / "publish", packing.PACKAGE / "live" / "static"
+_STATIC = packing.PACKAGE / "live" / "static"
 _RUNTIME = re.compile(r"((?:https?:)?//[a-z0-9.-]+(?::[0-9]+)?(?=/|$))?((?!//)[^:?#\\]*)", re.I)
 _STARTING = """<p id="xf-starting" role="status" lang="en">Starting…</p>"""
 _AFTER = """<noscript><p class="xf-needs-script">Playing this needs JavaScript.</p></noscript>
@@ -76,34 +75,30 @@ def standalone(
     identity = repr(({**opening, "files": ""}, sorted(files.items())))
     setup = {
         "runtime": runtime,
-        "worker": _read(_HERE / "worker.js"),
+        "worker": own_file("worker.js"),
         "version": sha256(identity.encode()).hexdigest()[:16],
         # A password must not stay behind, where the next user or another local page could read it.
         "lasting": all(kind(element) != "secret" for element in document.elements),
     }
-    modules = [*sorted(_STATIC.glob("*.js")), _HERE / "transport.js"]
+    modules = [*sorted(_STATIC.glob("*.js")), Path("transport.js")]
     packed = {
         "opening": opening,
         "limits": vars(form.limits),
         "inspect": inspect,
-        "modules": {path.name: _read(path) for path in modules},
+        "modules": {path.name: own_file(path) for path in modules},
         "code": _base64(packing.code(inspect)),
     }
-    script = _read(_HERE / "start.js")
-    policy = (
-        f"{POLICY}; script-src 'sha256-{_base64(sha256(script.encode()).digest())}' blob: "
-        f"'wasm-unsafe-eval' {admitted}; connect-src {admitted}; worker-src blob:; "
+    script = own_file("start.js")
+    allowed = (
+        f" blob: 'wasm-unsafe-eval' {admitted}; connect-src {admitted}; worker-src blob:; "
         "frame-src data:; form-action 'none'; base-uri 'none'"
     )
-    styles = "".join(map(_read, [*sorted(_STATIC.glob("*.css")), _HERE / "standalone.css"]))
-    head = (
-        f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
-        f"<style>\n{styles}</style>\n{_data('setup', setup)}<script>{script}</script>"
-    )
+    styles = "".join(map(own_file, [*sorted(map(str, _STATIC.glob("*.css"))), "standalone.css"]))
+    first = f"{data_element(setup, 'xf-setup', ascii=True)}<script>{script}</script>"
     # The bulk comes last, so that the view shows while it is still on its way.
-    after = _AFTER.format(escape(packing.licences())) + _data("packed", packed)
-    html = _without_folder(Page(form).document(head, _STARTING, after), form)
-    return Standalone(html, list(files), calculated)
+    after = _AFTER.format(escape(packing.licences())) + data_element(packed, "xf-packed", True)
+    html = Page(form).document(f"{head(styles, script, allowed)}\n{first}", _STARTING, after)
+    return Standalone(_without_folder(html, form), list(files), calculated)
 
 
 def parse_runtime(given: str) -> tuple[str, str]:
@@ -135,15 +130,5 @@ def _without_folder(text: str, form: Form) -> str:
     return text.replace(f"{base}/", f"file://{FOLDER}/")
 
 
-def _read(path: Path) -> str:
-    return path.read_text(encoding="utf-8")
-
-
 def _base64(data: bytes) -> str:
     return b64encode(data).decode()
-
-
-def _data(name: str, value: object) -> str:
-    # With no "<" in it, no text can end the element that holds it.
-    text = json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
-    return f'<script type="application/json" id="xf-{name}">{text}</script>'
