@@ -91,9 +91,18 @@ class Form(RunningForm):
         return f"<Form {self.internals.source.file} seed={self.seed}>"
 
     def _repr_html_(self) -> str:
-        from .notebook import framed
+        """A frame, which the page's style cannot leave.
 
-        return framed(self.html(), self.text().count("\n") + 1)
+        With no script to measure the page, its height is a guess, and the corner can be dragged.
+        """
+        from html import escape
+
+        height = min(max(32 * len(self.text().split("\n")) + 64, 160), 900)
+        return (
+            f'<div style="height: {height}px; resize: vertical; overflow: hidden">'
+            '<iframe sandbox title="A form" style="width: 100%; height: 100%; border: 0" '
+            f'srcdoc="{escape(self.html())}"></iframe></div>'
+        )
 
     def do(self, *steps: str) -> Form:
         """Take steps as a script writes them, and return the form, so that a notebook shows it.
