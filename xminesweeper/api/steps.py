@@ -146,14 +146,14 @@ def first_replies(steps: Iterable[Step]) -> list[tuple[str, int, str | None]]:
 # Finding what a step names
 
 
-def _path(form: RunningForm, target: str) -> str:
+def path_of(form: RunningForm, target: str) -> str:
     """XPath for a target, which may be given as positions in nested repeats."""
     return form.item_path(*_positions(target)) if POSITIONS.fullmatch(target) else target
 
 
 def find_node(form: RunningForm, target: str) -> Node:
     """The one that `set` would write."""
-    return form.internals.queries.one(_path(form, target))
+    return form.internals.queries.one(path_of(form, target))
 
 
 def _positions(target: str) -> list[int]:
@@ -284,7 +284,7 @@ def _mouse(form: RunningForm, event: str, target: str, text: str) -> None:
     id = given.pop("id", None)
     if not all(re.fullmatch("[0-9]{1,9}", number) for number in given.values()):
         raise FormError("'button' and 'buttons' are numbers, as in button=1 for the middle one")
-    form.mouse(event, _path(form, target), id=id, **{k: int(n) for k, n in given.items()})
+    form.mouse(event, path_of(form, target), id=id, **{k: int(n) for k, n in given.items()})
 
 
 def _seed(form: RunningForm, seed: str) -> None:
@@ -335,7 +335,7 @@ VERBS = {
     ),
     "press": Verb("LABEL", "press a button, tick a checkbox, or press Return in a field", _press),
     "enter": Verb("LABEL := TEXT", "fill in a field, or choose items by their labels", _enter),
-    "set": Verb("XPATH := TEXT", "write one node", lambda f, at, text: f.set(_path(f, at), text)),
+    "set": Verb("XPATH := TEXT", "write one node", lambda f, at, text: f.set(path_of(f, at), text)),
     "key": Verb("KEY", "press a key, such as ArrowLeft, Enter, Space or a", _key),
     "dispatch": Verb("EVENT ID NAME=TEXT...", "send an event, with any properties", _dispatch),
     "wait": Verb("MS", "let some milliseconds pass", lambda f, ms: f.wait(float(ms))),
@@ -354,7 +354,7 @@ VERBS = {
     "explain": Verb(
         "XPATH",
         "say why a node has its value",
-        lambda f, at: str(f.explain(_path(f, at))),
+        lambda f, at: str(f.explain(path_of(f, at))),
         acts=False,
     ),
 }

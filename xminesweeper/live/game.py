@@ -55,6 +55,11 @@ class Game:
         """Names what a tab was last sent. Only the tab that has the newest can take patches."""
         return f"{self._turn}_{self._drawing}"
 
+    @property
+    def due(self) -> int | None:
+        """The milliseconds until the page should ask for a delayed event."""
+        return None if self.stalled else self.form.next_event
+
     def redraw(self) -> None:
         self._drawing += 1
 

@@ -12,6 +12,7 @@ from lxml import etree
 
 from .. import Form, FormError
 from ..api.queries import Selected
+from ..api.steps import path_of
 from ..errors import brief, hide_passwords
 from .game import Game
 
@@ -19,7 +20,6 @@ _MOST_CHARS = 200_000  # of a part
 _MOST_CHANGES = 500
 _MOST_ATTRIBUTES = 40
 _LONGEST_VALUE = 120
-_POSITIONS = re.compile(r"\s*[0-9]{1,9}(\s*,\s*[0-9]{1,9})*\s*")
 _MENTION = re.compile(r"^(  from |)(\S+)( = .*)")  # a line of an explanation that names a node
 
 
@@ -70,8 +70,7 @@ def _text(pieces: Iterable[str]) -> str:
 
 def _why(form: Form, asked: str) -> str:
     try:
-        if _POSITIONS.fullmatch(asked):
-            asked = form.item_path(*map(int, asked.split(",")))
+        asked = path_of(form, asked.strip())
         report, attributes = str(form.explain(asked)), _attributes(form, asked)
     except FormError as error:
         return escape(str(error))

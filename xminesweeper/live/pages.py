@@ -6,7 +6,6 @@ import json
 import re
 from collections.abc import Iterable, Mapping
 from html import escape
-from typing import TypedDict
 
 from .. import FormError
 from ..errors import hide_passwords
@@ -15,27 +14,15 @@ from .game import Game, Notice
 MOST_BYTES = 16_000_000  # of a request
 
 
-class State(TypedDict):
+def state(game: Game) -> dict[str, object]:
     """What the script is told of a game, with each page and after each step."""
-
-    revision: str  # of the game
-    version: str  # of the form's files
-    next: int | None  # milliseconds until a delayed event is due
-    events: list[str]  # that the form listens for
-    keys: bool  # it listens for them wherever the focus is
-    arrows: bool  # the arrow keys are among those that it may answer to
-    undo: bool  # it has a trigger for that
-    mostBytes: int
-
-
-def state(game: Game) -> State:
     return {
         "revision": game.revision,
-        "version": game.version,
-        "next": None if game.stalled else game.form.next_event,
-        "events": game.form.events(),
-        "keys": game.page.hears_keys,
-        "arrows": game.page.hears_arrows,
+        "version": game.version,  # of the form's files
+        "next": game.due,
+        "events": game.form.events(),  # that the form listens for
+        "keys": game.page.hears_keys,  # wherever the focus is
+        "arrows": game.page.hears_arrows,  # they are among the keys that it may answer to
         "undo": game.page.has_undo,
         "mostBytes": MOST_BYTES,
     }
@@ -62,10 +49,9 @@ def _meta(state: Mapping[str, object]) -> str:
 
 
 def whole(game: Game, news: Iterable[Notice], panel: str, head: str) -> str:
-    now = state(game)
-    head = _meta(now) + head
-    if now["next"] is not None:
-        seconds = max(1, round(now["next"] / 1000))
+    head = _meta(state(game)) + head
+    if game.due is not None:
+        seconds = max(1, round(game.due / 1000))
         head += f'<noscript><meta http-equiv="refresh" content="{seconds}"></noscript>'
     # The script needs no HTML form, and Chromium takes quadratic time to give one its buttons.
     # This button is first, so that Enter in a field presses none of the form's triggers.

@@ -8,6 +8,6 @@ from ..errors import FormError
 class XPathError(FormError):
     """A fault at offset `at` of an expression."""
 
-    def __init__(self, message: str, at: int | None = None, event: str | None = None) -> None:
-        super().__init__(message, event=event)
+    def __init__(self, message: str, at: int | None = None) -> None:
+        super().__init__(message)
         self.at = at
