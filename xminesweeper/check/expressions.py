@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from ..analysis.flows import Site, Sites
 from ..data.xmlio import Xml
 from ..errors import FormError, excerpt
+from ..xforms.source.attributes import PREFIX
 from ..xforms.source.document import function_parts, kind
 from ..xforms.source.expressions import has_own_expressions, holds, split_template
-from ..xforms.source.vocabulary import ATTRIBUTES, PROPERTIES, XFORMS
+from ..xforms.source.vocabulary import ATTRIBUTES, PROPERTIES
 from ..xpath import Names, Term, XPathError
 from ..xpath.resolve.binders import Place
 from ..xpath.resolve.coercion import convert
@@ -70,7 +71,7 @@ def _check_element(draft: Draft, element: Xml, local: Names | None) -> Iterator[
     if kind(element) not in (None, *ATTRIBUTES):
         return
     for key, value in element.items():
-        name, value = str(key).removeprefix(f"{{{XFORMS}}}"), str(value)
+        name, value = str(key).removeprefix(PREFIX), str(value)
         if (role := holds(element, name, value)) is None:
             continue
         if name == "value" and local is None and not value.strip():
@@ -93,7 +94,7 @@ def _check_element(draft: Draft, element: Xml, local: Names | None) -> Iterator[
 
 def mend(element: Xml, key: str) -> None:
     """Make a faulty attribute harmless."""
-    name = key.removeprefix(f"{{{XFORMS}}}")
+    name = key.removeprefix(PREFIX)
     if name in (*PROPERTIES, "initial") or holds(element, name, "") is None:
         element.attrib.pop(key, "")
     else:

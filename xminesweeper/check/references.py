@@ -10,7 +10,8 @@ from ..data.xmlio import Xml, local_name
 from ..errors import brief, suggest
 from ..render.assets import refusal
 from ..xforms.source.attributes import listener_attribute
-from ..xforms.source.document import child, children, kind, own_text, role
+from ..xforms.source.document import children, kind, role
+from ..xforms.source.expressions import fixed_text
 from ..xforms.source.vocabulary import (
     ACTIONS,
     CONTAINERS,
@@ -82,22 +83,13 @@ def missing(draft: Draft, id: str, what: str) -> str | None:
     return f"the id {brief(id)} belongs to {owner}, not to a {what}"
 
 
-def _literal(element: Xml, name: str) -> str | None:
-    """What a child or an attribute says, unless that is only known when it runs."""
-    if (part := child(element, name)) is not None:
-        computed = len(part) or {"value", "ref", "bind"}.intersection(part.keys())
-        return None if computed else own_text(part).strip()
-    text = element.get(name)
-    return None if text is None or "{" in text else text.strip()
-
-
 def check_ids(draft: Draft) -> None:
     for element in draft.elements:
         own = element.get("id", "").strip()
         if own and "{" not in own and (first := draft.ids[own]) is not element:
             draft.fault(element, f"the id {brief(own)} is already used on line {first.sourceline}")
         targets = _TARGETS.get(kind(element) or "", {})
-        wanted = [(_literal(element, name), what) for name, what in targets.items()]
+        wanted = [(fixed_text(element, name), what) for name, what in targets.items()]
         wanted += [
             (listener_attribute(element, name), "element") for name in ("observer", "target")
         ]
@@ -108,7 +100,7 @@ def check_ids(draft: Draft) -> None:
                 draft.fault(element, message)
         _check_binding(draft, element)
     for insert in draft.of_kind("insert"):
-        if (side := _literal(insert, "position")) not in (None, "before", "after"):
+        if (side := fixed_text(insert, "position")) not in (None, "before", "after"):
             draft.fault(insert, f"'position' is 'before' or 'after', not {brief(side)}")
 
 
@@ -145,7 +137,7 @@ def check_events(draft: Draft) -> None:
     heard = {
         element: (listener_attribute(element, "event") or "").split() for element in draft.elements
     }
-    sent = {element: _literal(element, "name") for element in draft.of_kind("dispatch")}
+    sent = {element: fixed_text(element, "name") for element in draft.of_kind("dispatch")}
     all_heard, all_sent = {name for names in heard.values() for name in names}, set(sent.values())
     for element, name in sent.items():
         if not name or name in all_heard or name in _BUILT_IN:
@@ -173,8 +165,8 @@ def check_events(draft: Draft) -> None:
 
 def check_activations(draft: Draft) -> None:
     """A click goes to a control, so only a control or something around one hears it."""
-    sent = [e for e in draft.of_kind("dispatch") if _literal(e, "name") in (None, "DOMActivate")]
-    ids = [_literal(e, "targetid") or _literal(e, "target") for e in sent]
+    sent = [e for e in draft.of_kind("dispatch") if fixed_text(e, "name") in (None, "DOMActivate")]
+    ids = [fixed_text(e, "targetid") or fixed_text(e, "target") for e in sent]
     if None in ids:  # it might go anywhere
         return
     targets = [e for e in draft.elements if kind(e) in CONTROLS or e in draft.misfits]
@@ -214,8 +206,8 @@ def missing_property(draft: Draft, element: Xml, name: str) -> str | None:
     ]
     known = {"type"}
     for event in events:
-        senders = [e for e in draft.of_kind("dispatch") if _literal(e, "name") in (None, event)]
-        if event not in _BUILT_IN and not any(_literal(e, "name") for e in senders):
+        senders = [e for e in draft.of_kind("dispatch") if fixed_text(e, "name") in (None, event)]
+        if event not in _BUILT_IN and not any(fixed_text(e, "name") for e in senders):
             return None  # it comes from a caller, with any properties
         known.update(EVENT_PROPERTIES.get(event, ()))
         known.update(p.get("name", "") for e in senders for p in children(e, "property"))

@@ -11,7 +11,7 @@ from ...data.xmlio import Xml, local_name
 from ...errors import FormError
 from ...xpath import Expression
 from .attributes import PREFIX, kind
-from .document import Document
+from .document import Document, child, own_text
 from .vocabulary import ACTIONS, MODEL, PROPERTIES
 
 _SELECTING = {"ref", "nodeset", "context", "iterate", "origin", "targetref", "caseref"}
@@ -81,6 +81,15 @@ def is_expression(element: Xml) -> bool:
     """Whether the `value` attribute is XPath, as on an itemset, and not a template."""
     text = element.get("value", "")
     return kind(element) == "itemset" and bool(text.strip()) and "{" not in text
+
+
+def fixed_text(element: Xml, name: str) -> str | None:
+    """What a child or else an attribute says, unless that is only known when it runs."""
+    if (part := child(element, name)) is not None:
+        computed = len(part) or {"value", "ref", "nodeset", "bind"}.intersection(part.keys())
+        return None if computed else own_text(part).strip()
+    text = element.get(name)
+    return None if text is None or "{" in text else text.strip()
 
 
 def verbatim(name: str, text: str) -> bool:

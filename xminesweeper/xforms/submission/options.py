@@ -9,7 +9,8 @@ from lxml import etree
 
 from ...data.xmlio import Xml
 from ...errors import BINDING, FormError, brief, suggest
-from ..source.document import Document, child, children, kind, own_text
+from ..source.document import Document, child, children, kind
+from ..source.expressions import fixed_text
 from ..source.vocabulary import ACTIONS
 from .protocol import TOKEN, MediaType
 
@@ -102,7 +103,7 @@ def faults(document: Document, element: Xml) -> Iterator[FormError]:
             yield document.error(element, "<submission> needs the attribute 'resource'")
         if not _has(element, "method"):
             yield document.error(element, "<submission> needs the attribute 'method'")
-    if (method := _literal(element, "method")) is not None:
+    if (method := fixed_text(element, "method")) is not None:
         try:
             operation(method)
         except ValueError as error:
@@ -112,7 +113,7 @@ def faults(document: Document, element: Xml) -> Iterator[FormError]:
             if method.lower() not in _METHODS and (hint := suggest(method.lower(), _METHODS)):
                 yield document.error(element, f"{brief(method)} is not a usual method{hint}")
     for header in children(element, "header"):
-        if (name := _literal(header, "name")) and not re.fullmatch(TOKEN, name):
+        if (name := fixed_text(header, "name")) and not re.fullmatch(TOKEN, name):
             yield document.error(header, f"{brief(name)} cannot be the name of a header")
 
 
@@ -169,11 +170,3 @@ def _has(element: Xml, name: str) -> bool:
 
 def _addressed(element: Xml) -> bool:
     return _has(element, "resource") or "action" in element.attrib
-
-
-def _literal(element: Xml, name: str) -> str | None:
-    """What a child or else an attribute says, unless that is only known when it runs."""
-    if (part := child(element, name)) is not None:
-        return None if len(part) or part.attrib else own_text(part).strip()
-    text = element.get(name)
-    return None if text is None or "{" in text else text.strip()
