@@ -367,6 +367,9 @@ def test_undo_is_no_move():
         ({"always": "n", "avoid": "$a", "before": {"a": "n"}}, "no variable \\$a"),
         ({"always": "empty($a except n)", "before": {"a": "n"}}, "copies of the nodes"),
         ({"always": "n is $a[1]", "before": {"a": "n"}}, "copies of the nodes"),
+        ({"always": "valid($a)", "before": {"a": "n"}}, "valid.. cannot judge"),
+        ({"always": "$a/../*[valid()]", "before": {"a": "n"}}, "valid.. cannot judge"),
+        ({"always": "every $x in $a satisfies valid($x)", "before": {"a": "n"}}, "cannot judge"),
         ({"moves": "click 9,*", "random": 5}, "cannot be made"),
     ],
 )

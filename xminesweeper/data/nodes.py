@@ -18,6 +18,7 @@ NAMESPACES, LEAF_TEXT = ":", "."
 NAMES = "?"  # present once every name among the children has its group
 
 FIRST_MADE = 1 << 32  # the serials of the trees that functions make start here
+FIRST_KEPT = 2 * FIRST_MADE  # and those of the copies that explore keeps for --before
 
 FEW = 24  # with fewer nodes, looking at them all costs less than keeping a record
 

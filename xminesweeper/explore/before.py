@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 
 from ..api.queries import Queries
-from ..data.nodes import FIRST_MADE, Element, Node, Root, walk
+from ..data.nodes import FIRST_KEPT, Element, Node, Root, walk
 from ..engine import Cell, Changes, Reads
 from ..errors import FormError, brief
 from ..xpath import Term
@@ -68,7 +68,7 @@ class Before:
         return holder.leaf_text() if node.stands_in and isinstance(holder, Element) else holder
 
     def _copy(self, top: Root) -> None:
-        root = Root(top.id, 2 * FIRST_MADE + top.serial)
+        root = Root(top.id, FIRST_KEPT + top.serial)
         root.children = [self._tree.copy(child) for child in top.children]
         for child in root.children:
             child.parent = root

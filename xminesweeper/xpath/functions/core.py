@@ -10,7 +10,7 @@ from functools import reduce
 from itertools import zip_longest
 from operator import add
 
-from ...data.nodes import SUBTREE, XML, Node, walk
+from ...data.nodes import FIRST_KEPT, SUBTREE, XML, Node, Root, walk
 from ...engine import Reads
 from ...errors import brief
 from ..errors import XPathError
@@ -68,6 +68,11 @@ def _case(scope: Scope, reads: Reads, node: Node, id: str) -> str:
 def _valid(scope: Scope, reads: Reads, node: Node, nodes: list[Node]) -> bool:
     """From XForms 2.0: whether every relevant node at or below these is valid."""
     model = scope.model
+    if any(isinstance(root := top.top(), Root) and root.serial >= FIRST_KEPT for top in nodes):
+        raise XPathError(
+            "valid() cannot judge the nodes that --before keeps, which have no binds; "
+            "keep its answer instead, as in --before ok 'valid(x)'"
+        )
     reads += [top.group(SUBTREE) for top in nodes]
     below = (part for top in nodes for part in walk(top) if part is top or part.kind == "element")
     return all(
