@@ -29,3 +29,10 @@ def test_the_last_step_can_be_won():
         form.click(cell.path)
     form.click("(//c[@mine])[1]")
     assert "You win!" in form.text() and "💣" not in form.text()
+
+
+def test_the_readme_quotes_every_rule_of_the_last_step():
+    readme = (FOLDER.parents[1] / "README.md").read_text("utf-8")
+    rules = re.findall(r"<bind [^<]*calculate=[^<]*/>", FORMS[-1].read_text("utf-8"))
+    assert len(rules) == 4
+    assert re.findall("```xml\n(.*?)```", readme, re.S)[0].split() == " ".join(rules).split()

@@ -1,4 +1,4 @@
-"""Saved games, which are a form's state as XML (see docs/python.md); and copies of a form."""
+"""Saved games, which are a form's state as XML (see docs/save-format.md); and copies."""
 
 from __future__ import annotations
 
