@@ -12,7 +12,7 @@ from collections import deque
 from measure import finish, report, target
 
 import xminesweeper
-from xminesweeper.explore import Search
+from xminesweeper.explore import Options, Search
 
 PUZZLE = """<form xmlns="http://www.w3.org/2002/xforms" xmlns:ev="http://www.w3.org/2001/xml-events">
   <model><instance>
@@ -81,7 +81,7 @@ def compare(name, form, move, click, **options):
             form.undo()
 
     step = min(cpu(bare)[0] for _ in range(3)) / 500
-    search, before = Search(form, moves=[move], **options), peak_bytes()
+    search, before = Search(form, Options(moves=[move], **options)), peak_bytes()
     total, found = cpu(search.run)
     report(f"{name}, {found.states:,} states", all=total, move=total / found.tried, bare=step)
     target(f"{name}: a move / a step and its undo", total / found.tried / step, 2)

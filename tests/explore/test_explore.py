@@ -14,7 +14,7 @@ from lxml import etree
 import xminesweeper
 from xminesweeper import FormError, Limits, explore
 from xminesweeper.api.steps import parse
-from xminesweeper.explore import identity, search
+from xminesweeper.explore import Options, identity, search
 
 COUNTER = button('<setvalue ref="n" value=". + 1"/>', "Up")
 
@@ -414,7 +414,7 @@ def cost_of_a_move(form, depths, **options):
     explore(form, depth=1, **options)
     costs = []
     for depth in depths:
-        started = search.Search(form, depth=depth, **options)
+        started = search.Search(form, Options(depth=depth, **options))
         costs.append((python_calls(started.run), started.tried))
     return (costs[1][0] - costs[0][0]) / (costs[1][1] - costs[0][1])
 
@@ -482,7 +482,9 @@ def test_the_focus_counts_only_where_it_changes_what_a_key_does():
 
 
 def test_a_state_takes_about_a_kilobyte():
-    started = search.Search(xminesweeper.load("noughts-and-crosses"), moves=["click //c"], depth=5)
+    started = search.Search(
+        xminesweeper.load("noughts-and-crosses"), Options(moves=["click //c"], depth=5)
+    )
     tracemalloc.start()
     try:
         states = started.run().states

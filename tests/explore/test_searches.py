@@ -11,8 +11,7 @@ from helpers.support import ROUNDS, build, button, python_calls
 import xminesweeper
 from xminesweeper import FormError, Limits, explore
 from xminesweeper.api.steps import parse
-from xminesweeper.explore import playing, search
-from xminesweeper.explore.options import search_for
+from xminesweeper.explore import Options, playing, search, search_for
 
 HERE = "v[@id = current()/at]"
 GOAL, BAD, ESTIMATE = f"{HERE}/@goal", f"{HERE}/@bad", f"number({HERE}/@h)"
@@ -252,7 +251,9 @@ def test_before_sees_ignored_nodes_as_they_were():
 def test_a_node_before_the_move_costs_the_same_in_a_large_document():
     def cost(size, depth):
         form = build("<n>0</n>" + "<c/>" * size, view=STEPS.replace("3))", "99))"))
-        started = search.Search(form, always="n >= $old - 1", before={"old": "n"}, depth=depth)
+        started = search.Search(
+            form, Options(always="n >= $old - 1", before={"old": "n"}, depth=depth)
+        )
         return python_calls(started.run)
 
     cost(1, 1)
@@ -300,8 +301,7 @@ def test_random_play_has_constant_memory(monkeypatch):
     )
 
     def kept(moves):
-        options = None, None, (), (), 8, False, None, None, moves, {}
-        started = search_for(build("<i/>", view=view), *options)
+        started = search_for(build("<i/>", view=view), Options(depth=8, random=moves))
         tracemalloc.start()
         try:
             started.run()
@@ -383,7 +383,7 @@ def test_an_interruption_while_shortening_keeps_the_script(monkeypatch):
         raise KeyboardInterrupt
 
     form = build("<n>0</n>", view=STEPS)
-    started = search_for(form, "n = 3", None, (), (), None, False, None, None, 500, {})
+    started = search_for(form, Options(goal="n = 3", random=500))
     monkeypatch.setattr(started, "_replay", interrupt)
     with pytest.raises(KeyboardInterrupt):
         started.run()

@@ -54,19 +54,7 @@ search_options = loading.together(
 )
 @search_options
 @loading.options
-def explore(
-    goal: str | None,
-    always: str | None,
-    all: bool,
-    toward: str | None,
-    avoid: str | None,
-    random: int | None,
-    before: tuple[tuple[str, str], ...],
-    moves: tuple[str, ...],
-    ignore: tuple[str, ...],
-    depth: int | None,
-    **options: Any,
-) -> None:
+def explore(before: loading.Pairs, **options: Any) -> None:
     """Search a form's states, and print a script for run --script.
 
     With neither --goal nor --always, count the states. A step that fails also ends the search.
@@ -77,16 +65,15 @@ def explore(
       1  no state reaches the goal, the rule can be broken, or a step fails
       2  undecided, at --depth, at the limit 'states' or after --random
     """
-    from ..explore.options import search_for
+    from ..explore import Options, search_for
 
     if len(values := dict(before)) < len(before):
         raise FormError("--before is given the same name twice")
-    start, console = loading.Loading(**options), Console()
+    start = loading.Loading(*map(options.pop, loading.Loading._fields))
     start.validate()
+    asked, console = Options(before=values, **options), Console()
     with console.working("loading"):
-        search = search_for(
-            start.start(), goal, always, moves, ignore, depth, all, toward, avoid, random, values
-        )
+        search = search_for(start.start(), asked)
         console.activity = search.progress
         try:
             found = search.run()

@@ -7,11 +7,14 @@ from collections.abc import Iterable, Mapping
 from types import ModuleType
 
 from ..api.form import Form
-from .options import search_for
+from .complete import CompleteSearch
+from .guided import GuidedSearch
+from .options import Options
+from .playing import RandomPlay
 from .result import Exploration
 from .search import Search
 
-__all__ = ["Exploration", "Search", "explore"]
+__all__ = ["Exploration", "Options", "Search", "explore", "search_for"]
 
 
 def explore(
@@ -40,7 +43,14 @@ def explore(
     """
     moves, ignore = ([each] if isinstance(each, str) else list(each) for each in (moves, ignore))
     options = goal, always, moves, ignore, depth, all, toward, avoid, random, before or {}
-    return search_for(form, *options, graph=True).run()
+    return search_for(form, Options(*options, graph=True)).run()
+
+
+def search_for(form: Form, options: Options) -> Search:
+    if options.toward is not None:
+        return GuidedSearch(form, options)
+    kind = CompleteSearch if options.all else RandomPlay if options.random else Search
+    return kind(form, options)
 
 
 class _Callable(ModuleType):

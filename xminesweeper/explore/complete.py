@@ -14,10 +14,8 @@ from .search import Search
 
 
 class CompleteSearch(Search):
-    # Set it to have the moves put into words, which takes longer than the search itself.
-    graph: dict[int, dict[str, int]] | None = None
-
     def prepare(self) -> None:
+        self.graph: dict[int, dict[str, int]] | None = {} if self.options.graph else None
         self._goals: list[int] = []
         self._edges: dict[int, tuple[int, ...]] = {}  # of the states that are finished with
         self._targets: dict[int, int] = {}  # of the state being expanded, by move

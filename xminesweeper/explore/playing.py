@@ -29,10 +29,8 @@ class _Finding(NamedTuple):
 class RandomPlay(Search):
     """Every game begins at the form's present state, with the form's own random numbers."""
 
-    most_moves = 0
-
     def prepare(self) -> None:
-        seed = self.walker.form.seed
+        seed, self.most_moves = self.walker.form.seed, self.options.random or 0
         self._dice = Random(f"moves/{seed}")
         self.notes = list(dict.fromkeys([f"with --seed {seed}", *self.notes]))
         self._ways: list[Way] = []  # back to the start

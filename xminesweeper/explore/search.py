@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from array import array
 from collections import deque
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from time import monotonic, time
 
 from ..api.form import Form
 from ..errors import FormError, brief
 from .moves import Move
+from .options import Options
 from .result import Exploration, Outcome
 from .trail import Trail, Vertex
 from .walker import Impossible, MoveFailed, Walker
@@ -24,27 +26,12 @@ PAUSE = 0.02  # seconds of work between chances to collect garbage
 class Search:
     """States are numbered from 0, in the order in which they are found."""
 
-    def __init__(
-        self,
-        form: Form,
-        goal: str | None = None,
-        always: str | None = None,
-        moves: Sequence[str] = (),
-        ignore: Sequence[str] = (),
-        depth: int | None = None,
-        states: int | None = None,
-        avoid: str | None = None,
-        toward: str | None = None,
-        before: Mapping[str, str] | None = None,
-    ) -> None:
-        self.goal, self.always, self.most_steps = goal, always, depth
-        self.most_states = form.limits.states if states is None else states
-        test = always if goal is None else goal
-        self.start = partial(
-            Walker, form, time(), moves, test, avoid, toward, before or {}, ignore=ignore
-        )
-        self.walker = walker = self.start()
-        self.compares = bool(before)  # the rule is about moves, and not about states
+    def __init__(self, form: Form, options: Options) -> None:
+        self.options, self.most_steps = options, options.depth
+        self.most_states = form.limits.states if options.states is None else options.states
+        self.start = partial(Walker, form, time())  # each walker has the same time of day
+        self.walker = walker = self.start(options)
+        self.compares = bool(options.before)  # the rule is about moves, and not about states
         self.notes = [f"with --seed {form.seed}"] if walker.observed.random else []
         if not walker.observed.dice:
             self.notes.append("other random numbers may lead to states that were not seen")
@@ -73,9 +60,9 @@ class Search:
 
     def answer(self) -> Outcome | None:
         value = self.walker.test and self.walker.test.value()
-        if self.goal is not None and value:
+        if self.options.goal is not None and value:
             return "reached"
-        return "broken" if self.always is not None and not value else None
+        return "broken" if self.options.always is not None and not value else None
 
     def found(self, outcome: Outcome, source: int, move: int) -> Exploration | None:
         """A state's move, by its place among that state's, has led to an answer."""
@@ -108,7 +95,8 @@ class Search:
         return self.result("depth")
 
     def finish(self) -> Exploration:
-        return self.result("unreachable" if self.goal else "holds" if self.always else "counted")
+        goal, always = self.options.goal, self.options.always
+        return self.result("unreachable" if goal else "holds" if always else "counted")
 
     # The search
 
@@ -198,7 +186,7 @@ class Search:
 
         It takes a second copy that ignores no node, so each step does just what its move did.
         """
-        walker, steps = self.start(ignore=()), []
+        walker, steps = self.start(replace(self.options, ignore=())), []
         for at in chosen:
             with walker.working():
                 steps += walker.wordings([move := walker.moves()[at]])
@@ -227,6 +215,6 @@ class Search:
             self.tried,
             error,
             avoided=None if walker.avoid is None else self.avoided,
-            question="goal" if self.goal else "always" if self.always else None,
+            question="goal" if self.options.goal else "always" if self.options.always else None,
             notes=notes,
         )

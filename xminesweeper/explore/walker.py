@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from contextlib import AbstractContextManager, suppress
 from itertools import chain, islice
 from typing import Any
@@ -20,6 +20,7 @@ from .before import Before
 from .identity import Identity
 from .moves import CLICKS, STARRED, Move, Offers, Use
 from .observed import observed
+from .options import Options
 from .tracked import Tracked
 
 RANDOM = "random()"  # among the things to ignore, it stands for the random numbers
@@ -81,23 +82,10 @@ class Way:
 
 
 class Walker:
-    """It works on a copy of a form, whose time of day starts at `now` and moves only by waiting.
+    """It works on a copy of a form, whose time of day starts at `now` and moves only by waiting."""
 
-    `moves` are steps, in place of all that a person could do. The other texts are XPath, and
-    `test` has a variable for each of those in `before`.
-    """
-
-    def __init__(
-        self,
-        form: Form,
-        now: float,
-        moves: Sequence[str],
-        test: str | None,
-        avoid: str | None,
-        toward: str | None,
-        before: Mapping[str, str],
-        ignore: Sequence[str],
-    ) -> None:
+    def __init__(self, form: Form, now: float, options: Options) -> None:
+        moves, ignore = options.moves, options.ignore
         self.form = form = form.copy()
         form.trace_actions(False)
         inner = form.internals
@@ -124,15 +112,15 @@ class Walker:
         paths = {step: at for step, at in paths.items() if step not in self._starred}
         with self._session.look():
             queries = inner.queries
-            self._before = old = Before(queries, before)
+            self._before = old = Before(queries, options.before)
             self.test = self.avoid = self.toward = None
-            if test is not None:
+            if (test := options.always if options.goal is None else options.goal) is not None:
                 self.test = Tracked[bool](queries, test, "boolean", old.names, old.variables)
                 old.check(self.test.expression.term)
-            if avoid is not None:
-                self.avoid = Tracked[bool](queries, avoid, "boolean")
-            if toward is not None:
-                self.toward = Tracked[float](queries, toward, "number")
+            if options.avoid is not None:
+                self.avoid = Tracked[bool](queries, options.avoid, "boolean")
+            if options.toward is not None:
+                self.toward = Tracked[float](queries, options.toward, "number")
             self.ignores = [Tracked[list[Node]](queries, text, "list") for text in ignore]
             self._clicked = {
                 step: Tracked[list[Node]](queries, text, "list")

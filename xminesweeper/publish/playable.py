@@ -10,7 +10,7 @@ from ..analysis.keys import keys_named
 from ..api.form import Form
 from ..api.steps import Step
 from ..errors import FormError, LimitError
-from ..explore import Exploration, Search
+from ..explore import Exploration, Options, Search
 from ..explore.moves import Move
 from ..explore.walker import RANDOM, Impossible, MoveFailed, Walker, Way
 from ..xforms.source.vocabulary import BUTTONS
@@ -49,10 +49,11 @@ def playable(
     if complaint and _lacks_board(form):
         raise FormError(f"the page would have no board{complaint}")
     most = STATES if states is None else states
+    options = Options(moves=moves, ignore=ignore, depth=depth, states=most)
     try:
         # If the cheap moves alone reach too many states, as flags on a board do, that is sooner.
         for thrifty in True, False:
-            progress(survey := Survey(form, moves, ignore, depth, most, thrifty))
+            progress(survey := Survey(form, options, thrifty))
             if (found := survey.run()).outcome == "limit" or not survey.costly:
                 break
     except FormError as error:  # such as that no move can be made
@@ -91,7 +92,7 @@ def _complaints(form: Form) -> list[str]:
 
 
 def _page(survey: Survey, found: Exploration, ignore: list[str]) -> str:
-    walker = survey.start()
+    walker = survey.start(survey.options)
     album, usage = Album(walker.form, ignore), _Usage()
     keys = _Keys(walker)
     pictures, ends = [0] * found.states, []

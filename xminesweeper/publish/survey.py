@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator
 
 from ..api.form import Form
-from ..explore import Search
+from ..explore import Options, Search
 from ..explore.moves import Move, kind_of
 
 _TRIAL = 2000  # evaluations that a kind of move may take before it is judged
@@ -15,16 +15,8 @@ _TRIAL = 2000  # evaluations that a kind of move may take before it is judged
 class Survey(Search):
     """If `thrifty`, it gives up the kinds of move that prove `costly` for the states they find."""
 
-    def __init__(
-        self,
-        form: Form,
-        moves: Sequence[str],
-        ignore: Sequence[str],
-        depth: int | None,
-        states: int,
-        thrifty: bool,
-    ) -> None:
-        super().__init__(form, moves=moves, ignore=ignore, depth=depth, states=states)
+    def __init__(self, form: Form, options: Options, thrifty: bool) -> None:
+        super().__init__(form, options)
         self.targets: defaultdict[int, dict[int, int]] = defaultdict(dict)  # by state, then move
         self.said: dict[tuple[int, int], str] = {}
         self.thrifty, self.costly = thrifty, set[Hashable]()
