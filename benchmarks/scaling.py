@@ -38,11 +38,23 @@ CASES = {
     "load a running total": loading(subjects.column, "sum(../preceding-sibling::row/v)"),
     "load totals by key": loading(subjects.column, "sum(//row[@kind = current()/../@kind]/v)"),
     "load ranks": loading(subjects.column, "count(//row[v > current()/../v])"),
+    "load a total of decimals": loading(subjects.column, "sum(//v/xs:decimal(.))"),
+    "load a search among words": loading(subjects.column, "../v = tokenize(/d/words)"),
+    "load places in a sorted `var`": loading(
+        subjects.column, "$all[count(current()/../preceding-sibling::row) + 1]", "sort(//v)"
+    ),
+    "load a look-up whose key is a look-up": loading(
+        subjects.column, "count(//row[@kind = /d/row[v = current()/../v][1]/@kind])"
+    ),
     "load a chain, each from the one before": loading(subjects.chain, "preceding"),
     "load a chain, each from the next": loading(subjects.chain, "following"),
     "load binds that use sequences": loading(subjects.sequences),
     "set up by `while` loops": loading(subjects.loops),
     "flood over neighbours found by key": flooding,
+    "load shortest distances over a weighted grid": loading(subjects.distances),
+    "load the least label along a chain": loading(subjects.labels),
+    "validate by a schema, with one invalid value": lambda size: subjects.validating(size, size),
+    "the same, with one in ten invalid": lambda size: subjects.validating(size, 10),
     "first `text()` of a repeat over `1 to n`": lambda size: load(subjects.numbers(size)).text,
     "submit rows, and replace them with the reply": subjects.submitting,
     "Minesweeper: load and first click": lambda size: partial(minesweeper, size),

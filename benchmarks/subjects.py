@@ -1,6 +1,8 @@
 """Forms made to be measured, at any size."""
 
+import random
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import xminesweeper
@@ -59,10 +61,12 @@ def duplicates(rows):
     return form(data, '<bind ref="row/id" constraint="not(. = ../preceding-sibling::row/id)"/>')
 
 
-def column(rows, rule):
-    """Each row calculates something from the other rows."""
+def column(rows, rule, variable="0"):
+    """Each row calculates something from the other rows, from as many words, or from `$all`."""
     data = "".join(f'<row kind="{i % 9}"><v>{i * 37 % 1009}.5</v><out/></row>' for i in range(rows))
-    return form(data, f'<bind ref="row/out" calculate="{rule}"/>')
+    data += f"<words>{' '.join(f'{i}.5' for i in range(0, 2 * rows, 2))}</words>"
+    model = f'<var name="all" value="{variable}"/><bind ref="row/out" calculate="{rule}"/>'
+    return form(data, model)
 
 
 def chain(rows, axis):
@@ -91,6 +95,36 @@ def grid(size):
     return form(
         "".join(cells), f'<bind ref="c/@wet" type="boolean" calculate="../@on = 1 or {near}"/>'
     )
+
+
+def distances(size):
+    """The shortest way from one corner to each cell of a grid whose cells have weights."""
+    side, weights = round(size**0.5), random.Random(1)
+    row = '<c x="{}" y="{}" w="{}" d=""/>'.format
+    cells = (row(x, y, weights.randint(1, 99)) for y in range(side) for x in range(side))
+    near = " | ".join(
+        f"//c[@x = current()/../@x + {dx} and @y = current()/../@y + {dy}]"
+        for dx, dy in ((1, 0), (-1, 0), (0, 1), (0, -1))
+    )
+    rule = f"""let $known := ({near})/@d[. != ''] return
+      if(../@x + ../@y = 0, 0, if($known, min($known) + ../@w, ''))"""
+    return form("".join(cells), f'<bind ref="c/@d" calculate="{rule}"/>')
+
+
+def labels(rows):
+    """The least label along a chain, in which each row reads both of its neighbours."""
+    data = "".join(f'<n label="{rows - i}"/>' for i in range(rows))
+    near = "(preceding-sibling::n[1] | following-sibling::n[1])[. != '']"
+    return form(data, f'<bind ref="n" calculate="min(@label | {near})"/>')
+
+
+def validating(rows, every):
+    """A look at the validity of rows under a schema, which rejects one in `every`."""
+    data = "".join("<n>1</n>" if i % every else "<n>x</n>" for i in range(1, rows + 1))
+    schema = """<schema xmlns="http://www.w3.org/2001/XMLSchema"><element name="d"><complexType>
+      <sequence><element name="n" type="int" maxOccurs="unbounded"/></sequence>
+      </complexType></element></schema>"""
+    return partial(load(form(data, schema)).evaluate, "count(n[valid(.)])")
 
 
 def sequences(rows):

@@ -220,6 +220,8 @@ class Memo(Cache, Generic[V]):
 
 
 def _same(one: object, other: object) -> bool:
+    if type(one) is list and type(other) is list:
+        return len(one) == len(other) and all(map(_same, one, other))
     # Unlike `==`, repr() takes NaN for itself, and tells the two zeros apart. The type tells a
     # decimal from a double.
     return type(one) is type(other) and (bool(one and one == other) or repr(one) == repr(other))

@@ -16,8 +16,8 @@ from ...data.xmlio import Xml, line_of
 from ...errors import BINDING, COMPUTE, FormError, brief, suggest
 from ...limits import Limits
 from ...xpath import Definition, Expression, Names, Term, unfold
-from ...xpath.resolve.coercion import ATOMIC
-from ...xpath.resolve.reach import called_with
+from ...xpath.resolve.coercion import ATOMIC, ITEM_TYPES
+from ...xpath.resolve.reach import EFFECTS, called_with
 from ...xpath.resolve.resolver import as_written
 from ...xpath.resolve.terms import variable as variable_term
 from . import attributes, vocabulary
@@ -146,8 +146,25 @@ class Document:
     def _type_variable(self, name: str, element: Xml) -> tuple[str, Term | None]:
         if self._may_be_atomic(element, term := self._value(element).term):
             return "any", None
-        path = None if _inside(element, *ACTIONS) else unfold(self.keys.get(element, name), term)
+        name = self.keys.get(element, name)
+        path = None if _inside(element, *ACTIONS) else unfold(name, term)
+        several = term.type in ITEM_TYPES or (term.type == "nodes" and not term.single)
+        if several and not path and self._is_steady(element):
+            path = variable_term(name, term.type, steady=True)
         return "node" if term.single else term.type, path
+
+    def _is_steady(self, element: Xml) -> bool:
+        """Whether a `var` is the same for every row, and depends on nothing but the data."""
+        found = [element]
+        for variable in found:
+            for part in self._value(variable).term.parts():
+                if part.op == "variable" or (part.op == "anchor" and part.value[0] == "variable"):
+                    name = part.value if part.op == "variable" else part.value[1]
+                    outer = self.declaration(variable, name)
+                    found += [outer] * (outer not in found)
+                elif part.own & {"scope", *EFFECTS}:
+                    return False
+        return not _inside(element, "repeat", *ACTIONS)
 
     def _may_be_atomic(self, element: Xml, term: Term) -> bool:
         """Whether a term that was typed for a context node may be given an atomic value instead."""

@@ -139,6 +139,9 @@ def _path(items: list[Item]) -> list[Item] | list[Node]:
     return in_order(to_nodes(items)) if any(isinstance(i, Node) for i in items) else items
 
 
+function("set of(items) same")(lambda values: {value for value in values if value == value})
+
+
 @function("intersect of(list, list) nodes")
 def _intersect(nodes: list[Node], others: list[Node]) -> list[Node]:
     return list(filter(set(others).__contains__, nodes))

@@ -109,13 +109,15 @@ def key_and_sought(part: Term) -> tuple[Term, Term] | None:
 def _kind(pair: tuple[Term, Term]) -> str:
     if _numeric(pair):
         return "number"
-    return "either" if not _textual(pair[0]) else "string" if _textual(pair[1]) else "any"
+    return "either" if not textual(pair[0]) else "string" if textual(pair[1]) else "any"
 
 
-def _textual(term: Term) -> bool:
+def textual(term: Term) -> bool:
     """Whether its items are sure to be nodes or strings."""
     if term.op in ("sequence", "for"):
-        return all(map(_textual, term.args if term.op == "sequence" else term.args[1:]))
+        return all(map(textual, term.args if term.op == "sequence" else term.args[1:]))
+    if term.op in ("sorted", "sift"):
+        return textual(term.args[0])
     return term.type in ("nodes", "string", "strings")
 
 

@@ -1,4 +1,4 @@
-"""Finding the values that many readers can share: totals, running totals, extremes and ranks.
+"""Finding the values that many readers can share: totals, sequences, running totals and ranks.
 
 A memo is a function of an anchor node and of some keys, and of nothing else about its reader.
 """
@@ -6,44 +6,72 @@ A memo is a function of an anchor node and of some keys, and of nothing else abo
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import pairwise
 
 from ..functions.core import FOLDS
 from ..resolve.coercion import ATOMIC, ITEM_TYPES, MIRRORED, comparison, convert, filtered
 from ..resolve.resolver import step
-from ..resolve.terms import Term, conjunction, conjuncts, constant, context
-from .lookups import key_and_sought, sides_of, without
+from ..resolve.terms import LOCAL, SINGLE, Term, conjunction, conjuncts, constant, context
+from .lookups import key_and_sought, sides_of, textual, without
 from .normal import TYPED
-from .paths import rebase, with_start
+from .paths import anchor_of, rebase, with_start
 from .patterns import OWN, conditions, match, unsorted, worth_sharing
 
-
-def _summarised(term: Term) -> Term | None:
-    """The nodes of which a term such as `sum(nodes)` makes one value."""
-    if term.op == "ranked":
-        return term.args[0]
-    if term.op != "call" or not term.args or any(arg.uses for arg in term.args[1:]):
-        return None
-    values = term.args[0].args[0] if term.args[0].op == "texts" else term.args[0]
-    if values.op == "for" and term.type in ATOMIC and term.own <= {"values"}:
-        nodes, body = values.args
-        own = body.uses <= {values.value[0], "values", "home"}
-        return nodes if own and nodes.type == "nodes" else None
-    if term.value == "distinct-values" and values.type == "nodes":
-        return values
-    return values.args[0] if values.op == "strings" else None
+HOME = Term("home", "nodes", uses={"home"}, shape=SINGLE | LOCAL)
+_PURE = frozenset({"values", "unsafe", "home"})  # all that a memo may use, but for anchor and keys
 
 
 def match_aggregate(term: Term) -> tuple[Term, Term, list[Term]] | None:
-    """For `sum(anchor/steps[key = sought])` or the like: the anchor, the term as it is taken from
-    there, and what is sought. The term has `$key0` and so on in the place of that."""
-    if (nodes := _summarised(term)) is None:
+    """For `sum(anchor/steps[key = sought])`, `tokenize(anchor)` or the like: the anchor, the term
+    as it is taken from there, and what is sought. It has `$key0` and so on in the place of that.
+
+    What is made from a steady variable has that variable as its key.
+    """
+    if term.op == "call" and not any(t.type in ITEM_TYPES for t in (term, *term.args[:1])):
         return None
-    if (found := match(_unkeyed(nodes))) is None:
+    made = [term]  # each is made from the next, and from nothing else that varies
+    while (last := made[-1]).args and last.op != "sequence":
+        if not last.over(constant(""), *last.args[1:]).uses <= _PURE:
+            break
+        made.append(last.args[0])
+    if last.steady:
+        key = Term("declared", "variable", (), last.value, uses={"scope"})
+        read = last.over(Term("local", "variable", (), "$key0", uses={"$key0"}))
+        return anchor_of("variable", last.value, context()), rebase(term, last, read), [key]
+    for at, (user, nodes) in enumerate(pairwise(made), 1):
+        if nodes.type != "nodes":
+            continue
+        if nodes.single and user.op == "string" and any(map(_expands, made[:at])):
+            return nodes, rebase(term, nodes, context()), []
+        if found := match(_unkeyed(nodes)):
+            lifted, sought = _lifted(term)
+            if term.small or not sought:
+                return found[0], rebase(lifted, found[0], context()), sought
+        break
+    if term.uses <= _PURE and any(_expands(part) or among_many(part) for part in term.parts()):
+        return HOME, term, []
+    return None
+
+
+def _expands(term: Term) -> bool:
+    """Whether it makes one value into a sequence of any length, as `tokenize` does."""
+    if term.op != "call" or term.type not in ITEM_TYPES or term.args[0].type not in ATOMIC:
+        return False
+    return term.value != "range of" or "unsafe" in term.own
+
+
+def by_sets(test: Term) -> Term | None:
+    """`a = b` of strings or of numbers, with a set for each side that many readers may share."""
+    if test.op != "among" and not (test.value == "=" and all(map(textual, test.args))):
         return None
-    lifted, sought = _lifted(term)
-    if sought and not term.small:
-        return None
-    return found[0], rebase(lifted, found[0], context()), sought
+    type = "numbers" if any(side.type.startswith("number") for side in test.args) else "strings"
+
+    def as_set(side: Term) -> Term:
+        whole = Term("call", type, (convert(side, type),), "set of", side.at)
+        return whole if side.type in ITEM_TYPES and match_aggregate(whole) else side
+
+    sides = tuple(map(as_set, test.args))
+    return None if sides == test.args else Term("among", "boolean", sides, "=", test.at, {"values"})
 
 
 def _unkeyed(nodes: Term) -> Term:
@@ -111,7 +139,7 @@ def by_rank(count: Term) -> Term | None:
             )
             ranked = Term("ranked", "numbers", (kept, pair[0]), at=count.at)
             op = test.value if pair[0] is test.args[0] else MIRRORED[test.value]
-            if match_aggregate(ranked):
+            if "unsafe" not in ranked.uses and match_aggregate(ranked):
                 return Term("call", "number", (constant(op), ranked, pair[1]), "count of", count.at)
     return None
 

@@ -47,9 +47,13 @@ def unfold(name: str, value: Term, of: str = "variable") -> Term | None:
         return None
     if anchor.op != "anchor" and not anchor.uses <= OWN:
         return None
+    return rebase(value, anchor, anchor_of(of, name, anchor))
+
+
+def anchor_of(of: str, name: str, anchor: Term) -> Term:
+    """A node, as it is found from where a variable or a bind was written."""
     uses = {"scope", "values", *["unsafe"] * (of == "bind")}  # which another model may not have
-    start = Term("anchor", "nodes", value=(of, name, anchor), uses=uses, shape=SINGLE)
-    return rebase(value, anchor, start)
+    return Term("anchor", "nodes", value=(of, name, anchor), uses=uses, shape=SINGLE)
 
 
 def rebase(term: Term, anchor: Term, start: Term) -> Term:
@@ -59,4 +63,5 @@ def rebase(term: Term, anchor: Term, start: Term) -> Term:
 
 def with_start(term: Term, start: Term, *others: Term) -> Term:
     args = start, *(others or term.args[1:])
-    return Term(term.op, term.type, args, term.value, term.at, {"values"}, term.shape - LOCAL)
+    uses = term.own | {"values"}
+    return Term(term.op, term.type, args, term.value, term.at, uses, term.shape - LOCAL)

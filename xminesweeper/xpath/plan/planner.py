@@ -13,7 +13,8 @@ planner leaves alone is a scan. An operation's `value` follows the semicolon.
   window(test, number…; operators)             a predicate with a range of positions
   leading(parent, end; name)                   children, of which none past `end` is wanted
   either(test…)                                an `or` that depends only on its true operand
-  memo(anchor, key…; plan, share)              a value that is taken once for all its readers
+  memo(anchor, home?, key…; plan, share)       a value that is taken once for all its readers
+  declared(; name)                             a variable itself, as the key of a memo that reads it
   running(row, key…; function, plans, axis, test)   one row's share of a running total
   otherwise(memo, plan)                        the second, where the first has no answer
 """
@@ -24,7 +25,7 @@ from functools import lru_cache
 from itertools import count
 from typing import NamedTuple
 
-from ..resolve.coercion import ATOMIC, convert
+from ..resolve.coercion import ATOMIC, ITEM_TYPES, convert
 from ..resolve.terms import (
     FOCUS,
     ORDERED,
@@ -65,6 +66,8 @@ class _Planner(NamedTuple):
     plain: bool
 
     def plan(self, term: Term) -> Term:
+        if term.steady and not self.plain:
+            return self._memo(term) or term
         return (self._choose(term) or self._inside(term)) if term.args else term
 
     def _inside(self, term: Term) -> Term:
@@ -103,7 +106,9 @@ class _Planner(NamedTuple):
                 return self.plan(ranked)
             case "count":
                 return self._running(term) or self._count(term)
-            case "call" | "ranked":
+            case "among" | "compare_any" if sets := memos.by_sets(term):
+                return self._inside(sets)
+            case "call" | "ranked" | "for" | "sift" | "sorted" | "fold":
                 return self._running(term) or self._memo(term)
             case "or" if not term.uses & {"random", "unsafe"}:
                 return Term("either", "boolean", self._inside(term).args, at=term.at)
@@ -248,26 +253,35 @@ class _Planner(NamedTuple):
         if (found := memos.match_aggregate(term)) is None:
             return None
         anchor, body, keys = found
-        memo = self._ask("memo", term, anchor, keys, (_SHARING._inside(body), self.share))
-        if all(key.type in ATOMIC for key in keys):
+        sure = "unsafe" not in term.uses and all(key.type in ATOMIC for key in keys)
+        if not (sure or term.small):
+            return None
+        body = _SHARING._whole(body)
+        starts = [anchor, memos.HOME] if "home" in body.uses else [anchor]
+        memo = self._ask("memo", term, starts, keys, (body, self.share))
+        if sure:
             return memo
-        return Term(
-            "otherwise", term.type, (memo, self._inside(term)), at=term.at, shape=term.shape
-        )
+        return Term("otherwise", term.type, (memo, self._whole(term)), at=term.at, shape=term.shape)
+
+    def _whole(self, term: Term) -> Term:
+        """The plan of a memo, in which the sequence that it is made from is not another."""
+        if not term.args or term.args[0].type not in ITEM_TYPES:
+            return self._inside(term)
+        return term.over(self._whole(term.args[0]), *map(self.plan, term.args[1:]))
 
     def _running(self, term: Term) -> Term | None:
         if not self.share or (found := memos.match_running(term)) is None:
             return None
         siblings, rows, nodes, keys = found
         value = term.value, (_SHARING.plan(nodes), _SHARING.plan(rows)), *siblings.value
-        memo = self._ask("running", term, siblings.args[0], keys, value)
+        memo = self._ask("running", term, [siblings.args[0]], keys, value)
         scan = self._count(term) if term.op == "count" else self._inside(term)
         return Term("otherwise", term.type, (memo, scan), at=term.at)
 
-    def _ask(self, op: str, term: Term, start: Term, keys: list[Term], value: object) -> Term:
+    def _ask(self, op: str, term: Term, at: list[Term], keys: list[Term], value: object) -> Term:
         keys = [convert(key, "strings") if key.type == "nodes" else key for key in keys]
         uses = {"values", *term.uses & UNREPEATABLE}
-        return self._inside(Term(op, term.type, (start, *keys), value, term.at, uses, term.shape))
+        return self._inside(Term(op, term.type, (*at, *keys), value, term.at, uses, term.shape))
 
 
 _SHARING = _Planner(share=True, plain=False)

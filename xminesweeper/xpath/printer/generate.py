@@ -18,7 +18,7 @@ from ..errors import XPathError
 from ..functions.core import FOLDS, LIBRARY
 from ..plan.patterns import Pattern, match
 from ..plan.planner import plan
-from ..resolve.coercion import ATOMIC, convert
+from ..resolve.coercion import ATOMIC, ITEM_TYPES, convert
 from ..resolve.resolver import Resolver
 from ..resolve.terms import PLACE, Definition, Names, Term
 from ..runtime.lookups import Matcher
@@ -85,9 +85,9 @@ def _matcher(pattern: Pattern) -> Matcher:
 
 
 @lru_cache(maxsize=2000)
-def _memo_function(plan: Term, keys: int) -> Compiled:
-    """What works out a memo from its anchor and its keys."""
-    return Generator().function(plan, locals=[f"$key{i}" for i in range(keys)])
+def _memo_function(plan: Term, keys: int, rooted: bool = False) -> Compiled:
+    """What works out a memo from its anchor, then its readers' root if `rooted`, and its keys."""
+    return Generator().function(plan, ["o"] * rooted, [f"$key{i}" for i in range(keys - rooted)])
 
 
 def _body(
@@ -174,10 +174,14 @@ class Generator(Loops):
 
     def _memo(self, term: Term, focus: Focus) -> str:
         body, share = term.value
-        code = self.constant(_memo_function(body, len(term.args) - 1))
+        code = self.constant(_memo_function(body, len(term.args) - 1, "home" in body.uses))
         empty = self.constant(Text("", "", None))  # from which no path leads anywhere
         start = f"{self.value(term.args[0], focus)} or {empty}"
-        return self._by_keys(f"aggregate({code}, {start}, {share}, S, R", term, focus)
+        costly = term.args[-1].op == "declared"  # how much a variable holds is not in its reads
+        return self._by_keys(f"aggregate({code}, {start}, {share}, {costly}, S, R", term, focus)
+
+    def _declared(self, term: Term, focus: Focus) -> str:
+        return f"S.variables[{self.constant(term.value)}]"
 
     def _running(self, term: Term, focus: Focus) -> str:
         name, plans, axis, test = term.value
@@ -191,7 +195,7 @@ class Generator(Loops):
         """End a call with the keys of a memo. It is made only if each key is one value."""
         keys, one_each = [], []
         for key in memo.args[1:]:
-            many, value = key.type not in ATOMIC, self.value(key, focus)
+            many, value = key.type in ITEM_TYPES, self.value(key, focus)
             one_each += [f"len({value}) == 1"] * many
             keys.append(value + "[0]" * many)
         code, self.costly = f"{call}, {', '.join(keys)})", True
@@ -234,7 +238,8 @@ class Generator(Loops):
         return f"{root} and numbered({root}, '*', R)[0]"
 
     def _variable(self, term: Term, focus: Focus) -> str:
-        value = self.let(f"S.variables[{self.constant(term.value)}].read(R)")
+        variable = self.value(term.args[0], focus) if term.args else self._declared(term, focus)
+        value = self.let(f"{variable}.read(R)")
         return f"{value}[0] if {value} else None" if term.single else value
 
     def _anchor(self, term: Term, focus: Focus) -> str:

@@ -200,7 +200,7 @@ class Resolver(Binders):
             hint = suggest("$" + name, ["$" + known for known in (*declared, *place.locals)])
             raise XPathError(f"there is no variable ${name} here{hint}", at)
         if path := dict(self.names.paths).get(name):
-            return path
+            return path.placed(at) if path.steady else path
         return variable(name, declared[name], at)
 
     def _predicate(self, syntax: Syntax, nodes: Term, place: Place) -> Term:

@@ -70,7 +70,7 @@ class Term:
         self.op, self.type, self.args, self.value, self.at = op, type, args, value, at
         # What is sure of a node-set: "single" (at most one node), "ordered", "flat" (no member is
         # inside another), "local" (all in the document of the starting node). Of other
-        # types: "item" (exactly one), "truth" (a boolean, or empty).
+        # types: "item" (exactly one), "truth" (a boolean, or empty), "steady" (see below).
         self.shape = shape
         inherited = [arg.uses for arg in args]
         if op in ("where", "pick", "each", "ranked", "focus"):
@@ -96,6 +96,11 @@ class Term:
     @property
     def single(self) -> bool:
         return "single" in self.shape
+
+    @property
+    def steady(self) -> bool:
+        """Whether it is a variable with one sequence for all rows, made from the data alone."""
+        return self.op == "variable" and "steady" in self.shape and not self.args
 
     @property
     def small(self) -> bool:
@@ -133,9 +138,10 @@ def context(local: bool = True, at: int = 0) -> Term:
     return Term("context", "nodes", at=at, uses={"node"}, shape=SINGLE | LOCAL if local else SINGLE)
 
 
-def variable(name: str, type: str, at: int = 0) -> Term:
+def variable(name: str, type: str, at: int = 0, steady: bool = False) -> Term:
     """One that the scope supplies. `type` is as in `Names`."""
     shape, type = (SINGLE, "nodes") if type == "node" else (ORDERED, type)
+    shape |= {"steady"} if steady else NOTHING
     return Term("variable", type, (), name, at, {"scope", "values"}, shape)
 
 

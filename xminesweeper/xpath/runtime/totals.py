@@ -1,4 +1,4 @@
-"""A sum or the like over many nodes, as a memo: taken once for all who read it."""
+"""A sum, a long sequence or the like, as a memo: taken once for all who read it."""
 
 from __future__ import annotations
 
@@ -9,12 +9,13 @@ from typing import NamedTuple, TypeVar, cast
 
 from ...data.nodes import ELEMENTS, Node
 from ...engine import CacheRule, Memo, Reads
+from ...errors import FormError, LimitError
 from .scope import Scope
 from .values import numbers, strings
 
 V = TypeVar("V")
 
-MANY = 48  # a total that reads fewer cells than this is not worth sharing
+MANY = 48  # a memo that reads and gives fewer items than this is not worth keeping
 
 
 class _Total(Memo[V]):
@@ -29,17 +30,43 @@ class _Total(Memo[V]):
     def detached(self) -> bool:
         return self.anchor.deleted  # `..` and `/` record no reads
 
+    def run(self) -> None:
+        try:
+            super().run()
+        except FormError:  # which is for its readers to meet, if they still ask
+            if self.rule.engine.budget.expired:
+                raise
+            self.drop()
+
 
 def aggregate(
-    code: Callable[..., V], anchor: Node, share: bool, scope: Scope, reads: Reads, *keys: Hashable
-) -> V:
+    code: Callable[..., V],
+    anchor: Node,
+    share: bool,
+    costly: bool,
+    scope: Scope,
+    reads: Reads,
+    *keys: Hashable,
+) -> V | None:
+    """None if it has a fault. The reader then meets that in a scan of its own."""
     rule = scope.model.caches[code]
     memo = cast("_Total[V] | None", rule.caches.get((anchor, *keys)))
     if memo is not None and rule.usable and not anchor.deleted:
-        return memo.read(reads)
+        try:
+            return memo.read(reads)
+        except FormError:
+            pass  # the reader must depend on what led to it
     own: Reads = []
-    value = code(anchor, scope, own, own, *keys)
-    if len(own) < MANY or not (share and rule.usable) or anchor.deleted:
+    try:
+        value = code(anchor, scope, own, own, *keys)
+    except LimitError:
+        reads += own
+        raise
+    except FormError:
+        return None
+    # One value may also have been made from the many words of one text.
+    items = len(value) if isinstance(value, (list, set)) else len(anchor.value or "") // 8
+    if (len(own) + items < MANY and not costly) or not (share and rule.usable) or anchor.deleted:
         reads += own
         return value
     memo = _Total(rule, code, anchor, scope, *keys)

@@ -244,8 +244,10 @@ def greatest(texts: list[str]) -> float:
     return max(only_numbers(texts), default=NAN)
 
 
-def overlap(left: list[Any], right: list[Any]) -> bool:
-    return any(value == value for value in set(left).intersection(right))
+def overlap(left: Collection[Any], right: Collection[Any]) -> bool:
+    """Either may be a memo's set, which is not gone through."""
+    known = left if type(left) is set else set(left)
+    return any(value == value for value in known.intersection(right))
 
 
 def compare(op: str, left: Value, right: Value, reads: Reads) -> bool:
