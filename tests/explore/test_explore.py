@@ -554,3 +554,9 @@ def test_a_search_sends_nothing_and_says_so(tmp_path):
         assert (sent, form.requests, saved.exists()) == ([], [], False)
     form.reply("saved", 204)
     assert explore(form, goal="n = 1").steps == ["press Save"]
+
+
+def test_a_verdict_says_that_typing_was_not_tried():
+    form = build("<n>0</n>", view='<input ref="n" label="N"/>')
+    assert "typing was not tried" in str(explore(form, always="n = 0"))
+    assert "typing" not in str(explore(form, always="n = 0", moves=["enter N := 0"]))

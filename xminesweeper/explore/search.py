@@ -201,6 +201,8 @@ class Search:
         notes = [*self.notes, *filter(None, [walker.notice])]
         for text, reason in walker.untaken.items() if steps is None else ():
             notes += [f"the move {brief(text)} was never possible: {reason}"] if reason else []
+        if walker.typing_left_out and steps is None:
+            notes.append("typing was not tried; give it as in --move 'enter Name := Ann'")
         if walker.mouse_left_out and steps is None:
             notes.append("mouse events were not tried; give them as in --move 'mouse dblclick //c'")
         if self.compares and walker.ignores and steps is None:
