@@ -56,10 +56,7 @@ def _export(element: Element, reads: Reads, parent: xmlio.Xml | None = None) -> 
     reads.append(element.group(SUBTREE))
     for node in walk(element):
         reads += (node, node.attribute_set(), *node.attributes)
-    try:
-        return xmlio.export(element.element if isinstance(element, Root) else element, parent)
-    except ValueError as error:
-        raise XPathError(f"the data cannot be written as XML: {error}") from None
+    return xmlio.export(element.element if isinstance(element, Root) else element, parent)
 
 
 @function("element(prefixes, string, items?) nodes", "fresh values unsafe", scoped=True)
