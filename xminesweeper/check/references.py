@@ -19,6 +19,7 @@ from ..xforms.source.vocabulary import (
     EVENT_PROPERTIES,
     MOUSE_EVENTS,
     PREDEFINED,
+    TARGETS,
     TEXTS,
     XFORMS,
 )
@@ -27,17 +28,7 @@ from .draft import NOTHING, Draft, slip_for
 
 # What an id may stand for, by the word that messages use. An empty tuple is anything.
 _KINDS: dict[str, Collection[str]] = {"element": (), "control": (*CONTROLS, *CONTAINERS)}
-# For each element, its attributes (or children) that hold an id, and of what.
-_TARGETS = {
-    "toggle": {"case": "case"},
-    "setfocus": {"control": "control"},
-    "show": {"dialog": "dialog"},
-    "hide": {"dialog": "dialog"},
-    "setindex": {"repeat": "repeat"},
-    "dispatch": {"targetid": "element", "target": "element"},
-    "send": {"submission": "submission"},
-    "submit": {"submission": "submission"},
-}
+_TARGETS = TARGETS | {name: {"submission": "submission"} for name in ("send", "submit")}
 _REPEAT_PREFIXES = ("repeat-", f"{{{XFORMS}}}repeat-")
 _BUILT_IN = PREDEFINED | {"contextmenu", "keydown", *MOUSE_EVENTS}
 # The browser's other events, none of which reaches a form.

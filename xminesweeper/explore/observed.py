@@ -9,21 +9,12 @@ from ..data.xmlio import Xml
 from ..xforms.actions.processor import Processor
 from ..xforms.source.document import child, kind
 from ..xforms.source.expressions import all_expressions
-from ..xforms.source.vocabulary import CONTROLS, UPDATES
+from ..xforms.source.vocabulary import CONTROLS, TARGETS, UPDATES
 from ..xforms.view.parts import Part
 from ..xpath import Term
 from ..xpath.resolve.reach import called_with, sees_attribute_order
 
 _FOCUS_EVENTS = ("DOMFocusIn", "DOMFocusOut", "xforms-focus")
-# The actions that name an element of the view, which inside a repeat is that of the current item.
-_TARGETS = {
-    "dispatch": ("targetid", "target"),
-    "setfocus": ("control",),
-    "setindex": ("repeat",),
-    "toggle": ("case",),
-    "show": ("dialog",),
-    "hide": ("dialog",),
-}
 
 
 class Observed(NamedTuple):
@@ -124,8 +115,9 @@ def _focus_matters(processor: Processor, keys: bool) -> frozenset[Part]:
 
 
 def _references(elements: list[Xml]) -> Iterator[tuple[Xml, str | None]]:
+    """The ids that actions name. Inside a repeat, one stands for the current item's element."""
     for element in elements:
-        for name in _TARGETS.get(kind(element) or "", ()):
+        for name in TARGETS.get(kind(element) or "", ()):
             text = element.get(name)
             if child(element, name) is not None or "{" in (text or ""):
                 yield element, None

@@ -148,6 +148,15 @@ NEEDS = {
     "function": "signature",
     "result": "value",
 }
+# For each action on the view, its attributes (or children) that hold an id, and of what.
+TARGETS = {
+    "toggle": {"case": "case"},
+    "setfocus": {"control": "control"},
+    "show": {"dialog": "dialog"},
+    "hide": {"dialog": "dialog"},
+    "setindex": {"repeat": "repeat"},
+    "dispatch": {"targetid": "element", "target": "element"},
+}
 
 _RESPONSE = "resource-uri response-status-code response-headers response-reason-phrase"
 OUTPUT_ERROR = "xforms-output-error"
