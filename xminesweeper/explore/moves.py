@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Hashable, Iterator
+from contextlib import suppress
 from functools import lru_cache
 from itertools import repeat
 from typing import NamedTuple
 
 from ..api.controls import Control
 from ..api.form import Form
-from ..api.steps import Step, is_button
+from ..api.steps import Step, find_control, find_trigger, is_button
 from ..data.nodes import Node, path
+from ..errors import FormError
 from ..xforms.actions.dialogs import Dialogs, reachable
 from ..xforms.actions.events import route
 from ..xforms.source.vocabulary import BUTTONS, CONTROLS, FIELDS
@@ -51,6 +53,7 @@ class Use(NamedTuple):
         widget, scope = self.widget, self.widget.inner
         assert scope is not None
         where, label = path(scope.node), widget.text("label") or ""
+        positions = ",".join(map(str, widget.positions()))
         if self.verb == "click" and (
             scope.node.top() is not view.model.default  # a menu or a keypad, whose paths say little
             or (_WORD.search(label) and len(self._namesakes(view)) == 1)
@@ -58,21 +61,21 @@ class Use(NamedTuple):
             yield f"press {label}"
         if self.verb in CLICKS and (widget.items or self.verb != "click"):
             yield f"{self.verb} {where}"
-            yield f"{self.verb} {self._positions()}"
+            yield f"{self.verb} {positions}"
         if self.verb == "choose":
             items = ", ".join(widget.choices[at].label for at in self.chosen)
             yield f"enter {label} := {items}"
             yield f"enter {label} #{self._rank(view)} := {items}"
-            yield f"enter {self._positions()} := {items}"
+            yield f"enter {positions} := {items}"
             yield f"set {where} := {' '.join(widget.choices[at].value for at in self.chosen)}"
         elif self.verb != "right-click":
             yield f"press {label}"
             yield f"press {label} #{self._rank(view)}"
-            yield f"press {self._positions()}"
+            yield f"press {positions}"
             ticked = "false" if TRUTHS[widget.value] else "true"
             yield f"set {where} := {ticked}" if self.verb == "tick" else f"click {where}"
         if self.verb in CLICKS and widget.items:
-            yield f"{self.verb} {self._positions()}"
+            yield f"{self.verb} {positions}"
         if self.verb in CLICKS and (id := widget.part.element.get("id")):
             yield f"dispatch {CLICKS[self.verb]} {id}"
 
@@ -89,12 +92,22 @@ class Use(NamedTuple):
             and (other.part.kind in FIELDS if choosing else is_button(other))
         ]
 
-    def _positions(self) -> str:
-        items = [w for w in self.widget.lineage() if isinstance(w, Item)]
-        return ",".join(str(item.parent.position(item.node)) for item in reversed(items))
-
 
 Move = Use | Step
+
+
+def pressed(button: widgets.Control) -> Use:
+    return Use(button, "tick" if button.checkbox else "click")
+
+
+def use_of(form: Form, step: Step) -> Use | None:
+    """The move of a step that clicks or presses, if it finds a button."""
+    with suppress(FormError):
+        if step.verb in CLICKS:
+            return Use(find_trigger(form, step.arguments[0]).widget, step.verb)
+        if step.verb == "press":
+            return pressed(find_control(form, step.arguments[0], "button").widget)
+    return None
 
 
 def aimed(step: Step, target: str) -> Step:
@@ -247,9 +260,7 @@ class Offers:
     def press(self, label: str) -> Move | None:
         """The move of the one enabled button with this label, if it stands outside any repeat."""
         found = [w for w in self.controls() if is_button(w) and w.text("label") == label]
-        if len(found) != 1 or found[0].items:
-            return None
-        return Use(found[0], "tick" if found[0].checkbox else "click")
+        return pressed(found[0]) if len(found) == 1 and not found[0].items else None
 
     def moves(self) -> list[Move]:
         if None in self._listed:

@@ -10,7 +10,7 @@ from typing import Any
 
 from ..analysis.keys import keys_named
 from ..api.form import Form
-from ..api.steps import POSITIONS, Step, find_control, find_trigger, parse
+from ..api.steps import POSITIONS, Step, parse
 from ..data.nodes import Node
 from ..engine import Changes
 from ..engine.rules import State
@@ -18,7 +18,7 @@ from ..errors import FormError, LimitError, brief
 from ..xforms.source.vocabulary import MOUSE_EVENTS
 from .before import Before
 from .identity import Identity
-from .moves import CLICKS, STARRED, Move, Offers, Use
+from .moves import CLICKS, STARRED, Move, Offers, Use, use_of
 from .observed import observed
 from .options import Options
 from .tracked import Tracked
@@ -204,20 +204,10 @@ class Walker:
         moves = self.moves()
         if not self._steps or step in moves:
             return True
-        if (use := self._use(step)) is not None:
+        if (use := use_of(self.form, step)) is not None:
             return use in moves
         uses = (use for use in moves if isinstance(use, Use) and step.verb in ("dispatch", "set"))
         return any(step.text in use.wordings(self._processor.view) for use in uses)
-
-    def _use(self, step: Step) -> Use | None:
-        """The move of a step that clicks or presses, if it finds a control."""
-        with suppress(FormError):
-            if step.verb in CLICKS:
-                return Use(find_trigger(self.form, step.arguments[0]).widget, step.verb)
-            if step.verb == "press":
-                button = find_control(self.form, step.arguments[0], "button").widget
-                return Use(button, "tick" if button.checkbox else "click")
-        return None
 
     def remember(self) -> None:
         """Take the present values for the variables of `before`."""
@@ -300,7 +290,7 @@ class Walker:
         candidates = []
         for text in use.wordings(self._processor.view):
             with suppress(FormError):
-                if self._use(step := _move(text)) == use:
+                if use_of(self.form, step := _move(text)) == use:
                     return step.text
                 candidates.append(text)
         return candidates

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from ..api.form import Form
-from ..api.steps import Step, find_control, find_trigger, is_button
+from ..api.steps import Step, find_control, find_trigger
 from ..data.nodes import Node
 from ..engine import Reads
 from ..errors import FormError
-from ..explore.moves import CLICKS, Move, Use
+from ..explore.moves import Move, Use, use_of
 from ..render.fragments import FragmentRenderer
 from ..xforms.view.widgets import Control, Widget
 from .passwords import Passwords
@@ -57,13 +57,10 @@ class Album(FragmentRenderer):
     def used(self, step: Step) -> Control | None:
         """The control that a step is about to use, if it names one."""
         with self._look(), suppress(FormError):
-            if step.verb in CLICKS:
-                return find_trigger(self._form, step.arguments[0]).widget
+            if use := use_of(self._form, step):
+                return use.widget
             if step.verb == "mouse":
                 return find_trigger(self._form, step.arguments[1]).widget
-            with suppress(FormError):
-                if step.verb == "press":
-                    return find_control(self._form, step.arguments[0], "button").widget
             if step.verb in ("press", "enter"):
                 return find_control(self._form, step.arguments[0], "field").widget
         return None
@@ -82,16 +79,11 @@ class Album(FragmentRenderer):
         return " ".join([move.verb, *move.text.split(maxsplit=1)[1:]])
 
     def _as_use(self, step: Step) -> Use | None:
-        if step.verb == "mouse" or (widget := self.used(step)) is None:
-            return None
-        if step.verb == "enter":
+        if step.verb == "enter" and (widget := self.used(step)):
             items, text = [choice.label for choice in widget.choices], step.arguments[1]
             return Use(widget, "choose", (items.index(text),)) if text in items else None
-        if step.verb == "press" and not is_button(widget):
-            return None
-        return Use(
-            widget, step.verb if step.verb in CLICKS else "tick" if widget.checkbox else "click"
-        )
+        with self._look():
+            return use_of(self._form, step)
 
     def whole(self, head: str, after: str) -> str:
         """The present view as a whole page, with some HTML of the caller's."""

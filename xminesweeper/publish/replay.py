@@ -9,7 +9,7 @@ from ..api.form import Form
 from ..api.steps import Step
 from ..api.tracing import Change
 from ..xforms.source.vocabulary import BUTTONS
-from ..xforms.view.widgets import Control, Item
+from ..xforms.view.widgets import Control
 from .album import Album
 from .page import page
 from .passwords import MASK
@@ -108,8 +108,7 @@ class Replay:
 
 def _look(control: Control, fragment: int) -> _Look:
     """A control in a repeat is named by its positions, as in the step `click 3,5`."""
-    items = [item for item in control.lineage() if isinstance(item, Item)]
-    place = ",".join(str(item.parent.position(item.node)) for item in reversed(items))
+    place = ",".join(map(str, control.positions()))
     kind, label, text = control.part.kind, control.text("label") or "", control.value
     if kind in BUTTONS:
         label, text = "", label
@@ -119,7 +118,7 @@ def _look(control: Control, fragment: int) -> _Look:
         text = MASK if kind == "secret" else "(a file)"
     text = " ".join(text.split())
     text = text if len(text) <= _LONGEST else text[: _LONGEST - 1] + "…"
-    return _Look(fragment, f"{place} {label}".strip().rstrip(":"), text, bool(items))
+    return _Look(fragment, f"{place} {label}".strip().rstrip(":"), text, bool(place))
 
 
 def _difference(old: _Look | None, new: _Look) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ..xforms.view.view import View
-from ..xforms.view.widgets import Control, Item, Widget
+from ..xforms.view.widgets import Control, Widget
 from .html import Renderer
 
 HOLE = "\0"  # where a template takes a fragment; XML cannot hold this character
@@ -26,8 +26,7 @@ class FragmentRenderer(Renderer):
 
     def serial(self, widget: Widget) -> int:
         """By place, so that a node and a copy that has replaced it look the same."""
-        items = (w.parent.position(w.node) for w in widget.lineage() if isinstance(w, Item))
-        return self._places.setdefault((widget.part.number, *items), len(self._places))
+        return self._places.setdefault((widget.part.number, *widget.positions()), len(self._places))
 
     def widget(self, widget: Widget, place: str, mark: str = "") -> str:
         html = super().widget(widget, place, mark)

@@ -145,6 +145,10 @@ class Widget(Observer, Nested):
     def key(self) -> Key:
         return self.part, self.items
 
+    def positions(self) -> list[int]:
+        """Of the repeat items that it is in, outermost first, as in the step `click 3,5`."""
+        return [w.parent.position(w.node) for w in self.lineage() if isinstance(w, Item)][::-1]
+
     def text(self, name: str) -> str | None:
         return tidy(self.texts[name].runs) if name in self.texts else None
 
