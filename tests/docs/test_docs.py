@@ -108,3 +108,11 @@ def test_links(page):
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text("utf-8")
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+
+
+def test_the_architecture_has_every_folder_and_no_file_that_is_gone():
+    named = set(re.findall(r"`([\w/]+(?:\.py|\.js|/))`", manual("architecture.md")))
+    paths = [*ROOT.glob("xminesweeper/**/*"), *ROOT.glob("tests/**/*")]
+    there = [path.as_posix() + "/" * path.is_dir() for path in paths]
+    assert [name for name in named if not any(path.endswith(f"/{name}") for path in there)] == []
+    assert {f"{init.parent.name}/" for init in ROOT.glob("xminesweeper/*/**/__init__.py")} <= named
