@@ -5,7 +5,6 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from ..data.files import Folder
 from ..data.xmlio import Xml
 from ..network.transport import Gateway
 from ..xforms.actions.processor import Processor
@@ -24,9 +23,8 @@ class Internals:
 
     def __init__(self, source: XmlFile, seed: int, data: dict[int, Xml], gateway: Gateway) -> None:
         self.source, self.gateway, self.limits = source, gateway, gateway.limits
-        folder = Folder(source.path and source.path.parent, self.limits)
-        folder.fetch, folder.kept = gateway.fetch, source.linked
-        folder.versions = gateway.default.versions
+        folder = source.folder(self.limits)
+        folder.fetch, folder.versions = gateway.fetch, gateway.default.versions
         document = Document(source.parse_form(self.limits), source.file, folder, self.limits)
         self.processor = Processor(document, seed, data, lambda each: self._submitter.submit(each))
         self.session = Session(self.processor)

@@ -41,6 +41,12 @@ class XmlFile:
     bundled: bool = False
     linked: dict[Path, bytes] = field(default_factory=dict)  # see `Folder.kept`
 
+    def folder(self, limits: Limits) -> files.Folder:
+        """What it may read, as a form."""
+        folder = files.Folder(self.path and self.path.parent, limits)
+        folder.kept = self.linked
+        return folder
+
     def parse(self, limits: Limits) -> Xml:
         return parse(self.data, self.file, limits)
 
@@ -95,6 +101,10 @@ def files_read(source: XmlFile, session: Session) -> list[Path]:
     from ..render.assets import Assets
     from ..xforms.source.document import kind
 
+    def may_name_a_file(attribute: str, template: str) -> bool:
+        name = attribute.rpartition("}")[2].lower()
+        return name in (*host.ADDRESSES, "style") or "url(" in template
+
     document = session.processor.document
     folder, named_by_data = document.folder, False
     with suppress(FormError):
@@ -106,7 +116,7 @@ def files_read(source: XmlFile, session: Session) -> list[Path]:
             with suppress(FormError):  # a resumed game has not read it
                 folder.find(element.get("resource", ""))
         named_by_data |= local_name(element) == "mediatype" or any(
-            name == "mediatype" or ("{" in text and _may_name_a_file(str(name), str(text)))
+            name == "mediatype" or ("{" in text and may_name_a_file(str(name), str(text)))
             for name, text in element.items()
         )
     if named_by_data and folder.path:
@@ -116,16 +126,9 @@ def files_read(source: XmlFile, session: Session) -> list[Path]:
     return own + [path for path in folder.found if not any(files.same(path, it) for it in own)]
 
 
-def _may_name_a_file(attribute: str, template: str) -> bool:
-    name = attribute.rpartition("}")[2].lower()
-    return name in ("src", "href", "background", "poster", "style") or "url(" in template
-
-
 def rules_of(form: XmlFile, limits: Limits) -> Flowchart:
     from ..analysis.rules import flowchart
     from ..xforms.source.document import Document
 
-    folder = files.Folder(form.path and form.path.parent, limits)
-    folder.kept = form.linked
     with Workspace(limits.depth):
-        return flowchart(Document(form.parse_form(limits), form.file, folder, limits))
+        return flowchart(Document(form.parse_form(limits), form.file, form.folder(limits), limits))

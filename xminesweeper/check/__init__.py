@@ -13,7 +13,6 @@ a private copy of the form, so that the next stage meets something that the engi
 from __future__ import annotations
 
 from ..api.sources import Given, XmlFile, find_form
-from ..data.files import Folder
 from ..errors import FormError
 from ..limits import Limits
 from ..process import Workspace
@@ -32,9 +31,8 @@ def check(source: Given, limits: Limits | None = None) -> list[FormError]:
 
 
 def _check(found: XmlFile, limits: Limits) -> list[FormError]:
-    folder = Folder(found.path and found.path.parent, limits)
     try:
-        draft = Draft(found.parse_form(limits), found.file, folder, limits)
+        draft = Draft(found.parse_form(limits), found.file, found.folder(limits), limits)
     except FormError as error:
         return [error]
     with draft.noting():

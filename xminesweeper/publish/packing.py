@@ -17,6 +17,7 @@ from ..api.form import Form
 from ..data.files import read
 from ..data.xmlio import Xml, line_of, local_name
 from ..errors import FormError
+from ..render.host import ADDRESSES
 from ..xforms.source.attributes import kind
 from ..xforms.source.document import Document, child, own_text
 from ..xforms.source.expressions import all_expressions, split_template
@@ -129,7 +130,7 @@ def _addresses(document: Document) -> Iterator[tuple[Xml, Address]]:
                 if "image/" in type or "{" in type:
                     yield element, of_content(element)
             elif kind(element) is None:
-                links = ("src", "background", "poster", *["href"] * (local_name(element) != "a"))
+                links = [a for a in ADDRESSES if (local_name(element), a) != ("a", "href")]
                 for name, value in element.items():
                     urls = re.findall(r"url\(['\"]?((?:\{.*?\}|[^'\")])*)", str(value))
                     for url in [str(value)] if str(name).rpartition("}")[2] in links else urls:

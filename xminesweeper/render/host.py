@@ -57,8 +57,8 @@ _NAME = re.compile(r"[a-zA-Z][a-zA-Z0-9-]*")
 _REFUSED = re.compile(
     r"on.*|form.*|name|type|action|srcset|srcdoc|ping|is|repeat-.*|data-xf.*|xmlns", re.I
 )
-_ADDRESSES = ("href", "src", "background", "poster")
-_JUDGED_BY_VALUE = (*_ADDRESSES, "style", "hidden")
+ADDRESSES = ("href", "src", "background", "poster")
+_JUDGED_BY_VALUE = (*ADDRESSES, "style", "hidden")
 # The host attributes that an XForms element keeps. The first go on a control's field or button.
 FOR_FIELD = ("role", "tabindex", "accesskey", "inputmode")
 _PASSED = (*FOR_FIELD, "id", "class", "style", "title", "hidden", "lang", "dir")
@@ -109,7 +109,7 @@ class HostAttributes:
             return None
         if name.lower() == "href" and self._tag in ("a", "area"):
             return link(value)
-        if name.lower() in _ADDRESSES:
+        if name.lower() in ADDRESSES:
             return assets.embed(value)
         if name.lower() == "style" or (self._svg and _may_fetch(name, value)):
             return css.declarations(value, assets)
