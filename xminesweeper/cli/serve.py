@@ -61,7 +61,7 @@ def serve(host: str, port: int, inspect: bool, visitors: int, **options: Any) ->
         # A fault at some line of a file can be mended while the server runs; others cannot.
         if error.line is None:
             raise
-        unloadable = None if given.allow else error  # or it may only have lacked leave
+        unloadable = None if given.allow else error  # it may have failed only without --allow
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever requests wait
     findings: list[FormError] = []
 

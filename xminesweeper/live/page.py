@@ -25,7 +25,7 @@ from ..xforms.view.selects import Choice
 from ..xforms.view.widgets import Key
 from ..xpath.runtime.values import NUMBERS, TRUTHS
 
-Change = Callable[[], None]
+FieldChange = Callable[[], None]
 Upload = tuple[bytes, str, str]  # the data, the file's name and its media type
 _USABLE = set(CONTROLS) - {"output"}
 
@@ -160,13 +160,13 @@ class Page:
 
     def changes(
         self, fields: Mapping[str, list[str]], files: Mapping[str, Upload], whole: bool
-    ) -> list[Change]:
+    ) -> list[FieldChange]:
         """A step for each posted field that differs from what its control holds.
 
         All are compared before any is taken, because one may alter what the others hold.
         If the `whole` page was posted, an empty password field means that it was left alone.
         """
-        changes: list[Change] = []
+        changes: list[FieldChange] = []
         for name in (*fields, *files):
             if not (found := re.fullmatch("field-([0-9]+)(-typed)?", name)):
                 continue

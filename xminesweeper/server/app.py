@@ -44,19 +44,19 @@ def create_app(
         MAX_FORM_MEMORY_SIZE=pages.MOST_BYTES,
         MAX_FORM_PARTS=100_000,
     )
-    site = Site(start, Watch(watched, review), Visitors(visitors), inspect)
+    routes = Routes(start, Watch(watched, review), Visitors(visitors), inspect)
     app.before_request(lambda: guard.refuse_strangers(host))
     app.after_request(guard.secure)
-    app.register_error_handler(FormError, site.failure)
-    app.add_url_rule("/", "show", site.show)
-    app.add_url_rule("/", "post", site.post, methods=["POST"])
-    app.add_url_rule("/step", "step", site.step, methods=["POST"])
-    app.add_url_rule("/response", "response", site.response)
-    app.add_url_rule("/version", "version", site.watch.version)
+    app.register_error_handler(FormError, routes.failure)
+    app.add_url_rule("/", "show", routes.show)
+    app.add_url_rule("/", "post", routes.post, methods=["POST"])
+    app.add_url_rule("/step", "step", routes.step, methods=["POST"])
+    app.add_url_rule("/response", "response", routes.response)
+    app.add_url_rule("/version", "version", routes.watch.version)
     return app
 
 
-class Site:
+class Routes:
     def __init__(
         self, start: Callable[[], Form], watch: Watch, visitors: Visitors, inspect: bool
     ) -> None:

@@ -41,15 +41,15 @@ from .serializing import Entity, Serializer, accepted
 
 _UPKEEP = 30  # in nodes: the memory of a logged request and response, apart from their texts
 
-Gateway = Callable[[Request, str], Response]  # a transport that is also told the address as written
-Entry = tuple[str, list[str], str]  # a header's name, its values, and how they combine
+Send = Callable[[Request, str], Response]  # a transport that is also told the address as written
+Header = tuple[str, list[str], str]  # a header's name, its values, and how they combine
 
 
 class Submitter:
     """The submissions of one form. `base` is the address against which theirs are resolved."""
 
     def __init__(
-        self, processor: Processor, transport: Gateway, base: str, outcomes: Outcomes
+        self, processor: Processor, transport: Send, base: str, outcomes: Outcomes
     ) -> None:
         self.processor, self.transport, self.base = processor, transport, base
         self.replaced, self.notices = outcomes.replaced, outcomes.notices
@@ -215,7 +215,9 @@ class Submission:
         except ValueError:
             raise Failure("resource-error", f"{brief(address)} is not an address") from None
 
-    def _serialize(self, payload: Payload, format: str, scope: Scope) -> tuple[Entity, list[Entry]]:
+    def _serialize(
+        self, payload: Payload, format: str, scope: Scope
+    ) -> tuple[Entity, list[Header]]:
         if format == "none":
             return Entity({}, b""), list(self._headers(scope))
         processor, event = self.processor, "xforms-submit-serialize"
@@ -228,7 +230,7 @@ class Submission:
         serializer = Serializer(payload, self.options, processor.view.uploads, type)
         return serializer.serialize(format, string_value(body, [])), headers
 
-    def _headers(self, scope: Scope) -> Iterator[Entry]:
+    def _headers(self, scope: Scope) -> Iterator[Header]:
         document, models = self.document, self.processor.models
         for header in children(self.element, "header"):
             binding = Binding(document, models, header, many=True)
