@@ -7,11 +7,10 @@ only the values whose reads have changed, and lets blanks take new ones. Both ke
 
 from __future__ import annotations
 
+import re
 from bisect import insort
 from collections import deque
 from collections.abc import Iterator
-from contextlib import suppress
-from math import isnan
 from operator import itemgetter
 
 from ..errors import LimitError
@@ -72,14 +71,13 @@ def _quick_pass(evaluator: Evaluator, rank: Rank) -> None:
 
 
 _Order = tuple[bool, float | str]
+_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?(?![\w.-])")  # as in "12 km", but not "007"
 
 
 def _ordered(value: object) -> _Order:
     """Numbers by size, then any other values as text."""
-    with suppress(ValueError):
-        if not isnan(number := float(str(value))):
-            return False, number
-    return True, str(value)
+    number = _NUMBER.match(text := str(value))
+    return (False, float(number[0])) if number else (True, text)
 
 
 class _FullPass:
@@ -199,7 +197,8 @@ class _FullPass:
 
     def _count(self, member: Calculation) -> None:
         """A value that changes again is one iteration."""
-        if member in self.revised:  # its first value may have stood for "unknown", as -1 does
+        # Its first value tells nothing: it may have stood for "unknown", as -1 does.
+        if member in self.revised and self.reads.get(member, 0) <= _EAGER_READS:
             self.rising = _ordered(self.results[member]) > _ordered(member.cell.value)
         self.revised.add(member)
         if member in self.values or len(self.values) < 1000:
