@@ -138,6 +138,42 @@ def test_an_index_counts_if_the_update_that_it_starts_can_be_seen(model):
     assert_reaches_all(source(DATA, model, view))
 
 
+@pytest.mark.parametrize(
+    ("model", "view"),
+    [
+        ("", '<setvalue ev:event="DOMFocusIn" ref="out" value="(. + 1) mod 3"/>'),
+        ("", '<setvalue ev:event="DOMFocusOut" ref="out" value="(. + 1) mod 3"/>'),
+        ("""<bind ref="out" calculate="index('rows')"/>""", ""),
+    ],
+)
+def test_a_click_takes_the_focus_and_the_index_if_that_can_be_seen(model, view):
+    assert_reaches_all(source(DATA, model, ROWS + view))
+
+
+def test_a_handler_that_deletes_its_item_goes_on_in_the_current_one():
+    drop = button('<delete ref="."/><dispatch name="poke" targetid="pick"/>', "Drop")
+    assert_reaches_all(source(DATA + "<r>c</r>", "", ROWS.replace("</repeat>", drop + "</repeat>")))
+
+
+def test_a_click_takes_the_focus_from_a_control_that_hears_keys():
+    view = """<trigger label="Keys"><setvalue ev:event="keydown" ref="out" value="../n"/>
+        <setvalue ev:event="DOMActivate" ref="die" value="1"/></trigger>"""
+    view += button('<setvalue if="die = 1" ref="n" value="7"/>', "Seven")
+    moves = ["press Keys", "press Seven", "key x"]
+    found = explore(build(DATA, "", view), goal="out = 7", moves=moves)
+    assert found.steps == ["press Keys", "press Seven", "press Keys", "key x"]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_steps_replay_though_random_numbers_are_ignored(seed):
+    model = '<bind ref="die" calculate="floor(random() * 10000) + 0 * ../n"/>'
+    view = f"""<repeat id="rows" ref="r">
+        {button('<setvalue if=". = &apos;b&apos;" ref="../n" value="1"/>')}</repeat>"""
+    goal = f"n = 1 and die = {build(DATA, model, view, seed=seed).do('click r[2]').string('die')}"
+    found = explore(build(DATA, model, view, seed=seed), goal=goal, ignore="random()", depth=1)
+    assert found.steps == ["click /d/r[2]"]
+
+
 def test_an_index_counts_if_it_decides_whether_the_focus_moves():
     view = """<repeat id="rows" ref="r"><trigger id="in" ref=".[. = 'a']" label="A"/></repeat>"""
     view += """<trigger id="keys" label="Keys">

@@ -59,6 +59,7 @@ def observed(
             indexes.update(part for handler in inner for part in set(handler.lineage()) - outer)
     scrolls = any(event.startswith("xforms-scroll") for event in document.listeners)
     focus = _focus_matters(processor, keys)
+    entered: set[Part] = set()  # once its own item has gone, an action turns to the current one
     for action, target in _references(document.elements):
         own = parts.around(action).repeats
         for element in named(target):
@@ -68,8 +69,9 @@ def observed(
                 continue  # in whichever item the focus lands, nothing can tell
             reached = part.repeats if kind(action) == "setindex" and not scrolls else part.lineage()
             indexes.update(repeat for repeat in reached if repeat not in own)
+            entered.update(reached)
     # A style may show an index, and random numbers that are ignored must still be the game's.
-    felt = set(parts.values()) if parts.styles_index or draws else indexes
+    felt = set(parts.values()) if parts.styles_index or draws else indexes | entered
     plain = {part for part in processor.view.triggers if felt.isdisjoint(part.repeats)} - focus
     return Observed(
         frozenset(part for part in indexes if part.kind == "repeat"),
