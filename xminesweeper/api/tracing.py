@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from html import escape
 from itertools import groupby
 from typing import NamedTuple
 
@@ -39,6 +38,8 @@ class Trace(NamedTuple):
         return "\n".join([*lines, *map(str, self.changes)])
 
     def _repr_html_(self) -> str:
+        from html import escape
+
         return f"<pre>{escape(str(self) or 'nothing happened')}</pre>"
 
 

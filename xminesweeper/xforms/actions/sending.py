@@ -53,7 +53,7 @@ class Sender(Updater):
             return
         if target in self.models and name in UPDATES:
             self.carry_out(name, self.models[target], explicit=True)
-        elif kind(target) == "submission" and name == "xforms-submit":
+        elif name == "xforms-submit" and kind(target) == "submission":
             self._submit(target)
         elif widget is not None and part.element is target:
             if part.kind == "dialog" and name in (DIALOG_OPEN, DIALOG_CLOSE):

@@ -260,7 +260,7 @@ class Model(Instances):
 
     def readonly(self, node: Node, reads: Reads) -> bool:
         """Whether its value may not be written: being calculated implies that, and no more."""
-        if claim_of(node, "calculate") and self.holds(node, "readonly", reads) is None:
+        if node.holder.writer and self.holds(node, "readonly", reads) is None:
             return True
         return type(node) in (xpath.Atom, Namespace) or node.frozen or self.sealed(node, reads)
 

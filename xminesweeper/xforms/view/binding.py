@@ -218,6 +218,7 @@ class Content:
 
     def __init__(self, document: Document, models: Models, element: Xml, outer: Xml) -> None:
         self.document, self.element, self.outer, self.kind = document, element, outer, kind(element)
+        self.declares = document.variables.get(element) != document.variables.get(outer)
         self.binding = Binding(document, models, element) if self.kind else None
         self.value = document.attribute(element, "value", "string") if self.kind else None
         self.templates = {} if self.kind == "message" else templates(document, element)
@@ -239,7 +240,8 @@ class Content:
                 self.pieces = [data.decode("utf-8-sig", "replace")]
 
     def markup(self, scope: Scope, reads: Reads) -> Markup:
-        scope = declare(self.document, scope, self.element, self.outer)
+        if self.declares:
+            scope = declare(self.document, scope, self.element, self.outer)
         runs = self.runs(scope, reads)
         if self.pictures:
             node = self.binding.node(self.binding.enter(scope), reads) if self.binding else None

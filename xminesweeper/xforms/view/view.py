@@ -47,7 +47,6 @@ class View(WidgetTree):
     # Refreshing
 
     def outdated(self) -> bool:
-        self.follow_inserts()
         for caches in self.caches:
             caches.flush()
         return bool(self.due)
@@ -96,6 +95,7 @@ class View(WidgetTree):
 
     def refresh(self) -> None:
         """Update, and build, the widgets that each step keeps up to date."""
+        self.follow_inserts()
         self.outdated()
         while self.due:
             self.model.budget.tick()
@@ -260,7 +260,7 @@ class View(WidgetTree):
 
     def locate(self, part: Part, near: xpath.Member | None, reads: Reads) -> Widget | None:
         """The widget that an id reference means: in the repeat item `near`, or the current one."""
-        if part.kind == "repeat" or part.repeats:
+        if self.inserted and (part.kind == "repeat" or part.repeats):
             self.follow_inserts()  # or index() would move the index while the repeat is updating
         if not isinstance(near, Item):
             return self._descend(part, EMPTY, reads)

@@ -102,9 +102,10 @@ class Scope:
         return type(self)(self.model, node, position, size, self.variables, self.item, self.event)
 
     def declare(self, name: str, variable: Variable) -> Self:
-        scope = self.at(self.node, self.position, self.size)
-        scope.variables = {**self.variables, name: variable}
-        return scope
+        variables = {**self.variables, name: variable}
+        return type(self)(
+            self.model, self.node, self.position, self.size, variables, self.item, self.event
+        )
 
     def place(self, reads: Reads) -> tuple[float, float]:
         """The context position and size."""
