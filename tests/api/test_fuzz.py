@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 import pytest
-from helpers.mutation import expression, mutate
+from helpers.mutation import expression, mutate, spoil
 from helpers.nested import LIVE
 from helpers.stateful import DATA, MODEL, VIEW, play
 from helpers.support import ROUNDS, build, source
@@ -150,13 +150,10 @@ def test_grids(seed):
             quoted=rng.random() < 0.5,
             numbered=rng.random() < 0.5,
         )
-        grids.write(sheet, file := io.BytesIO(), solved=False)
-        data = bytearray(file.getvalue())
-        for _ in range(rng.randint(1, 3)):
-            at = rng.randrange(len(data) + 1)
-            data[at : at + rng.choice([0, 1, 1, 5])] = rng.choice([b"", *GRID_PIECES])
+        grids.write(sheet, file := io.BytesIO(), solved=rng.random() < 0.5)
+        data = spoil(rng, file.getvalue(), [b"", b"Field #1:\n", *GRID_PIECES])
         with only_form_errors():
-            sheet = grids.read(bytes(data), rng.choice([None, None, *grids.STYLES]))
+            sheet = grids.read(data, rng.choice([None, None, *grids.STYLES]))
             read += 1
             grids.write(replace(sheet, style=rng.choice(grids.STYLES)), io.BytesIO(), solved=True)
     assert read > 5

@@ -90,3 +90,11 @@ def mutate(rng, root, tags, names):
     else:
         own = [*element.keys(), *names(element)]
         element.set(rng.choice(own or ["a"]), rng.choice([rng.choice(VALUES), expression(rng, 1)]))
+
+
+def spoil(rng, text, pieces):
+    """A text or some bytes, with a few of `pieces` put in, or in the place of what was there."""
+    for _ in range(rng.choice([1, 1, 2, 3])):
+        at = rng.randrange(len(text) + 1)
+        text = text[:at] + rng.choice(pieces) + text[at + rng.choice([0, 0, 1, 1, 5]) :]
+    return text

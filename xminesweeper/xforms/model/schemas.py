@@ -206,7 +206,7 @@ class Schemas(etree.Resolver):
 
     def _parts(self, name: str) -> set[str]:
         """The families that a type is made from, "list" and "complex". Empty for no type."""
-        namespace, _, local = name.removeprefix("{").rpartition("}")
+        namespace, _, local = name.removeprefix("{").partition("}")
         if name == XS + "anyType":
             return {"complex"}
         if namespace in (SCHEMA, XFORMS):
