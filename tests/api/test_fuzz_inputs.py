@@ -147,10 +147,11 @@ def test_steps(seed):
 def test_options_of_explore(seed):
     rng, form, ended = random.Random(seed), build(DATA, MODEL, HEARD + VIEW, limits=LIMITS), 0
     tests = ["n[1] > 50", "count(n) < 3", "n/@on = 0", "count(n)", "0 div 0", "-1 div 0"] * 2
+
+    def xpath():
+        return rng.choice([*tests, "$x = n", "$x/..", *(expression(rng, 1) for _ in "abcd")])
+
     for _ in range(50):
-        xpath = lambda: rng.choice(
-            [*tests, "$x = n", "$x/..", *(expression(rng, 1) for _ in "abcd")]
-        )  # noqa: E731
         options = rng.choice(
             [
                 {"goal": xpath(), "all": True},

@@ -19,12 +19,17 @@ def shop(request):
     return xminesweeper.Response(204)
 
 
+STAMPED = button(
+    '<setvalue ref="a/@at" value="now()"/><dispatch name="xforms-submit" targetid="s"/>'
+)
+
+
 @pytest.mark.parametrize(
-    "view, delay", [(SUBMIT, 0), (SUBMIT, 0.3), (button('<send submission="s"/>'), 0)]
+    "view, delay", [(SUBMIT, 0), (SUBMIT, 0.3), (button('<send submission="s"/>'), 0), (STAMPED, 0)]
 )
 @only_served
 def test_a_double_click_submits_once(page, visit, view, delay):
-    site = visit(source("<a/>", SAVE, view + FIELD + OUT), transport=shop)
+    site = visit(source('<a at=""/>', SAVE, view + FIELD + OUT), transport=shop)
     site.delay = delay
     page.mouse.dblclick(*centre(named(page, "Go")), delay=80)
     page.get_by_label("A").fill("x")
@@ -33,14 +38,18 @@ def test_a_double_click_submits_once(page, visit, view, delay):
     page.get_by_label("A").fill("y")
     page.keyboard.press("Enter")
     shows(page, "y")
-    assert [b"<a>x" in request.body for request in site.form.requests] == [False, True]
+    assert [b">x</a>" in request.body for request in site.form.requests] == [False, True]
 
 
 @only_served
 def test_an_impatient_tap_submits_once_but_each_change_that_saves_counts(browser, visit):
     more = button('<setvalue ref="a" value=". + 1"/><send submission="s"/>', "More")
     with browser.new_page(**PHONE) as page:
-        site = visit(source("<a>0</a>", SAVE, SUBMIT + more + OUT), page, transport=shop)
+        site = visit(
+            source("<a>0</a>", SAVE.replace("post", "put"), SUBMIT + more + OUT),
+            page,
+            transport=shop,
+        )
         site.delay = 0.4
         for place in [centre(named(page, label)) for label in ("Go", "Go", "More", "More")]:
             page.touchscreen.tap(*place)

@@ -68,3 +68,10 @@ def test_a_common_word_leaves_the_rest_of_the_page_whole(published, text):
     for kept in "Keep a secret password, 1 of a kind", 'type="password"', "xforms-secret ":
         assert kept in html
     assert frames(html)[1]["changes"] == ["/d/pw: '' → '••••••'"] and f">{text}<" not in html
+
+
+@pytest.mark.parametrize("text", ["739", "zq", "§"])
+def test_a_short_password_is_found_beside_other_signs(published, text):
+    view = SECRET + """<output value="'_' || pw || '_'"/><output value="'pin' || pw"/>"""
+    view = view.replace("'pin'", "'1'") if text == "zq" else view
+    assert text not in published(view, f"enter Password := {text}", model="").split("</head>")[1]

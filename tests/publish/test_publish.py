@@ -335,3 +335,23 @@ def test_too_many_states_are_counted_by_the_cheap_moves_and_the_others_still_pla
         playable(form, states=1000, progress=searches.append)
     assert sum(search.walker.form.evaluations for search in searches) < 20_000
     assert playable(build("<c>0</c>" * 300 + "<f>0</f>" * 2, model, view))[1] == 8
+
+
+def test_no_label_shows_a_count_that_is_ignored():
+    view = button(
+        '<setvalue ref="n">1</setvalue><setvalue ref="moves" value=". + 1"/>', "Go {moves}"
+    )
+    view += """<group label="Turn {moves}"><h:p title="After {moves}">Of 740</h:p>
+        <output ref="n"><label>At <output ref="../moves"/></label></output></group>"""
+    html, _ = playable(build("<n>0</n><moves>740</moves>", view=view), ignore=["moves"])
+    assert all(text in html for text in ("Go ?", "Turn ?", "After ?", "Of 740"))
+    assert html.count("740") == html.count("Of 740") and "741" not in html
+
+
+@pytest.mark.parametrize("event, told", [("DOMActivate", 0), ("mouseover", 1), ("keydown", 1)])
+def test_a_page_says_if_it_lacks_a_drag_or_a_key(event, told):
+    view = button('<setvalue ref="a">1</setvalue>') + '<output ref="a"/>'
+    view += f'<setvalue ev:event="{event}" ev:observer="body" ref="/d/b">1</setvalue>'
+    text = source("<a/><b/>", view=view).replace(b"<body", b'<body id="body"')
+    html, _ = playable(xminesweeper.load(text), moves=["press Go"])
+    assert html.count("Dragging and some keys") == told

@@ -27,7 +27,8 @@ def document(game: Game, news: Sequence[Notice], findings: Findings, asked: str,
 
 def perform(game: Game, fields: Fields, files: Mapping[str, Upload], whole: bool) -> Outcome:
     """Do what was posted, as `gestures.perform` does, and collect the news."""
-    outcome = gestures.perform(game, fields, files, whole)
+    game.newly_posted()  # what went before is not this gesture's doing
+    outcome = gestures.perform(game, fields, files, whole)._replace(posted=game.newly_posted())
     # If the browser is about to leave the page, the news waits for the next that it gets.
     if not whole and game.newly_replaced():
         return outcome._replace(replaced=True)
@@ -47,6 +48,7 @@ def step(
         "behind": outcome.behind,
         "focus": outcome.focus,
         "replaced": outcome.replaced,
+        "posted": outcome.posted,
         "notices": pages.notices(outcome.notices),
     }
     try:

@@ -31,6 +31,7 @@ class Outcome(NamedTuple):
     focus: int | None = None  # the control to which the form moved the focus
     notices: tuple[Notice, ...] = ()
     replaced: bool = False  # a submission's response is to take the place of the page
+    posted: bool = False  # it made a request that HTTP does not call safe to repeat
 
 
 class Game:
@@ -120,6 +121,10 @@ class Game:
         """True once for each response that replaces the page, so that Back returns to the form."""
         last, self._response = self._response, self.form.replaced
         return self._response is not last and self._response is not None
+
+    def newly_posted(self) -> bool:
+        exchanges = self._unseen("posts", self.form.internals.gateway.exchanges)
+        return any(exchange.request.method in ("POST", "PATCH") for exchange in exchanges)
 
     def newly_written(self) -> list[Path]:
         """The files that its submissions have put or deleted since the last call."""

@@ -16,9 +16,12 @@ from ..render.fragments import FragmentRenderer
 from ..xforms.view.widgets import Control, Widget
 from .passwords import Passwords
 
+_CAPTIONS = "title", "aria-label"
+_WORDS = re.compile(rf'(?<=>)[^<]+| (?:{"|".join(_CAPTIONS)})="[^"]*')
+
 
 class Album(FragmentRenderer):
-    """The nodes that `ignore` selects are not kept up to date, so no output shows their values."""
+    """The nodes that `ignore` selects are not kept up to date, so no text shows their values."""
 
     def __init__(self, form: Form, ignore: Sequence[str] = ()) -> None:
         super().__init__(form.internals.processor.view)
@@ -34,20 +37,30 @@ class Album(FragmentRenderer):
             self._ignored = {node for text in self._ignore for node in select(text, "list")}
             return self.page()
 
-    def _control(self, control: Control, place: str) -> str:
-        html = super()._control(control, place)
-        if not self._ignored or control.part.kind != "output" or control.inner is None:
+    def amended(self, widget: Widget, html: str) -> str:
+        if not self._ignored or (scope := widget.inner) is None:
             return html
-        reads: Reads = [control.node] if control.node else []
-        if control.part.value and not reads:
-            control.part.value(control.inner, reads)
-        nodes = {node for node in reads if isinstance(node, Node) and node.value is not None}
-        stale = {node for node in nodes if not self._ignored.isdisjoint(node.lineage())}
-        if stale and stale == nodes and not control.items:
-            return ""
-        for value in filter(None, (node.value for node in stale)):  # as in "Solved in 19 moves"
-            html = re.sub(rf"(?<![\w#&]){re.escape(value)}(?!\w)(?=[^<>]*<)", "?", html)
-        return html
+        part = widget.part
+        reads: Reads = []
+        if part.kind == "output" and isinstance(widget, Control):
+            if widget.node:
+                reads.append(widget.node)
+            elif part.value:
+                part.value(scope, reads)
+            if (nodes := _valued(reads)) and all(map(self._is_stale, nodes)) and not widget.items:
+                return ""
+        for text in part.texts.values():
+            text.markup(scope, reads)
+        for name in part.templates.keys() & _CAPTIONS:
+            part.templates[name](scope, reads)
+        values = {node.value or "" for node in _valued(reads) if self._is_stale(node)} - {""}
+        if not values:
+            return html
+        stale = rf"(?<![\w#&])(?:{'|'.join(map(re.escape, sorted(values)))})(?!\w)"
+        return _WORDS.sub(lambda words: re.sub(stale, "?", words[0]), html)  # "Solved in ? moves"
+
+    def _is_stale(self, node: Node) -> bool:
+        return not self._ignored.isdisjoint(node.lineage())
 
     def pieces(self) -> dict[str, object]:
         """All that has been added, as the page's script takes it."""
@@ -91,3 +104,7 @@ class Album(FragmentRenderer):
             html = self.passwords.hide_in_html(self.document(head, self.expanded(self.body())))
         view, end, rest = html.rpartition("</body>")
         return view + after + end + rest
+
+
+def _valued(reads: Reads) -> list[Node]:
+    return [node for node in reads if isinstance(node, Node) and node.value is not None]

@@ -21,7 +21,7 @@ from ..xforms.view.binding import as_context
 from ..xforms.view.parts import Part
 
 MASK = "••••••"
-_SHORT = 4  # a shorter password is found only as a whole word, since many words contain it
+_SHORT = 4  # a shorter password is not looked for inside a word or number, since many contain it
 _CAPTIONS = re.compile("title|alt|label|aria-.*")  # attributes that the renderer fills with text
 _PIECE = re.compile(r"<style>.*?</style>|<[^>]*>|[^<\0]+", re.S)
 _ATTRIBUTE = re.compile(r'(?<= )([^\s="]+)="([^"]*)"')
@@ -128,4 +128,11 @@ def _spellings(text: str) -> str:
         options = [*map(re.escape, sorted(ways, key=len, reverse=True))]
         options += [r"(?:\s|\+|\\[nt])+"] * run.isspace() + [r"\\?(?=…)"] * (len(steps) >= _SHORT)
         steps.append(f"(?:{'|'.join(options)})")
-    return "".join(steps) if len(text) >= _SHORT else rf"(?<!\w){''.join(steps)}(?!\w)"
+    if len(text) >= _SHORT:
+        return "".join(steps)
+    return f"(?<!{_like(text[0])}){''.join(steps)}(?!{_like(text[-1])})"
+
+
+def _like(character: str) -> str:
+    """A pattern for what would make it part of a longer number or word."""
+    return r"\d" if character.isdigit() else r"[^\W\d_]" if character.isalpha() else "(?!)"

@@ -13,7 +13,7 @@ from ..errors import FormError, LimitError
 from ..explore import Exploration, Options, Search
 from ..explore.moves import Move
 from ..explore.walker import RANDOM, Impossible, MoveFailed, Walker, Way
-from ..xforms.source.vocabulary import BUTTONS
+from ..xforms.source.vocabulary import BUTTONS, MOUSE_EVENTS
 from ..xforms.view.parts import Part
 from ..xforms.view.widgets import Control, Item
 from ..xpath.runtime.values import TRUTHS
@@ -27,6 +27,7 @@ _PANEL = """<nav aria-label="Game" hidden><button type="button" name="undo">Undo
 <button type="button" name="restart">Restart</button><span></span></nav>
 <p role="status">{said}</p>{note}<noscript><p>Playing this game needs JavaScript.</p></noscript>"""
 _NO_TYPING = "<p>This page holds only clicks and choices. Its fields cannot be typed in.</p>"
+_NO_GESTURES = "<p>Dragging and some keys may do nothing: this page does not hold every move.</p>"
 _TOO_MANY = """this form has more than {states:,} states, too many for --states. Instead:
   publish it with no --states, --move, --ignore or --depth, for a page that runs the form
   leave moves out with --move, or nodes such as a move counter with --ignore{dice}
@@ -108,7 +109,9 @@ def _page(survey: Survey, found: Exploration, ignore: list[str]) -> str:
                 name += " "
             moves[name][number] = target, survey.said.get((number, at), "")
         keys.note(number, last)
-    moves |= keys.within_page()
+    moves |= (keyed := keys.within_page())
+    events = walker.form.events()
+    lacking = len(keyed) < len(keys.named) or any(event in events for event in MOUSE_EVENTS)
     for name in [name for name in moves if name.startswith("key ")]:
         if all(lead == (state, "") for state, lead in moves[name].items()):
             del moves[name]  # it was only a guess that the form answers to this key
@@ -117,7 +120,7 @@ def _page(survey: Survey, found: Exploration, ignore: list[str]) -> str:
     greeting = album.passwords.hide("\n".join(walker.form.messages))
     idle, needless = usage.unused(used)
     typing = walker.typing_left_out and usage.shows_field(idle - needless)
-    panel = _PANEL.format(said=escape(greeting), note=_NO_TYPING * typing)
+    panel = _PANEL.format(said=escape(greeting), note=_NO_TYPING * typing + _NO_GESTURES * lacking)
     return page(album, "playable", panel, data | {"idle": [*idle], "needless": [*needless]})
 
 
@@ -154,8 +157,8 @@ class _Keys:
 
     def __init__(self, walker: Walker) -> None:
         self._walker, self._numbers = walker, dict[Hashable, int]()
-        named = [] if walker.keys else keys_named(walker.form.internals.processor)
-        self._leads: dict[str, dict[int, tuple[Hashable, str]]] = {key: {} for key in named}
+        self.named = [] if walker.keys else keys_named(walker.form.internals.processor)
+        self._leads: dict[str, dict[int, tuple[Hashable, str]]] = {key: {} for key in self.named}
 
     def note(self, state: int, last: bool) -> None:
         """Try each in the state to which the walker has just moved."""

@@ -29,12 +29,16 @@ class FragmentRenderer(Renderer):
         return self._places.setdefault((widget.part.number, *widget.positions()), len(self._places))
 
     def widget(self, widget: Widget, place: str, mark: str = "") -> str:
-        html = super().widget(widget, place, mark)
+        html = self.amended(widget, super().widget(widget, place, mark))
         if html and isinstance(widget, Control):
             end, serial = html.index(">"), self.serial(widget)
             html = f'{html[:end]} data-xf="{serial}"{html[end:]}'
             self.controls[serial] = widget, self._keep(html)
         return html and f"<\0{self._keep(html)}>"
+
+    def amended(self, widget: Widget, html: str) -> str:
+        """A subclass may change a widget's own HTML before it is kept."""
+        return html
 
     def page(self) -> int:
         """The fragment for the whole document as it is now, without its stylesheets."""

@@ -31,7 +31,7 @@ function activate(find, second, more = []) {
     const submits = bySerial(control)?.matches("[data-xf-submits]");
     await flush(step);
     await step([["activate", control], ...more], { control, kind: "press" });
-    submitted = submits ? { control, time: performance.now() } : null;
+    submitted = submits || state.posted ? { control, time: performance.now() } : null;
   });
 }
 
