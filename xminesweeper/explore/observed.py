@@ -67,9 +67,10 @@ def observed(
             seen = part in focus or (focus and _may_lack(part, processor))
             if kind(action) == "setfocus" and not seen:
                 continue  # in whichever item the focus lands, nothing can tell
-            reached = part.repeats if kind(action) == "setindex" and not scrolls else part.lineage()
-            indexes.update(repeat for repeat in reached if repeat not in own)
-            entered.update(reached)
+            outer_only = kind(action) == "setindex" and not scrolls
+            reached = set(part.repeats if outer_only else part.lineage())
+            indexes |= reached.difference(own)
+            entered |= reached
     # A style may show an index, and random numbers that are ignored must still be the game's.
     felt = set(parts.values()) if parts.styles_index or draws else indexes | entered
     plain = {part for part in processor.view.triggers if felt.isdisjoint(part.repeats)} - focus
