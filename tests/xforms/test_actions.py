@@ -198,6 +198,26 @@ def test_inserted_ids_stay_unique():
     assert values(form, "n/@id") == ["a", "a-2", "a-3"]
 
 
+ID_SCHEMA = (
+    """<schema xmlns="http://www.w3.org/2001/XMLSchema"><element name="k" type="ID"/></schema>"""
+)
+
+
+@pytest.mark.parametrize(
+    ("inner", "model"),
+    [
+        ('<k xml:id="a"/>', ""),
+        ("<k>a</k>", ID_SCHEMA),
+        ('<k xmlns:i="http://www.w3.org/2001/XMLSchema-instance" xmlns:s="http://www.w3.org/2001/XMLSchema" i:type="s:ID">a</k>', ""),
+    ],
+)  # fmt: skip
+def test_an_id_stays_unique_however_it_is_declared(inner, model):
+    form = after(f"<n>{inner}</n>", '<insert ref="n"/>', model)
+    assert form.evaluate("id('a a-2')/.. ! count(preceding-sibling::n)") == [0, 1]
+    move = '<var name="n" value="n[1]"/><delete ref="$n"/><insert ref="n" origin="$n"/>'
+    assert after(f"<n>{inner}</n><n/>", move, model).test("id('a')/.. is n[2]")
+
+
 def test_waiting_moves_the_time_of_day():
     form = build()
     before = form.evaluate("seconds-from-dateTime(now())")

@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import chain, count, groupby
 from typing import cast
 
-from ...data.nodes import CHILDREN, Element, Node, Root, Text, string_value, walk
+from ...data.nodes import CHILDREN, XML, Element, Node, Root, Text, string_value, walk
 from ...data.tree import XSI_TYPE
 from ...data.xmlio import Xml, line_of
 from ...engine import Reads
@@ -29,6 +29,7 @@ from ..view.widgets import Repeat, Switch, Widget
 from .events import Message
 from .sending import Sender
 
+_ID = f"{{{XML}}}id"
 _NO_NODE = "it matched no node, from {}"
 _READ_ONLY = "{} is read-only"
 
@@ -248,7 +249,8 @@ class Action:
 
     def _copies(self, origin: list[Node], parent: Element, model: Model) -> list[Node]:
         copies = self.tree.copies(origin)
-        if "ID" in model.families or (origin and XSI_TYPE in origin[0].places):
+        marked = (XSI_TYPE in n.places or _ID in n.places for top in origin for n in walk(top))
+        if "ID" in model.families or model.schemas.listed or any(marked):
             _renew_ids(model, origin, copies, parent.top())
         return copies
 
@@ -473,13 +475,15 @@ def _renew_ids(model: Model, originals: list[Node], copies: list[Node], root: No
     def holders(tops: list[Node]) -> list[Node]:
         return [n for top in tops for part in walk(top) for n in (part, *part.attributes)]
 
-    taken = None
+    pairs = zip(holders(originals), holders(copies), strict=True)
+    if not (ids := [(old, new) for old, new in pairs if old.value and model.identifies(old, [])]):
+        return
+    names = {old.name for old, _ in ids}
+    taken = {n.value for n in holders([root]) if n.name in names or n.type}
     numbers: dict[str, Iterator[int]] = {}  # by stem, those not yet tried
-    for old, new in zip(holders(originals), holders(copies), strict=True):
-        if old.value and model.identifies(old, []):
-            taken = taken or {n.value for n in holders([root]) if n.name == old.name or n.type}
-            stem = re.sub(r"-\d+$", "", old.value)
-            untried = numbers.setdefault(stem, count(2))
-            candidates = chain([old.value], (f"{stem}-{number}" for number in untried))
-            new.value = next(value for value in candidates if value not in taken)
-            taken.add(new.value)
+    for old, new in ids:
+        stem = re.sub(r"-\d+$", "", old.value or "")
+        untried = numbers.setdefault(stem, count(2))
+        candidates = chain([old.value], (f"{stem}-{number}" for number in untried))
+        new.value = next(value for value in candidates if value not in taken)
+        taken.add(new.value)
