@@ -10,12 +10,12 @@ from html import escape
 from ..data.xmlio import Xml, local_name
 from ..xforms.source.attributes import hides
 from ..xforms.source.document import kind
+from ..xforms.source.vocabulary import SVG
 from . import css
 from .assets import Assets, link
 
 Attributes = dict[str, object]  # of an HTML element; see `start_tag` for the values
 
-SVG = "{http://www.w3.org/2000/svg}"
 VOID = set("br hr img col wbr area input".split())
 # Elements whose children must be their own kind, so that no wrapper can stand between.
 STRICT = set("table thead tbody tfoot tr colgroup ul ol dl".split())

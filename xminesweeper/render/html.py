@@ -11,7 +11,7 @@ from typing import cast
 
 from ..data.xmlio import NOT_XML, Xml, local_name
 from ..xforms.source.document import kind, own_text
-from ..xforms.source.vocabulary import BUTTONS
+from ..xforms.source.vocabulary import BUTTONS, SVG
 from ..xforms.view.binding import Markup, Run, tidy
 from ..xforms.view.parts import Parts
 from ..xforms.view.view import View
@@ -22,7 +22,6 @@ from .host import (
     FOR_FIELD,
     RUNNING,
     STRICT,
-    SVG,
     Attributes,
     HostAttributes,
     attributes_of,

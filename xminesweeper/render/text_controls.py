@@ -6,12 +6,11 @@ import re
 from collections.abc import Iterator
 
 from ..data.xmlio import local_name
-from ..xforms.source.vocabulary import BUTTONS
+from ..xforms.source.vocabulary import BUTTONS, SVG
 from ..xforms.view.binding import Run
 from ..xforms.view.widgets import Control, Widget
 from ..xpath.runtime.values import SPACES, TRUTHS
 from .assets import refusal
-from .host import SVG
 from .text_layout import DIM, GLUE, RED, Paint
 
 # The control characters but tab and newline, and those that override the direction of text.

@@ -3,6 +3,7 @@
 XFORMS = "http://www.w3.org/2002/xforms"
 EVENTS = "http://www.w3.org/2001/xml-events"
 SCHEMA = "http://www.w3.org/2001/XMLSchema"
+SVG = "{http://www.w3.org/2000/svg}"  # as it begins a tag
 
 
 def _words(text: str) -> frozenset[str]:
