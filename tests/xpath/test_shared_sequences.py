@@ -194,3 +194,21 @@ def test_those_who_are_given_a_shared_sequence_do_not_change_it():
     assert values(form, "r/@out") == ["0"]
     form.undo()
     assert values(form, "r/@out") == ["59"] * 60
+
+
+def test_forms_with_the_same_function_keep_their_own_kinds_of_variable():
+    def form(value):
+        deep = "if ($n) then deep($n - 1) else string-join($t ! string(), ' ')"
+        function = f'<function signature="deep($n)"><result value="{deep}"/></function>'
+        view = button('<setvalue ref="two" value="deep(2)"/>')
+        return build(data([1, 2], []), f'<var name="t" value="{value}"/>{function}', view)
+
+    assert form("(string(two), 'a')").string("deep(2)") == "2 a"
+    timed, seen = form("(now(), 'a')"), set()
+    for _ in range(2):
+        timed.control("Go").activate()
+        seen.add(timed.string("two"))
+        timed.wait(5000)
+    assert len(seen) == 2
+    assert form("r[1]/@v").string("deep(2)") == "1"
+    assert form("r[now() != '']/@v").string("deep(2)") == "1 2"

@@ -91,6 +91,7 @@ class Term:
             self.hash == other.hash
             and (self.op, self.type, self.value) == (other.op, other.type, other.value)
             and self.args == other.args
+            and (self.op != "variable" or self.shape == other.shape)  # of its declaration
         )
 
     @property
