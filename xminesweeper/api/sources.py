@@ -112,9 +112,9 @@ def files_read(source: XmlFile, session: Session) -> list[Path]:
     for element in document.elements:
         with suppress(FormError):
             host.attributes_of(element, {}, Assets(folder))
-        if kind(element) == "instance" and not element.xpath("@src | *"):
+        if kind(element) == "instance" and element.xpath("@src or not(*)"):
             with suppress(FormError):  # a resumed game has not read it
-                folder.find(element.get("resource", ""))
+                folder.find(element.get("src", element.get("resource", "")))
         named_by_data |= local_name(element) == "mediatype" or any(
             name == "mediatype" or ("{" in text and may_name_a_file(str(name), str(text)))
             for name, text in element.items()
