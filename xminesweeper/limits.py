@@ -69,6 +69,7 @@ class Budget(HeldInterrupt):
         self.text = self.links = self.objects = self.made = 0  # made in this step, and kept
         self._values: dict[int, Sequence[object]] = {}  # see `keep_value`
         self._room = self.limits.nodes  # for more of those, before they are counted again
+        self.roomy = True  # few of those are in use, so a memo may keep another
         self.expired = False  # the step is past a limit, whatever it does next
         self.crowded = 1_000_000  # the length at which `pace` compacts a record of reads
         self.compacted = False  # some record of reads has lost its order
@@ -198,6 +199,7 @@ class Budget(HeldInterrupt):
                 del values[key]
             sizes[kind] = sum([len(value) for value in values.values() if type(value) is kind])
         self._room = self.limits.nodes + 10 * len(values)
+        self.roomy = sizes[list] < self.limits.nodes
         if sizes[list] > 10 * self.limits.nodes:
             raise self._expire("nodes", "too many long sequences are in use at once")
         if sizes[str] + self.text > 20 * self.limits.value_chars:

@@ -259,3 +259,9 @@ def test_the_values_that_a_limit_takes(name, tmp_path):
         form = xminesweeper.load(path, limits=Limits(**{name: value}))
         form.control("Go").activate()
         assert form.copy().evaluate("matches(a, '2')")
+
+
+def test_memos_of_sequences_that_no_two_rows_share_use_up_no_limit():
+    rows = "".join(f'<r fifth=""><t>{f"w{row} " * 2000}</t></r>' for row in range(150))
+    bind = '<bind ref="r/@fifth" calculate="tokenize(../t)[5]"/>'
+    assert build(rows, bind, limits=Limits(nodes=10_000)).string("r[150]/@fifth") == "w149"

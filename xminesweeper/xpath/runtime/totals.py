@@ -66,6 +66,7 @@ def aggregate(
         return None
     # One value may also have been made from the many words of one text.
     items = len(value) if isinstance(value, (list, set)) else len(anchor.value or "") // 8
+    share = share and (items < MANY or scope.model.budget.roomy)  # or memos could use up `nodes`
     if (len(own) + items < MANY and not costly) or not (share and rule.usable) or anchor.deleted:
         reads += own
         return value
