@@ -30,6 +30,16 @@ def test_entries_in_a_field_that_the_form_clears_stay_apart(page, visit, delay):
     shows(page, "[milk][eggs][eggs!][tea]")
 
 
+@pytest.mark.parametrize("delay", [0, 0.15])
+def test_the_caret_moves_in_text_that_is_typed_ahead(page, visit, delay):
+    visit(LIST).delay = delay
+    page.get_by_label("A").click()
+    strike(page, "m k ArrowLeft i l Enter k i w i Enter t a ArrowLeft e Enter g s Home e")
+    expect(page.get_by_label("A")).to_have_value("egs")
+    strike(page, "g Enter")
+    shows(page, "[milk][kiwi][tea][eggs]")
+
+
 def test_a_phone_s_keyboard_composes_ahead_of_the_form(browser, visit):
     with browser.new_page(**PHONE) as page:
         visit(LIST, page).delay = 0.1

@@ -53,7 +53,7 @@ def _advice(style: str, sure: bool) -> str:
         mine, empty = SYMBOLS[style].mine, SYMBOLS[style].empty
         return f"in the {style} style a mine is {mine!r} and an empty cell is {empty!r}"
     *pairs, last = (f"{symbols.mine!r} and {symbols.empty!r}" for symbols in SYMBOLS.values())
-    return f"a mine and an empty cell can be {', '.join(pairs)}, or {last}"
+    return f"a grid uses just one pair for mine and empty: {', '.join(pairs)}, or {last}"
 
 
 def _sheet(lines: Sequence[Line], style: str) -> Sheet:

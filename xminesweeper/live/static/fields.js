@@ -3,6 +3,7 @@
 export const INCOMPLETE = "?"; // see notation.py
 export const drafts = new Map(); // by name: a field, and the values for it that the form has not yet taken
 export const waiting = new Map(); // by name: how many edits of a field are still in the queue
+const redone = new WeakMap(); // by field: the text and the caret after the last `redo`
 const secrets = new WeakMap(); // the form never sends one back, so the page remembers what it sent
 
 export const isText = (element) => element.matches("textarea[name], input[name]:is([type=text], [type=password])");
@@ -30,23 +31,34 @@ export function show(field) {
   else if (field.validity.badInput && held(field) !== INCOMPLETE && !field.matches(":focus")) field.value = "";
 }
 
-// The caret goes to the end, unless the length is the same, as when the form only makes capitals.
-function showText(field, text) {
-  const { value, selectionStart, selectionEnd } = field;
-  if (value === text) return;
-  field.value = text;
-  if (value.length === text.length) field.setSelectionRange(selectionStart, selectionEnd);
+// A caret is measured from the end. This is where it is in `text`, if it is at `rest` in what the browser has `shown`.
+// When the form changes a text, it goes to the end, unless the length is the same, as when it only makes capitals.
+function restIn(field, text, shown, rest) {
+  const last = redone.get(field);
+  if (last?.text === text) return Math.max(0, Math.min(last.rest + rest - last.restShown, text.length));
+  return shown.length === text.length ? rest : 0;
 }
 
-// Do to some text the edit that made `after` of `before`, where `showText` would have left the caret.
-export function redo(text, before, after) {
-  const most = Math.min(before.length, after.length);
+function showText(field, text) {
+  const { value, selectionStart, selectionEnd } = field;
+  const [start, end] = [selectionStart, selectionEnd].map((at) => text.length - restIn(field, text, value, value.length - at));
+  redone.delete(field);
+  if (value === text) return;
+  field.value = text;
+  if (start < text.length) field.setSelectionRange(start, end);
+}
+
+// Do to a field's text the edit that made `after` of `before`, and left `most` characters after the caret.
+export function redo(field, text, before, after, most) {
+  const shorter = Math.min(before.length, after.length);
   let [head, tail] = [0, 0];
-  while (head < most && before[head] === after[head]) head++;
-  while (head + tail < most && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
-  const caret = text.length - (text.length === before.length ? tail : 0);
-  const start = Math.max(0, caret - (before.length - head - tail));
-  return text.slice(0, start) + after.slice(head, after.length - tail) + text.slice(caret);
+  while (tail < Math.min(most, shorter) && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+  while (head + tail < shorter && before[head] === after[head]) head++;
+  const rest = restIn(field, text, before, tail);
+  const start = Math.max(0, text.length - rest - (before.length - head - tail));
+  text = text.slice(0, start) + after.slice(head, after.length - tail) + text.slice(text.length - rest);
+  redone.set(field, { text, rest, restShown: tail });
+  return text;
 }
 
 // For a field that is not text: a function that gives what a plain post would have for it.

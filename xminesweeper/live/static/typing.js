@@ -38,12 +38,13 @@ export function edit(target, change) {
 
 function type(target, { text, whole }, after) {
   const aimed = aimedAt(target);
+  const rest = isText(target) ? after.length - target.selectionEnd : 0;
   edit(target, () => {
     const field = aimed();
     if (!isWritable(field) || (field === target && !isWritable(target))) return;
     const now = field === selected ? "" : textOf(field);
     selected = null;
-    return [field, [field === target && (whole || now === text) ? after : redo(now, whole ? "" : text, after)]];
+    return [field, [field === target && (whole || now === text) ? after : redo(field, now, whole ? "" : text, after, rest)]];
   });
 }
 
