@@ -151,7 +151,8 @@ def test_grids(seed):
             numbered=rng.random() < 0.5,
         )
         grids.write(sheet, file := io.BytesIO(), solved=rng.random() < 0.5)
-        data = spoil(rng, file.getvalue(), [b"", b"Field #1:\n", *GRID_PIECES])
+        pieces = rng.choice([[b"", b"Field #1:\n", *GRID_PIECES], [b"0", b"1", b" ", b"\n", b""]])
+        data = spoil(rng, file.getvalue(), pieces)
         with only_form_errors():
             sheet = grids.read(data, rng.choice([None, None, *grids.STYLES]))
             read += 1

@@ -34,10 +34,12 @@ def test_entries_in_a_field_that_the_form_clears_stay_apart(page, visit, delay):
 def test_the_caret_moves_in_text_that_is_typed_ahead(page, visit, delay):
     visit(LIST).delay = delay
     page.get_by_label("A").click()
-    strike(page, "m k ArrowLeft i l Enter k i w i Enter t a ArrowLeft e Enter g s Home e")
+    strike(
+        page, "m k ArrowLeft i l Enter k Delete i Enter t a ArrowLeft e Enter x g s Home Delete e"
+    )
     expect(page.get_by_label("A")).to_have_value("egs")
     strike(page, "g Enter")
-    shows(page, "[milk][kiwi][tea][eggs]")
+    shows(page, "[milk][ki][tea][eggs]")
 
 
 def test_a_phone_s_keyboard_composes_ahead_of_the_form(browser, visit):

@@ -48,14 +48,16 @@ function showText(field, text) {
   if (start < text.length) field.setSelectionRange(start, end);
 }
 
-// Do to a field's text the edit that made `after` of `before`, and left `most` characters after the caret.
-export function redo(field, text, before, after, most) {
+// Do to a field's text the edit that made `after` of `before`, with the caret at `from` and then at `to`.
+export function redo(field, text, before, after, from, to) {
   const shorter = Math.min(before.length, after.length);
   let [head, tail] = [0, 0];
-  while (tail < Math.min(most, shorter) && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+  while (tail < Math.min(to, shorter) && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
   while (head + tail < shorter && before[head] === after[head]) head++;
-  const rest = restIn(field, text, before, tail);
-  const start = Math.max(0, text.length - rest - (before.length - head - tail));
+  from = Math.min(Math.max(from, tail), before.length - head); // the browser's undo edits anywhere
+  const caret = restIn(field, text, before, from);
+  const rest = Math.max(0, caret - (from - tail)); // Delete takes what follows it
+  const start = Math.max(0, text.length - caret - (before.length - head - from));
   text = text.slice(0, start) + after.slice(head, after.length - tail) + text.slice(text.length - rest);
   redone.set(field, { text, rest, restShown: tail });
   return text;

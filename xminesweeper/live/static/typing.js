@@ -4,7 +4,7 @@ import { isField, on, serialOf, triggerOf } from "./dom.js";
 import { INCOMPLETE, choiceIn, commit, drafts, held, isDate, isText, redo, show, textOf, waiting } from "./fields.js";
 import { aimedAt, focused, inTurn, setFocused, state, updating } from "./steps.js";
 
-let before = null; // the text that an edit is about to change, and whether all of it is selected
+let before = null; // the text that an edit is about to change, whether all of it is selected, and how much follows the caret
 let selected = null; // a field that a key has led to, so that typing replaces its text
 let steering = null; // the key that is moving the focus
 let spaced = false; // the last thing pressed was Space, so a tick is meant for whatever has the focus
@@ -36,15 +36,15 @@ export function edit(target, change) {
   });
 }
 
-function type(target, { text, whole }, after) {
+function type(target, { text, whole, rest = 0 }, after) {
   const aimed = aimedAt(target);
-  const rest = isText(target) ? after.length - target.selectionEnd : 0;
+  const restAfter = isText(target) ? after.length - target.selectionEnd : 0;
   edit(target, () => {
     const field = aimed();
     if (!isWritable(field) || (field === target && !isWritable(target))) return;
     const now = field === selected ? "" : textOf(field);
     selected = null;
-    return [field, [field === target && (whole || now === text) ? after : redo(field, now, whole ? "" : text, after, rest)]];
+    return [field, [field === target && (whole || now === text) ? after : redo(field, now, whole ? "" : text, after, rest, restAfter)]];
   });
 }
 
@@ -71,7 +71,7 @@ export function noteDate(field) {
 }
 
 on("beforeinput", ({ target: { value, selectionStart, selectionEnd } }) => {
-  before = { text: value, whole: selectionEnd - selectionStart === value?.length };
+  before = { text: value, whole: selectionEnd - selectionStart === value?.length, rest: value?.length - selectionEnd };
 });
 on("input", ({ target }) => {
   if (isText(target) && isField(target)) type(target, before ?? { whole: true }, target.value);

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from ...xpath.syntax.parser import NCNAME
 
 _QNAME = rf"{NCNAME}(?::{NCNAME})?"
-TYPE = rf"{_QNAME}(?:\s*\([^()]*\))?(?:\s*[?*+])?"
+TYPE = rf"{_QNAME}(?:\s*+\([^()]*\))?(?:\s*+[?*+])?"
 _PARAMETER = rf"\$({_QNAME})(?:\s+as\s+({TYPE}))?"
 _SIGNATURE = (
-    rf"\s*(?P<name>{_QNAME})\s*\(\s*(?P<all>{_PARAMETER}(?:\s*,\s*{_PARAMETER})*)?\s*\)"
-    rf"(?:\s*as\s+(?P<result>{TYPE}))?\s*"
+    rf"\s*+(?P<name>{_QNAME})\s*+\(\s*+(?P<all>{_PARAMETER}(?:\s*+,\s*+{_PARAMETER})*)?\s*+\)"
+    rf"(?:\s*+as\s+(?P<result>{TYPE}))?\s*+"
 )
 
 
