@@ -57,8 +57,6 @@ def without(edges: Edges[R], edge: R) -> Edges[R]:
 
 def difference(old: Sources, new: Sources) -> tuple[Sources, Sources]:
     """The edges to remove and those to add, to get from one record of reads to another."""
-    if not (old and new):
-        return old, new
     before, after = set(old), set(new)
     if len(before) == len(old) and len(after) == len(new):
         return before - after, after - before

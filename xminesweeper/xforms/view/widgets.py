@@ -171,11 +171,8 @@ class Widget(Observer, Nested):
 
     def fresh(self) -> Self:
         """Itself, brought up to date along with those around it."""
-        outer = self.parent
-        while outer is not None and not (outer.dirty or outer.sources):
-            outer = outer.parent
-        if outer is not None:
-            outer.fresh()
+        if self.parent is not None:
+            self.parent.fresh()
         if self.dirty or self.sources:
             self.update()
         return self
