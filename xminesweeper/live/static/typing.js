@@ -122,9 +122,10 @@ async function move(step, to) {
 // A key is taking the focus to `expected`. In its turn, `way` says where it leads from the focus as it is then.
 export function steer(expected, way) {
   const key = (steering = { diverted: false });
+  const stays = expected === document.activeElement; // so the browser will report no move
   inTurn(async (step) => {
     const to = way(focused);
-    key.diverted = Boolean(to) && to !== expected;
+    key.diverted = Boolean(to) && (stays || to !== expected);
     if (!key.diverted || to === focused) return;
     await move(step, to);
     selected = to;
