@@ -113,17 +113,17 @@ def test_arrows_leave_a_cell_that_the_form_cuts_to_one_character(page, visit, de
     visit(CELLS).delay = delay
     strike(page, "Tab End 9 ArrowRight 3 ArrowDown 1 2 ArrowLeft 4")
     shows(page, "9|3|4|2")
+    expect(page.get_by_label("Cell").nth(2)).to_be_focused()
+    strike(page, "Home Backspace ArrowUp End Delete")
+    shows(page, "|3||2")
+    strike(page, "ArrowRight End 6 Home Backspace ArrowDown 8")
+    shows(page, "|||8")
 
 
 def test_an_arrow_leads_to_the_cell_where_the_browser_has_its_focus_already(page, visit):
     visit(CELLS).delay = 0.2
     strike(page, "Tab End 9 ArrowRight 3 ArrowDown 1 ArrowLeft 4")
     shows(page, "9|3|4|1")
-    expect(page.get_by_label("Cell").nth(2)).to_be_focused()
-    strike(page, "Home Backspace ArrowUp End Delete")
-    shows(page, "|3||2")
-    strike(page, "ArrowRight End 6 Home Backspace ArrowDown 8")
-    shows(page, "|||8")
 
 
 PLACES = source(
