@@ -3,15 +3,10 @@
 from __future__ import annotations
 
 import gc
+import signal
 import sys
 import threading
 from types import FrameType
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    import signal
-else:  # `signal` wraps this, and tries each handler as an enum: ten times the cost of the call
-    import _signal as signal
 
 _FRAMES_PER_LEVEL = 20
 _lock = threading.RLock()
