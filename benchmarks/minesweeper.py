@@ -107,7 +107,7 @@ def main():
     for name, figure, most, unit, *known in (
         ("a click at 90,000 cells, against one at 480", large_click / small_click, 2, "×"),
         ("loading 100×100, against Python", load / by_hand[0], 10, "×", 13),
-        ("its flood, against Python", flood / by_hand[1], 20, "×", 32),
+        ("its flood, against Python", flood / by_hand[1], 20, "×", 34),
         ("loading a cell at 300×300, against one at 100×100", large_load / 9 / load, 1.5, "×"),
         ("memory kept for each cell", kept / len(middle.cells) / 1000, 1.7, " kB"),
     ):

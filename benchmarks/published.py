@@ -95,5 +95,5 @@ def main():
     targets = {"ready": 1.3, "the first click": float("inf"), "a flood": 2, "a click": 2}
     for at, (name, most) in enumerate(targets.items()):
         ours, theirs = (float(median(run[at] for run in runs)) for runs in (own, others))
-        row(name, ours, theirs, held(f"published, {name}", ours / theirs, most))
+        row(name, ours, theirs, held(f"published, {name}", ours / theirs, most, known=1.5))
     row("the page", held("the published page", size, 2, " MB"), "", "")

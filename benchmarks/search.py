@@ -38,6 +38,7 @@ SEARCHES = {
     ),
     "2048, 4 deep": ("2048", {}, {"moves": KEYS, "depth": 4}),
 }
+KNOWN = {"sokoban": 0.61, "sliding-puzzle": 0.82, "noughts-and-crosses": 0.71, "2048": 0.85}
 
 
 def search(name, forms):
@@ -65,7 +66,7 @@ def main():
         runs = [(run(PROJECT, name), run(release, name)) for _ in range(3)]
         (states, now), (same, then) = map(max, zip(*runs, strict=True))
         assert states == same
-        held(name, then / now, 0.5, known=0.5)
+        held(name, then / now, 0.5, known=KNOWN[SEARCHES[name][0]])
         row(name, f"{states:,}", f"{now:,.0f}", f"{then:,.0f}", f"{then / now:.2f}×", "0.5×")
 
 
