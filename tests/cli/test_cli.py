@@ -101,6 +101,7 @@ def test_a_resumed_game_goes_on_as_the_unbroken_one(cli):
         ("run --resume game --seed 0", "--resume cannot go with --seed"),
         ("run sum.xhtml --resume game --set a 1", "cannot go with FORM or --set"),
         ("run --resume sum.xhtml", "sum.xhtml"),
+        ("run --do 'click 1,*'", "only a --move of explore may have *"),
         ("run --limit node 5", "did you mean 'nodes'?"),
         ("run --limit nodes 1.5", "must be a positive whole number"),
         ("run --limit seconds nan", "must be a positive number"),

@@ -21,6 +21,8 @@ from .queries import Selected
 from .running import RunningForm
 
 POSITIONS = re.compile(r"[0-9]{1,9}(?:(?:\s*,\s*|\s+)[0-9]{1,9})*")
+# Positions with a star among them, as in 1,*. A star alone is XPath.
+STARRED = re.compile(r"(?=.*\*)(?:[0-9]{1,9}|\*)(?:\s*,\s*(?:[0-9]{1,9}|\*))+")
 
 # The arguments that a usage stands for. In XPath, a ":=" inside a string separates nothing.
 _SHAPES = {
@@ -148,12 +150,18 @@ def first_replies(steps: Iterable[Step]) -> list[tuple[str, int, str | None]]:
 
 def path_of(form: RunningForm, target: str) -> str:
     """XPath for a target, which may be given as positions in nested repeats."""
-    return form.item_path(*_positions(target)) if POSITIONS.fullmatch(target) else target
+    return form.item_path(*_positions(target)) if _is_positions(target) else target
 
 
 def find_node(form: RunningForm, target: str) -> Node:
     """The one that `set` would write."""
     return form.internals.queries.one(path_of(form, target))
+
+
+def _is_positions(target: str) -> bool:
+    if STARRED.fullmatch(target):
+        raise FormError("a step takes one item; only a --move of explore may have * for a position")
+    return bool(POSITIONS.fullmatch(target))
 
 
 def _positions(target: str) -> list[int]:
@@ -162,7 +170,7 @@ def _positions(target: str) -> list[int]:
 
 def find_trigger(form: RunningForm, target: str) -> Control:
     """The one that `click` would activate."""
-    if POSITIONS.fullmatch(target):
+    if _is_positions(target):
         return form.trigger_at(*_positions(target))
     return form.trigger_of(target)
 

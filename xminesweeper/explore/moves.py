@@ -26,8 +26,6 @@ from ..xpath.runtime.values import TRUTHS
 from .tracked import Tracked
 
 CLICKS = {"click": "DOMActivate", "right-click": "contextmenu"}
-# Positions with a star among them, as in 1,*. A star alone is XPath.
-STARRED = re.compile(r"(?=.*\*)(?:[0-9]{1,9}|\*)(?:\s*,\s*(?:[0-9]{1,9}|\*))+")
 # A label with two letters in a row names a button; that of a cell is a sign or a number.
 _WORD = re.compile(r"[^\W\d_]{2}")
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from ..analysis.keys import keys_named
 from ..api.form import Form
-from ..api.steps import POSITIONS, Step, parse
+from ..api.steps import POSITIONS, STARRED, Step, parse
 from ..data.nodes import Node
 from ..engine import Changes
 from ..engine.rules import State
@@ -18,7 +18,7 @@ from ..errors import FormError, LimitError, brief
 from ..xforms.source.vocabulary import MOUSE_EVENTS
 from .before import Before
 from .identity import Identity
-from .moves import CLICKS, STARRED, Move, Offers, Use, use_of
+from .moves import CLICKS, Move, Offers, Use, use_of
 from .observed import observed
 from .options import Options
 from .tracked import Tracked
