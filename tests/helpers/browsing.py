@@ -20,6 +20,8 @@ FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
 # A page that names another host, as a published one does by default, must not reach it from a test.
 FLAGS += ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"]
 
+expect.set_options(timeout=15_000)  # the tests share the cores with each other
+
 
 @pytest.fixture(scope="module")
 def browser():
@@ -35,7 +37,7 @@ def browser():
 @pytest.fixture
 def page(browser):
     page, errors = browser.new_context().new_page(), []
-    page.set_default_timeout(10_000)
+    page.set_default_timeout(15_000)
     page.on("pageerror", lambda error: errors.append(error))
     yield page
     page.context.close()

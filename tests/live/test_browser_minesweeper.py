@@ -221,4 +221,5 @@ def test_every_level_fits_a_small_laptop(page, visit, level):
     expect(named(page, level)).to_have_attribute("aria-pressed", "true")
     for part in "header", ".game":
         expect(page.locator(part)).to_be_in_viewport(ratio=1)
-    assert cell(page, 1, 1).bounding_box()["width"] >= 26
+    # In one call, since the answer may yet replace the board of the level that was already shown.
+    assert page.evaluate("document.querySelector('.board button').offsetWidth") >= 26
