@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from ..analysis.flows import Site
 from ..analysis.outline import Shape, Shapes
+from ..data.tree import XSI_TYPE
 from ..data.xmlio import Xml, line_of
 from ..errors import FormError
 from ..xforms.source.vocabulary import SCHEMA
@@ -23,11 +24,7 @@ def check_booleans(draft: Draft, bound: Mapping[Xml, Shapes], tested: Mapping[Sh
         return  # a schema may give the type
     typed = {shape for bind, shapes in bound.items() if "type" in bind.attrib for shape in shapes}
     for bind, shapes in bound.items():
-        bare = [
-            s
-            for s in shapes - typed
-            if s in tested and f"{{{SCHEMA}-instance}}type" not in s.members
-        ]
+        bare = [s for s in shapes - typed if s in tested and XSI_TYPE not in s.members]
         with suppress(FormError):  # which has been reported
             rule = draft.attribute(bind, "calculate", "any") if bare else None
             if rule and _gives_boolean(rule.term):
